@@ -1,0 +1,1 @@
+"""The fewest compact, contiguous delivery territories under a hard capacity."""

@@ -1,0 +1,30 @@
+"""The errors that geockm raises. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class GeockmError(Exception):
+    """Base of every error that a user can act on."""
+
+
+class InputError(GeockmError, ValueError):
+    """A file, frame or option cannot be used as given."""
+
+
+class OutputError(GeockmError):
+    """A file cannot be written, or writing it would lose someone's work."""
+
+
+class NoPlanError(GeockmError):
+    """No valid plan was found; `proven` tells whether none exists."""
+
+    def __init__(self, message: str, proven: bool = False) -> None:
+        super().__init__(message)
+        self.proven = proven
+
+
+def first_few(items: Iterable[object], total: int, shown: int = 5) -> str:
+    """List the first of `total` items for a message, as in ``3, 8, 9, 12, 15 and 40 more``."""
+    listed = ", ".join(str(item) for item in islice(items, shown))
+    return f"{listed} and {total - shown:,} more" if total > shown else listed
