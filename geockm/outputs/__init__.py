@@ -1,0 +1,1 @@
+"""Plans as files, maps and printed pages."""

@@ -1,0 +1,131 @@
+"""Fitting a table's names and values to a format. What a format has no type for becomes exact text."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+from collections.abc import Callable, Container
+from itertools import count
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import shapely
+from pyarrow import types
+
+from geockm.options import STREET_M
+
+_OURS = ("territory", STREET_M)
+
+Holds = Callable[[pa.Array], bool]
+"""Tells whether a format can store a column's values as they are."""
+
+
+def attributes(
+    frame: pd.DataFrame, *, ignore_case: bool, width: int | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The frame without its geometry, under distinct names of at most `width` bytes, and the notices."""
+    geometry = getattr(frame, "active_geometry_name", None)
+    table = pd.DataFrame(frame).loc[:, frame.columns != geometry]
+    # An index with a name, as after `set_index("id")`, is one of the caller's columns.
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    table = table.reset_index(levels or None, drop=not levels).reset_index(drop=True)
+
+    given = [str(name) for name in table.columns]
+    fold = str.lower if ignore_case else str
+    names, taken = list(given), set[str]()
+    # Ours choose first, then those that fit, so that as few as possible change.
+    for column in sorted(
+        range(len(given)), key=lambda i: (given[i] not in _OURS, _cut(given[i], width) != given[i])
+    ):
+        names[column] = free_name(given[column] or "unnamed", taken, fold, width)
+        taken.add(fold(names[column]))
+    table.columns = pd.Index(names, dtype=object)
+    changes = [f"{old!r} as {new!r}" for old, new in zip(given, names, strict=True) if old != new]
+    why = f"shortened to {width} letters" if width else "renamed to tell them apart"
+    return table, [f"Column names were {why}: {', '.join(changes)}."] if changes else []
+
+
+def free_name(
+    name: str, taken: Container[str], fold: Callable[[str], str] = str.lower, width: int | None = None
+) -> str:
+    """`name`, or the first of ``name_2``, ``name_3``... that, once folded, is not taken."""
+    endings = (f"_{number}" if number > 1 else "" for number in count(1))
+    choices = (_cut(name, width and width - len(ending)) + ending for ending in endings)
+    return next(choice for choice in choices if fold(choice) not in taken)
+
+
+def to_arrow(table: pd.DataFrame, holds: Holds) -> pa.Table:
+    """The table in the types of a flat format."""
+    arrays = {}
+    for name, column in table.items():
+        array = exact_array(column)
+        if array is not None and types.is_dictionary(array.type):
+            array = array.dictionary_decode()
+        arrays[name] = array if array is not None and holds(array) else pa.array(texts(column), pa.string())
+    return pa.table(arrays)
+
+
+def is_plain(array: pa.Array) -> bool:
+    """Whether these are texts, truth values or numbers of the kinds that every format has."""
+    kind = array.type
+    if types.is_uint64(kind):
+        return bool(np.all(array.drop_null().to_numpy() < 2**63))
+    return types.is_integer(kind) or kind in (
+        pa.string(),
+        pa.large_string(),
+        pa.bool_(),
+        pa.float32(),
+        pa.float64(),
+    )
+
+
+def exact_array(column: pd.Series) -> pa.Array | None:
+    """The column in one Arrow type, or None if no single type has all its values."""
+    if column.dtype.name == "geometry" or (column.dtype == object and not _is_of_one_kind(column.dropna())):
+        return None
+    try:
+        array = pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return None
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def texts(column: pd.Series) -> list[str | None]:
+    """Every value as text, and None where there is none."""
+    return [None if value is None else text(value) for value in values(column)]
+
+
+def values(column: pd.Series) -> list[object]:
+    """Every value as a Python object, and None where there is none."""
+    objects = column.astype(object).tolist()
+    return [
+        None if missing else value for value, missing in zip(objects, column.isna().tolist(), strict=True)
+    ]
+
+
+def text(value: object) -> str:
+    """A value in the notation that other programs read: ISO 8601, JSON, WKT or hexadecimal."""
+    if isinstance(value, dt.date | dt.time):
+        return value.isoformat()
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(value, ensure_ascii=False, default=_for_json)
+    if isinstance(value, shapely.Geometry):
+        return value.wkt
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _for_json(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else text(value)
+
+
+def _is_of_one_kind(objects: pd.Series) -> bool:
+    """Arrow would make a mixed column fit its first value, and so drop times of day and time zones."""
+    kinds = set(map(type, objects))
+    if any(issubclass(kind, dt.datetime | dt.time) for kind in kinds):
+        return len(kinds) == 1 and all(value.tzinfo is None for value in objects)
+    return len(kinds) <= 1 or kinds == {int, float}
+
+
+def _cut(name: str, width: int | None) -> str:
+    return name if width is None else name.encode()[:width].decode(errors="ignore").strip()

@@ -1,0 +1,84 @@
+"""Writing one layer with GDAL."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pyarrow as pa
+import pyogrio
+import shapely
+from shapely import GeometryType
+
+_BATCH = 50_000
+
+_FAMILIES = {
+    "Point": (GeometryType.POINT, GeometryType.MULTIPOINT, shapely.multipoints),
+    "LineString": (GeometryType.LINESTRING, GeometryType.MULTILINESTRING, shapely.multilinestrings),
+    "Polygon": (GeometryType.POLYGON, GeometryType.MULTIPOLYGON, shapely.multipolygons),
+}
+
+
+def families(shapes: gpd.GeoSeries) -> set[str]:
+    """Which of ``Point``, ``LineString``, ``Polygon`` and ``GeometryCollection`` occur, single or multi."""
+    names = {kind: name for name, (single, multi, _) in _FAMILIES.items() for kind in (single, multi)}
+    kinds = np.unique(shapely.get_type_id(shapes.to_numpy()))
+    return {names.get(kind, "GeometryCollection") for kind in kinds[kinds >= 0].tolist()}
+
+
+def write_layer(
+    table: pa.Table, shapes: gpd.GeoSeries, path: Path, geometry_name: str, **options: Any
+) -> None:
+    """Write `table` with `shapes` as its geometry. The `options` are those of `pyogrio.write_arrow`."""
+    geometry, geometry_type = _of_one_type(shapes)
+    schema = table.schema.append(pa.field(geometry_name, pa.large_binary()))
+    interrupts: list[KeyboardInterrupt] = []
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        # Python hears of Ctrl-C only between batches, and GDAL would report it as a broken stream.
+        try:
+            for start in range(0, len(geometry), _BATCH):
+                wkb = pa.array(
+                    shapely.to_wkb(geometry[start : start + _BATCH], flavor="iso"), pa.large_binary()
+                )
+                yield from table.slice(start, _BATCH).append_column(geometry_name, wkb).to_batches()
+        except KeyboardInterrupt as interrupt:
+            interrupts.append(interrupt)
+
+    write(
+        pa.RecordBatchReader.from_batches(schema, batches()),
+        path,
+        geometry_name=geometry_name,
+        geometry_type=geometry_type,
+        crs=shapes.crs and shapes.crs.to_wkt(),
+        **options,
+    )
+    if interrupts:
+        raise interrupts[0]
+
+
+def write(rows: pa.Table | pa.RecordBatchReader, path: Path, **options: Any) -> None:
+    """`pyogrio.write_arrow`, silent, and with its failures as OSError."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            pyogrio.write_arrow(rows, path, **options)
+    except RuntimeError as error:
+        raise OSError(str(error)) from error
+
+
+def _of_one_type(shapes: gpd.GeoSeries) -> tuple[Any, str]:
+    """The shapes and their layer's type. Among multi-part shapes, the others become such with one part."""
+    geometry = np.array(shapes.to_numpy())
+    name, *others = families(shapes) or [""]
+    if others or name not in _FAMILIES or shapely.has_m(geometry).any():
+        return geometry, "Unknown"
+    single, multi, collect = _FAMILIES[name]
+    kinds = shapely.get_type_id(geometry)
+    if (kinds == multi).any():
+        name = f"Multi{name}"
+        geometry[kinds == single] = collect(geometry[kinds == single, np.newaxis])
+    return geometry, f"{name} Z" if shapely.has_z(geometry).any() else name

@@ -1,0 +1,30 @@
+"""A layer as GeoParquet."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+
+from geockm.outputs.formats import columns
+
+
+def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list[str]:
+    """Write one layer, and return the notices."""
+    table, notices = columns.attributes(frame, ignore_case=False)
+    for name, column in table.items():
+        if not _holds(column):
+            table[name] = pd.array(columns.texts(column), dtype="str")
+    geometry = columns.free_name(str(frame.active_geometry_name), table.columns, str)
+    table[geometry] = frame.geometry.array
+    layer = gpd.GeoDataFrame(table, geometry=geometry)
+    layer.attrs = {"geockm": json.loads(record)}
+    layer.to_parquet(path, index=False)
+    return notices
+
+
+def _holds(column: pd.Series) -> bool:
+    array = columns.exact_array(column)
+    return column.dtype.name == "geometry" or (array is not None and "struct<>" not in str(array.type))

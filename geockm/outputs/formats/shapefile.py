@@ -1,0 +1,48 @@
+"""A layer as a shapefile, which is read back to be sure that no value was cut."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pyarrow as pa
+import pyogrio
+from pyarrow import compute, types
+
+from geockm.errors import OutputError, first_few
+from geockm.outputs.formats import columns, gdal
+
+_NAME_BYTES, _MOST_COLUMNS = 10, 255
+_REMEDY = "Write a GeoPackage (.gpkg) instead."
+
+
+def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list[str]:
+    """Write one layer, and return the notices."""
+    table, notices = columns.attributes(frame, ignore_case=True, width=_NAME_BYTES)
+    if len(table.columns) > _MOST_COLUMNS:
+        raise OutputError(f"A shapefile holds {_MOST_COLUMNS} columns, not {len(table.columns)}. {_REMEDY}")
+    if len(families := gdal.families(frame.geometry)) > 1 or "GeometryCollection" in families:
+        raise OutputError(f"A shapefile cannot hold {' and '.join(sorted(families))} shapes. {_REMEDY}")
+    if layer == "territories":
+        table = table.round(12)  # our own rounding errors are no values to refuse for
+    rows = columns.to_arrow(table, lambda array: columns.is_plain(array) or array.type == pa.date32())
+    geometry = columns.free_name("geometry", {name.lower() for name in table.columns})
+    gdal.write_layer(rows, frame.geometry, path, geometry, encoding="UTF-8")
+
+    _, saved = pyogrio.read_arrow(path, read_geometry=False)
+    for name, given, kept in zip(rows.column_names, rows.columns, saved.columns, strict=True):
+        if len(cut := np.flatnonzero(_differs(given, kept))):
+            raise OutputError(
+                f"A shapefile would cut values of {name!r}, in rows {first_few(cut + 1, len(cut))}: it holds "
+                f"254 bytes of text, 18 digits and 15 decimals. {_REMEDY}"
+            )
+    return notices
+
+
+def _differs(given: pa.ChunkedArray, kept: pa.ChunkedArray) -> np.ndarray:
+    """Per row, whether more was lost than spaces around a text or the last digits of a fraction."""
+    if types.is_floating(given.type):
+        return ~np.isclose(kept.to_numpy(), given.to_numpy(), rtol=1e-9, atol=0, equal_nan=True)
+    before, after = (compute.utf8_trim(a.cast(pa.string()), " ").fill_null("") for a in (given, kept))
+    return np.asarray(compute.not_equal(before, after))

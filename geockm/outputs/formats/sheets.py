@@ -1,0 +1,123 @@
+"""Tables for spreadsheets, as CSV or xlsx. Users' text stays text in both, and geometry is WKT."""
+
+from __future__ import annotations
+
+import codecs
+import datetime as dt
+import math
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, csv, types
+
+from geockm.errors import OutputError
+from geockm.outputs.formats import columns
+from geockm.outputs.marks import MARK
+
+_FORMULA = r"^\s*[=+@-]"
+_SIGNED_NUMBER = r"^\s*[+-]\d*[.,]?\d*([eE][+-]?\d+)?\s*$"
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_LETTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
+_FIRST_DAY = dt.date(1900, 3, 1)  # spreadsheets disagree on the days before
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_REMEDY = "Write a GeoPackage (.gpkg) or CSV instead."
+
+
+def write_csv(frame: pd.DataFrame, _layer: str, path: Path, _record: str) -> list[str]:
+    """Write one table, and return the notices."""
+    table, notices = columns.attributes(frame, ignore_case=False)
+    if isinstance(frame, gpd.GeoDataFrame):
+        table[_wkt_name(table)] = _wkt(frame)
+    rows = columns.to_arrow(table, columns.is_plain)
+    guarded = [
+        _as_text(a) if types.is_string(a.type) or types.is_large_string(a.type) else a for a in rows.columns
+    ]
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel takes the text for the local code page
+        csv.write_csv(pa.table(guarded, names=_as_text(pa.array(rows.column_names)).to_pylist()), file)
+    return notices
+
+
+def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | None = None) -> list[str]:
+    """Write a sheet for each table, and return the notices."""
+    from openpyxl import Workbook
+
+    book, notices = Workbook(write_only=True), []
+    book.properties.creator, book.properties.description = "geockm", record
+    for title, frame in frames.items():
+        table, renamed = columns.attributes(frame, ignore_case=False)
+        notices += renamed + _fit_sheet(table, frame, title)
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        sheet.append([_cell(sheet, name) for name in table.columns])
+        for row in zip(*(columns.values(column) for _, column in table.items()), strict=True):
+            sheet.append([_cell(sheet, value) for value in row])
+    book.save(path)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.comment = MARK.encode()
+    return notices
+
+
+def _as_text(array: pa.Array) -> pa.Array:
+    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    is_formula, is_number = (
+        compute.match_substring_regex(array, form) for form in (_FORMULA, _SIGNED_NUMBER)
+    )
+    guarded = compute.utf8_replace_slice(array, 0, 0, "'")
+    return compute.if_else(compute.and_not(is_formula, is_number), guarded, array)
+
+
+def _wkt_name(table: pd.DataFrame) -> str:
+    return columns.free_name("WKT", {name.lower() for name in table.columns})
+
+
+def _wkt(frame: gpd.GeoDataFrame) -> pd.Series:
+    return pd.Series(frame.geometry.to_wkt(rounding_precision=-1).to_numpy(), dtype="str")
+
+
+def _fit_sheet(table: pd.DataFrame, frame: pd.DataFrame, title: str) -> list[str]:
+    """Refuse a table that a sheet cannot hold, and add to it the shapes that fit in a cell."""
+    if len(table) > _MOST_ROWS or len(table.columns) >= _MOST_COLUMNS:
+        raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
+    if not isinstance(frame, gpd.GeoDataFrame):
+        return []
+    wkt = _wkt(frame)
+    too_long = wkt.str.len() > _MOST_LETTERS
+    table[_wkt_name(table)] = wkt.mask(too_long)
+    if not too_long.any():
+        return []
+    return [f"The shapes of {too_long.sum():,} {title} are too long for a cell, and were left out. {_REMEDY}"]
+
+
+def _cell(sheet: Any, value: object) -> object:
+    """What to append to `sheet` so that a spreadsheet shows exactly `value`."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if value is None or (isinstance(value, int) and abs(value) < 10**_MOST_DIGITS) or _is_plain_time(value):
+        return value
+    is_number = isinstance(value, float) and math.isfinite(value)
+    text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", columns.text(value))
+    if len(text) > _MOST_LETTERS:
+        raise OutputError(f"A cell holds {_MOST_LETTERS:,} letters, and would cut {text[:30]!r}... {_REMEDY}")
+    # Left to itself, openpyxl drops a number's last digit and makes a formula of text that starts with "=".
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "n" if is_number else "s"
+    return cell
+
+
+def _is_plain_time(value: object) -> bool:
+    """Whether this is a date or time that a spreadsheet has: with no zone, to the millisecond."""
+    if isinstance(value, dt.date) and value.toordinal() < _FIRST_DAY.toordinal():
+        return False
+    if isinstance(value, dt.datetime | dt.time):
+        return value.tzinfo is None and not (value.microsecond % 1000 or getattr(value, "nanosecond", 0))
+    return isinstance(value, dt.date)

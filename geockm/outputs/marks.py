@@ -1,0 +1,131 @@
+"""The mark by which geockm knows its own files, and whether anyone has edited them since.
+
+A file is written with `MARK` in it. Sealing then puts a fingerprint of the file's content in place of
+the mark's zeros.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import marshal
+import mmap
+import os
+import re
+import sqlite3
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+_WORDS, _BLANK = "Made by geockm ", "0" * 32
+MARK = _WORDS + _BLANK
+_ANY_MARK = re.compile(rf"{_WORDS}([0-9a-f]{{32}})".encode())
+_CHUNK = 1 << 20
+
+XLSX_PROPERTIES = "docProps/core.xml"
+
+UNREADABLE = (OSError, ValueError, KeyError, sqlite3.Error, zipfile.BadZipFile)
+"""What reading raises where a file is not what its suffix says."""
+
+# What GDAL keeps for itself, and may bring up to date in a GeoPackage that it has only opened.
+_BOOKKEEPING = re.compile(rb"rtree_|sqlite_|gpkg_(contents|ogr_contents|extensions|metadata_reference)$")
+
+
+def state(path: Path) -> Literal["untouched", "edited", "foreign"]:
+    """Whether the file is as geockm wrote it, has changed since, or bears no mark."""
+    try:
+        found = _find(path)
+        if found is None:
+            return "foreign"
+        return "untouched" if _is_png(path) or found[1] == fingerprint(path) else "edited"
+    except UNREADABLE:
+        return "foreign"
+
+
+def seal(path: Path) -> str | None:
+    """Put the file's fingerprint in its mark, if it has one, and return it."""
+    if _is_png(path) or (found := _find(path)) is None:
+        return None
+    digest = fingerprint(path)
+    sealed = _WORDS + digest
+    if path.suffix == ".gpkg":
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute("UPDATE gpkg_metadata SET metadata = replace(metadata, ?, ?)", (MARK, sealed))
+    else:
+        with path.open("r+b") as file:
+            file.seek(found[0])
+            file.write(sealed.encode())
+    return digest
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of what the file holds, its marks aside. Equal plans have equal fingerprints."""
+    content = {".gpkg": _tables, ".xlsx": _members}.get(path.suffix.lower(), _bytes)
+    digest = hashlib.sha256()
+    for chunk in content(path):
+        digest.update(chunk)
+    return digest.hexdigest()[: len(_BLANK)]
+
+
+def geopackage_metadata(path: Path) -> bytes:
+    """The text of a GeoPackage's metadata, which holds the mark and the record."""
+    with _database(path) as database:
+        rows = database.execute("SELECT metadata FROM gpkg_metadata").fetchall()
+    return html.unescape(b"".join(text for (text,) in rows).decode()).encode()
+
+
+def _is_png(path: Path) -> bool:
+    """Sealing would break a PNG's checksums, so its mark stays blank."""
+    return path.suffix.lower() == ".png"
+
+
+def _find(path: Path) -> tuple[int, str] | None:
+    """Where the mark starts, and the fingerprint in it."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        found = _ANY_MARK.search(geopackage_metadata(path) if path.suffix.lower() == ".gpkg" else content)
+        return found and (found.start(), found[1].decode())
+
+
+def _bytes(path: Path) -> Iterator[bytes]:
+    found = _find(path)
+    with path.open("rb") as file:
+        if found:
+            for done in range(0, found[0], _CHUNK):
+                yield file.read(min(_CHUNK, found[0] - done))
+            file.read(len(MARK))
+        yield from iter(lambda: file.read(_CHUNK), b"")
+
+
+def _members(path: Path) -> Iterator[bytes]:
+    """A workbook's parts, without the time at which it was saved."""
+    with zipfile.ZipFile(path) as archive:
+        for name in sorted(set(archive.namelist()) - {XLSX_PROPERTIES}):
+            yield name.encode() + archive.read(name)
+
+
+def _tables(path: Path) -> Iterator[bytes]:
+    """A GeoPackage's tables, columns and rows. Its bytes would not do: opening it in QGIS changes some."""
+    with _database(path) as database:
+        listed = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name"
+        for (name,) in database.execute(listed).fetchall():
+            if _BOOKKEEPING.match(name):
+                continue
+            rows = database.execute('SELECT * FROM "{}"'.format(name.decode().replace('"', '""')))
+            yield repr((name, [column[0] for column in rows.description])).encode()
+            while chunk := rows.fetchmany(500):
+                # Version 2 of this format is fixed for good, exact, and far quicker than text.
+                content = marshal.dumps(chunk, 2)
+                yield _ANY_MARK.sub(b"", content) if name == b"gpkg_metadata" else content
+
+
+@contextmanager
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a GeoPackage so that nothing is locked, and nothing appears beside it."""
+    # Not `Path.as_uri`, which makes a network drive's server a host, and SQLite refuses hosts.
+    uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
+    with closing(sqlite3.connect(uri, uri=True)) as database:
+        database.text_factory = bytes
+        yield database

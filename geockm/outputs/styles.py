@@ -1,0 +1,133 @@
+"""The default QGIS styles of a plan's two layers, as QML, in the colours of the map."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from geockm.outputs.colours import FAULT, INK, mix, territory_colours
+from geockm.plan import Plan
+
+_LONGEST_LEGEND = 200
+"""With more territories than this, those of one colour share an entry, so that QGIS stays quick."""
+
+_WHITE = "#ffffff"
+
+
+class _Entry(NamedTuple):
+    """A line of the legend. With no `territories`, it is for all that no other line names."""
+
+    label: str
+    colour: str
+    territories: Sequence[str]
+
+
+def layer_styles(plan: Plan, families: Collection[str]) -> dict[str, str]:
+    """The QML of each layer. `families` are the kinds of shape among the areas."""
+    legend = _legend(plan)
+    if len(families) == 1 and "GeometryCollection" not in families:
+        areas = _by_category(legend, *families)
+    else:
+        areas = _by_rule(legend)
+    return {"areas": _qml(areas), "territories": _qml(_by_category(legend, "Outline"), _labels())}
+
+
+def _legend(plan: Plan) -> list[_Entry]:
+    pairs = list(zip(map(str, plan.territories["territory"]), territory_colours(plan), strict=True))
+    if len(pairs) <= _LONGEST_LEGEND:
+        entries = [_Entry(name, colour, [name]) for name, colour in pairs]
+    else:
+        sharing = defaultdict(list)
+        for name, colour in pairs:
+            sharing[colour].append(name)
+        entries = [_Entry(f"{', '.join(names[:3])}…", colour, names) for colour, names in sharing.items()]
+    return [*entries, _Entry("new or none", FAULT, [])]
+
+
+def _by_category(legend: list[_Entry], family: str) -> Element:
+    renderer = Element("renderer-v2", type="categorizedSymbol", attr="territory")
+    categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
+    for number, (label, colour, territories) in enumerate(legend):
+        category = SubElement(categories, "category", label=label, symbol=str(number), render="true")
+        if len(territories) > 1:
+            category.extend([Element("val", value=name, type="string") for name in territories])
+        else:
+            category.set("value", "".join(territories))
+        symbols.append(_symbol(str(number), family, colour))
+    return renderer
+
+
+def _by_rule(legend: list[_Entry]) -> Element:
+    """For a layer of mixed shapes, which QGIS opens once for each kind, all with this one style."""
+    renderer = Element("renderer-v2", type="RuleRenderer")
+    root, symbols = SubElement(renderer, "rules"), SubElement(renderer, "symbols")
+    for family, kind in (("Polygon", "Polygon"), ("LineString", "Line"), ("Point", "Point")):
+        group = SubElement(root, "rule", label=f"{kind}s", filter=f"geometry_type($geometry) = '{kind}'")
+        for label, colour, territories in legend:
+            name = str(len(symbols))
+            chosen = f"to_string(territory) IN ({', '.join(map(_literal, territories))})"
+            SubElement(group, "rule", label=label, symbol=name, filter=chosen if territories else "ELSE")
+            symbols.append(_symbol(name, family, colour))
+    return renderer
+
+
+def _literal(text: str) -> str:
+    """`text` as a string in a QGIS expression."""
+    return "'{}'".format(text.replace("\\", "\\\\").replace("'", "''"))
+
+
+def _symbol(name: str, family: str, colour: str) -> Element:
+    # Both polygon layers let the other show through, so it does not matter which lies on top.
+    dark = mix(colour, INK, 0.45)
+    kind, drawer, options = {
+        "Polygon": (
+            "fill",
+            "SimpleFill",
+            {"color": _rgba(colour, 0.65), "outline_color": _rgba(_WHITE, 0.55), "outline_width": "0.1"},
+        ),
+        "Outline": (
+            "fill",
+            "SimpleFill",
+            {"color": _rgba(colour, 0.15), "outline_color": _rgba(INK), "outline_width": "0.4"},
+        ),
+        "LineString": (
+            "line",
+            "SimpleLine",
+            {"line_color": _rgba(colour), "line_width": "0.8", "capstyle": "round"},
+        ),
+        "Point": (
+            "marker",
+            "SimpleMarker",
+            {"color": _rgba(colour), "outline_color": _rgba(dark), "outline_width": "0.1", "size": "1.8"},
+        ),
+    }[family]
+    symbol = Element("symbol", type=kind, name=name)
+    layer = SubElement(SubElement(symbol, "layer", {"class": drawer}), "Option", type="Map")
+    for option, value in (options | {"joinstyle": "round"}).items():
+        SubElement(layer, "Option", name=option, type="QString", value=value)
+    return symbol
+
+
+def _labels() -> Element:
+    labeling = Element("labeling", type="simple")
+    settings = SubElement(labeling, "settings")
+    text = SubElement(
+        settings, "text-style", fieldName="territory", fontSize="11", fontWeight="75", textColor=_rgba(INK)
+    )
+    SubElement(
+        text, "text-buffer", bufferDraw="1", bufferSize="0.9", bufferSizeUnits="MM", bufferColor=_rgba(_WHITE)
+    )
+    SubElement(settings, "placement", placement="4")  # level, and inside the outline
+    return labeling
+
+
+def _qml(renderer: Element, labeling: Element | None = None) -> str:
+    style = Element("qgis", version="3.28", labelsEnabled=str(int(labeling is not None)))
+    style.extend([renderer] if labeling is None else [renderer, labeling])
+    return tostring(style, encoding="unicode")
+
+
+def _rgba(colour: str, opacity: float = 1) -> str:
+    return ",".join(map(str, [*bytes.fromhex(colour[1:]), round(255 * opacity)]))
