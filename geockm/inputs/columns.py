@@ -1,0 +1,89 @@
+"""Find columns by the names that users type, read them as keys, and name their rows."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from geockm.errors import InputError, first_few
+
+
+def fold(name: object) -> str:
+    """A name without what people vary: letter case, spaces and underscores."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\s_\u200b\ufeff]+", " ", text).strip()
+
+
+def match_column(columns: Iterable[str], name: str) -> str | None:
+    """The column that `name` means, if there is one."""
+    found = [column for column in columns if fold(column) == fold(name)]
+    if name in found:
+        return name
+    if len(found) > 1:
+        raise InputError(f"{name!r} could mean any of the columns {listing(found)}. Rename all but one.")
+    return found[0] if found else None
+
+
+def find_column(frame: pd.DataFrame, name: str) -> str:
+    """The column that `name` means, or an error that lists them all."""
+    if (column := match_column(attributes(frame), name)) is None:
+        raise InputError(f"There is no column {name!r}. The columns are: {listing(attributes(frame))}.")
+    return column
+
+
+def attributes(frame: pd.DataFrame) -> list[str]:
+    """The columns that do not hold shapes."""
+    return [column for column, dtype in frame.dtypes.items() if dtype.name != "geometry"]
+
+
+def numeric_columns(frame: pd.DataFrame) -> list[str]:
+    """The columns whose first values are mostly numbers, stored as text or not."""
+    texts = {column: as_text(frame[column].head(200)).dropna() for column in attributes(frame)}
+    number = r"[-+]?[\d.,][\d.,' ]*([eE][-+]?\d+)?"
+    return [column for column, text in texts.items() if 2 * text.str.fullmatch(number).sum() > len(text)]
+
+
+def listing(columns: list[str]) -> str:
+    """Column names for a message."""
+    return first_few((repr(column)[:60] for column in columns), len(columns), 60) or "none"
+
+
+def to_keys(values: pd.Series) -> pd.Series:
+    """Values as text that compares across files: blanks are NA, stray spaces go, and 3.0 is 3."""
+    text = as_text(values)
+    return text if values.dtype.kind in "iu" else text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Values as text with no spaces around it and its accents composed; blanks are NA."""
+    text = values.astype("str").str.strip()
+    if (accented := text.notna() & ~text.str.isascii()).any():
+        text[accented] = text[accented].str.normalize("NFC")
+    return text.mask(text == "")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What messages call the rows: their ids, or else their numbers, and their names if any."""
+
+    ids: pd.Series
+    numbered: bool
+    names: pd.Series | None = None
+
+    def describe(self, positions: ArrayLike) -> str:
+        """The first few rows at these positions, as in ``id A7 (Mill Lane), id B2 and 4 more``."""
+        positions = np.asarray(positions, np.intp).ravel()
+        return first_few(map(self._label, positions), len(positions))
+
+    def count(self, wrong: NDArray[np.bool_]) -> str:
+        """How many rows a mask holds, and the first few."""
+        return f"{wrong.sum():,} of {len(wrong):,} rows: {self.describe(np.flatnonzero(wrong))}"
+
+    def _label(self, position: int) -> str:
+        label = f"{'row' if self.numbered else 'id'} {self.ids.iloc[position]}"
+        name = None if self.names is None else self.names.iloc[position]
+        return f"{label} ({name[:60]})" if isinstance(name, str) else label

@@ -1,0 +1,136 @@
+"""Decide what the coordinates mean, and catch those that would give a plausible but wrong plan."""
+
+from typing import TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+
+from geockm.errors import InputError
+from geockm.inputs.columns import Rows
+from geockm.inputs.table import Table
+
+Positions: TypeAlias = NDArray[np.float64]
+"""x and y of each row, NaN where it has no shape."""
+
+WGS84 = CRS.from_epsg(4326)
+_SLACK = 1e-6  # world maps pass the poles and the antimeridian by a rounding error
+_FAR_DEGREES, _FAR_UNITS = 1, 100_000
+
+
+def parse_crs(code: object) -> CRS | None:
+    """The CRS of a code, or None for ``planar`` and any other that has no place on the Earth."""
+    if isinstance(code, str) and code.strip().lower() == "planar":
+        return None
+    try:
+        crs = CRS.from_user_input(code)
+    except CRSError as error:
+        raise InputError(
+            f"{str(code)[:60]!r} is not a known CRS. Give --crs a code such as EPSG:4326, or planar."
+        ) from error
+    return crs if (crs.is_geographic or crs.is_projected) and not crs.name.startswith("Undefined") else None
+
+
+def is_degrees(code: object) -> bool:
+    """Whether a CRS has longitude and latitude for coordinates."""
+    crs = parse_crs(code)
+    return crs is not None and crs.is_geographic
+
+
+def positions(table: Table) -> Positions:
+    """The middle of each shape's bounding box."""
+    bounds = shapely.bounds(table.frame.geometry.to_numpy())
+    bounds[~np.isfinite(bounds).all(axis=1)] = np.nan
+    return np.asarray(bounds[:, :2] / 2 + bounds[:, 2:] / 2)
+
+
+def stated_crs(table: Table, xy: Positions) -> CRS | None:
+    """The CRS that the source states or implies."""
+    crs = None if table.crs is None else parse_crs(table.crs)
+    if table.wgs84_by_default and (crs is None or crs.is_geographic):
+        return (crs or WGS84) if could_be_degrees(xy) or np.nanmax(np.abs(xy)) <= 360 else None
+    return crs
+
+
+def resolve_crs(table: Table, override: object, xy: Positions) -> CRS | None:
+    """The CRS of the areas, None if they are planar."""
+    if override is not None:
+        crs = parse_crs(override)
+        # The override may be the cure for a .prj that cannot be parsed.
+        try:
+            stated = stated_crs(table, xy)
+        except InputError:
+            stated = None
+        if stated is not None and (crs is None or not crs.equals(stated, ignore_axis_order=True)):
+            table.notices.append(f"--crs overrides the CRS that the input states, {stated.name}.")
+        return crs
+    if (crs := stated_crs(table, xy)) is not None:
+        return crs
+    if could_be_degrees(xy):
+        raise InputError(
+            "The input states no CRS, and its coordinates could be degrees. Give --crs EPSG:4326 if they "
+            "are longitude and latitude, or --crs planar if they are metres or other units on a plane."
+        )
+    table.notices.append(
+        "The coordinates are not degrees and no CRS is stated for them, so they were taken as planar "
+        "metres, and the map has no background. If you know the CRS, give it with --crs."
+    )
+    return None
+
+
+def could_be_degrees(xy: Positions) -> bool:
+    """Whether positions fit longitude and latitude in either order, a few typing errors aside."""
+    xy = xy[~np.isnan(xy[:, 0])]
+    fits = max(_on_globe(xy), _on_globe(xy[:, ::-1]), key=np.count_nonzero)
+    return bool(fits.all() or (fits.mean() > 0.5 and np.ptp(xy[fits], axis=0).max() < 30))
+
+
+def check_positions(xy: Positions, crs: CRS | None, rows: Rows, notices: list[str]) -> None:
+    """Refuse positions that their CRS cannot hold, and swapped axes."""
+    located = ~np.isnan(xy[:, 0])
+    if crs is None or not crs.is_geographic:
+        if crs is not None and _on_globe(xy[located]).all() and 0 < np.ptp(xy[located], axis=0).max() < 1:
+            notices.append(f"The CRS is {crs.name}, but the coordinates look like degrees. Check --crs.")
+        return
+    off = located & ~_on_globe(xy)
+    swapped = off if off.any() else _mirrored(xy)
+    if swapped.any() and _on_globe(xy[swapped, ::-1]).all():
+        x, y = xy[swapped.argmax()]
+        raise InputError(
+            f"Latitude and longitude seem swapped in {rows.count(swapped)}. The first has longitude {x:g} "
+            f"and latitude {y:g}. Swap them, so that x is the longitude; if they are not degrees, set --crs."
+        )
+    if off.any():
+        x, y = xy[off.argmax()]
+        raise InputError(
+            f"The coordinates should be degrees ({crs.name}), but are out of range in {rows.count(off)}. "
+            f"The first is at ({x:.10g}, {y:.10g}). Correct them, or if they are projected, give their CRS "
+            "with --crs, or --crs planar."
+        )
+
+
+def failed_geocodes(xy: Positions, crs: CRS | None) -> NDArray[np.bool_]:
+    """The rows at (0, 0), if that is far from all the others."""
+    origin = np.asarray((xy == 0).all(axis=1))
+    others = xy[~origin & ~np.isnan(xy[:, 0])] if origin.any() else xy[:0]
+    if len(others) == 0:
+        return np.zeros_like(origin)
+    far = _FAR_DEGREES if crs is not None and crs.is_geographic else _FAR_UNITS
+    return origin & bool(np.abs(others).max(axis=1).min() > max(far, np.ptp(others, axis=0).max() / 2))
+
+
+def _on_globe(xy: Positions) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(xy[:, 0]) <= 360 + _SLACK) & (np.abs(xy[:, 1]) <= 90 + _SLACK))
+
+
+def _mirrored(xy: Positions) -> NDArray[np.bool_]:
+    """The rows that lie far from the rest, and among them once their axes are swapped."""
+    sample = xy[~np.isnan(xy[:, 0])]
+    sample = sample[:: len(sample) // 10_000 + 1]
+    middle = np.quantile(sample, 0.5, axis=0, method="lower")
+    near = 5 * np.median(np.abs(sample - middle).max(axis=1))
+    far = np.abs(xy - middle).max(axis=1) > max(_FAR_DEGREES, 10 * near)
+    far[far] = np.abs(xy[far, ::-1] - middle).max(axis=1) <= max(near, _FAR_DEGREES / 5)
+    return np.asarray(far)

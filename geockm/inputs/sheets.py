@@ -1,0 +1,190 @@
+"""Find the table in a CSV file or a workbook: its header, its rows, and where it ends."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from geockm.errors import InputError, first_few
+from geockm.inputs.columns import as_text, fold
+from geockm.inputs.numbers import decimal_marks, parse_numbers
+from geockm.inputs.table import Request, Table, distinct_names, to_utf8
+
+_HEAD = 50  # rows searched for the header, and from the end for totals and notes
+_SEPARATORS = "\t;,|"
+_FORMULA_GUARD = r"^'(\s*[-=+@\t\r])"
+_NOTE = r"#\s|[*(©`]|\w[\w ]*:(\s|$)"
+TOTAL = (
+    r"(grand |sub ?)?(totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|totalt|somme|suma|summa|razem"
+    r"|celkem|итого|всего|合計|合计|总计|총계|합계)\b"
+)
+
+
+def read_csv(path: Path, request: Request) -> Table:
+    """Read delimited text, keeping every value as text."""
+    with path.open("rb") as file:
+        lines = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 24), b""))
+    request.check_size(lines - 1)
+    notices: list[str] = []
+    data = to_utf8(path.read_bytes(), request.reading.encoding, notices)
+    head = data[: 1 << 20].splitlines(keepends=True)[:_HEAD]
+    with _long_fields():
+        tries = [(row, separator) for row in range(len(head)) for separator in _SEPARATORS]
+        splits = [
+            next(csv.reader([head[row].decode(errors="ignore")], delimiter=mark)) for row, mark in tries
+        ]
+        found = _find_header(splits, request)
+        top, separator = tries[found]
+        request.check_size(0, len(splits[found]))
+        spaced = len(splits[found]) > 1 and all(cell[:1] in " " for cell in splits[found][1:])
+        data = data[sum(map(len, head[:top])) :]
+        cells = None if spaced else _regular_cells(data, separator, len(splits[found]))
+        if cells is None:
+            cells = _irregular_cells(data, separator, top, spaced=spaced)
+    cells.index += top + 1
+    table = _to_table(cells.mask(cells == ""), request, notices, semicolons=separator == ";")
+    if any(fold(name) == "territory" for name in table.frame):  # a saved plan: undo its guard on formulas
+        table.frame = table.frame.apply(lambda text: text.str.replace(_FORMULA_GUARD, r"\1", regex=True))
+        table.frame.columns = table.frame.columns.str.replace(_FORMULA_GUARD, r"\1", regex=True)
+    return table
+
+
+def read_workbook(path: Path, request: Request) -> Table:
+    """Read the sheet that holds the table, keeping each cell's own type."""
+    import openpyxl
+
+    with (
+        path.open("rb") as file,
+        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+    ):
+        heads = {sheet.title: [row for _, row in islice(_filled_rows(sheet), _HEAD)] for sheet in book}
+        shown = [name for name, head in heads.items() if head and book[name].sheet_state == "visible"]
+        likely = [name for name in shown if any(request.essentials(_names(row)) for row in heads[name])]
+        name = request.choose(list(heads), likely or shown[:1] or list(heads)[:1], "sheet")
+        top = _find_header([_names(row) for row in heads[name]], request)
+        rows = dict(islice(_filled_rows(book[name]), top, None))
+    request.check_size(len(rows), max(map(len, rows.values())))
+    cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    return _to_table(cells, request, [], semicolons=False)
+
+
+def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:  # noqa: ANN401 - openpyxl is untyped
+    sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
+    for number, cells in enumerate(sheet.values, 1):
+        row = [None if cell == "" else cell for cell in cells]
+        while row and row[-1] is None:
+            row.pop()
+        if row:
+            yield number, row
+
+
+@contextmanager
+def _long_fields() -> Iterator[None]:
+    """Lift the csv module's limit on a field, which one polygon in WKT can pass."""
+    before = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _regular_cells(data: bytes, separator: str, width: int) -> pd.DataFrame | None:
+    """Parse text with one full row to a line, which Arrow does ten times as fast; else None."""
+    names = [str(position) for position in range(width)]
+    with suppress(pa.ArrowInvalid):
+        cells = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") + (data[-1:] not in b"\r\n")
+        if cells.num_rows == lines:
+            return cells.to_pandas()
+    return None
+
+
+def _irregular_cells(data: bytes, separator: str, top: int, *, spaced: bool) -> pd.DataFrame:
+    """Parse text whose rows differ in length or span lines."""
+    lines = io.StringIO(data.decode(), newline="").readlines()
+    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))
+    if len(rows) < len(lines):  # a quote that is never closed swallows the rows below it
+        number = top
+        try:
+            for _ in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True):
+                number += 1
+        except csv.Error as error:
+            raise InputError(f'Row {number + 1} has a quote (") that is not closed. Remove it.') from error
+    width = len(rows[0])
+    if long := [top + 1 + number for number, row in enumerate(rows) if "".join(row[width:]).strip()]:
+        raise InputError(
+            f"Row {first_few(long, len(long))} has more values than the header has names. "
+            f"Put quotes around values that hold {separator!r}, or name every column."
+        )
+    return pd.DataFrame([row[:width] for row in rows], dtype="str")
+
+
+def _names(row: Iterable[object]) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell) for cell in row]
+
+
+def _find_header(rows: Sequence[Sequence[str]], request: Request) -> int:
+    """The first row that names the essential columns, or else the one that looks most like names."""
+    words = [sum(cell.strip()[:1].isalpha() for cell in row) for row in rows]
+    filled = [position for position, row in enumerate(rows) if "".join(row).strip()]
+    if not filled:
+        raise InputError("The file is empty: it has no header and no rows.")
+    named = [position for position in filled if request.essentials(rows[position])]
+    return named[0] if named else max(filled, key=lambda position: (len(rows[position]) > 1, words[position]))
+
+
+def _to_table(cells: pd.DataFrame, request: Request, notices: list[str], *, semicolons: bool) -> Table:
+    """Name the columns after the first row; drop what is blank, and any totals and notes at the end."""
+    header, body = _names(cells.iloc[0]), cells.iloc[1:]
+    filled = body.apply(lambda values: values.notna() & (values.astype("str").str.strip() != "")).astype(bool)
+    used = [bool(name.strip()) for name in header] | filled.any().to_numpy()
+    body = body.loc[filled.any(axis="columns"), used]
+    body.columns = distinct_names([name for name, keep in zip(header, used, strict=True) if keep], notices)
+    footer = []
+    while len(footer) < _HEAD and len(body) > 1 and _is_footer(body, request, semicolons=semicolons):
+        footer.insert(0, f"{body.index[-1]} ({as_text(body.iloc[-1]).dropna().iloc[0][:30]!r})")
+        body = body.iloc[:-1]
+    if footer:
+        notices.append(
+            f"Totals or notes under the table were left out: row {first_few(footer, len(footer))}."
+        )
+    return Table(body, notices, decimals=decimal_marks(body, semicolons=semicolons), typed=False)
+
+
+def _is_footer(body: pd.DataFrame, request: Request, *, semicolons: bool) -> bool:
+    """Whether the last row is a total or a note, rather than a row whose essentials are missing."""
+    last = as_text(body.iloc[-1]).dropna()
+    numbers = last[last.str.fullmatch(r"[-+]?[\d.,][\d.,'\s\xa0\x{202f}]*")]
+    words = last.drop(numbers.index).map(fold)
+    labelled = any(re.match(TOTAL, word) for word in words)
+    essentials = last.reindex(request.essentials(list(body.columns)))
+    if len(essentials) and not essentials.str.match(r"[-+.]?\d|[A-Za-z ]+(\(\s*[-(\d]|=\d)").all():
+        apart = body.index[-1] - body.index[-2] > 1 or not as_text(body.iloc[-2]).iloc[1:].any()
+        if labelled or re.match(_NOTE, last.iloc[0]) or (apart and numbers.empty):
+            return True
+    elif not labelled and len(body) < 6:  # in so few rows, a real one can equal the sums by chance
+        return False
+    if numbers.empty or not (labelled or words.empty):
+        return False
+    decimals = decimal_marks(body.iloc[:-1], semicolons=semicolons)
+    sums = (_ends_in_sum(body[column], decimals) for column in numbers.index)
+    return any(sums) if labelled else all(sums) and not numbers.str.fullmatch("[0.,]+").all()
+
+
+def _ends_in_sum(values: pd.Series, decimals: str) -> bool:
+    numbers, *_ = parse_numbers(values, decimals)
+    return bool(np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-6))

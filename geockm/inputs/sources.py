@@ -1,0 +1,146 @@
+"""Open a source: unpack it if it is zipped, and hand it to the reader for its format."""
+
+import codecs
+import re
+import shutil
+import warnings
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from pyogrio.errors import DataSourceError
+
+from geockm.errors import InputError
+from geockm.inputs.columns import listing
+from geockm.inputs.layers import read_gdal, read_json, read_parquet, sidecar
+from geockm.inputs.sheets import read_csv, read_workbook
+from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
+from geockm.options import Source
+
+_TEXT = (".csv", ".tsv", ".txt", ".psv")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_PARQUET = (".parquet", ".geoparquet", ".pq")
+_JSON = (".geojson", ".json", ".topojson", ".geojsonl", ".geojsons", ".ndjson", ".jsonl")
+# What to look for in an archive, in order, since a shapefile often comes with a read-me or a key.
+_PACKED = (
+    (".shp", ".gpkg", ".gdb", ".geojson", ".topojson", ".fgb", ".kml", ".gml", ".tab", ".mif", *_PARQUET),
+    (".csv", ".tsv", ".ods", ".sqlite", ".gpx", ".kmz", ".dxf", *_WORKBOOKS, *_JSON),
+    _TEXT,
+)
+
+
+def path_of(source: Source) -> Path | None:
+    """The file behind a source, if it is one."""
+    return None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+
+
+def read_table(source: Source, request: Request) -> Table:
+    """The rows of a file or frame, of which there is at least one."""
+    if isinstance(source, pd.DataFrame):
+        if source.columns.has_duplicates:
+            repeated = list(source.columns[source.columns.duplicated()])
+            raise InputError(f"Several columns are called {listing(repeated)}. Rename them.")
+        has_shapes = getattr(source, "active_geometry_name", None) in list(source)
+        frame = source.copy(deep=False) if has_shapes else pd.DataFrame(source)
+        table = Table(frame, crs=source.crs if has_shapes else None)
+    elif isinstance(source, str) or hasattr(source, "__fspath__"):
+        table = _read_path(Path(source).expanduser(), request)
+    else:
+        raise InputError(f"The {request.role} must be a path or a GeoDataFrame, not {type(source).__name__}.")
+    if len(table.frame) == 0:
+        raise InputError(f"{path_of(source) or 'The frame'} has no rows, so there are no {request.role}.")
+    request.check_size(len(table.frame))
+    return table
+
+
+def _read_path(path: Path, request: Request) -> Table:
+    try:
+        with TemporaryDirectory(prefix="geockm-") as scratch, warnings.catch_warnings(action="ignore"):
+            return _read_file(path.absolute(), request, Path(scratch))
+    except InputError as error:
+        raise InputError(f"Cannot read {path}. {error}") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}. {error.strerror or error}.") from error
+    except Exception as error:  # each library has its own errors for a damaged file, and lets others by
+        unknown = isinstance(error, DataSourceError) and "not recognized" in str(error)
+        cause = "It is not a data file that geockm can read" if unknown else f"It seems damaged ({error})"
+        raise InputError(
+            f"Cannot read {path}. {cause}. Export it as a GeoPackage, GeoJSON, a shapefile, CSV or .xlsx."
+        ) from error
+
+
+def _read_file(path: Path, request: Request, scratch: Path) -> Table:
+    _check_readable(path, request.reading.encoding)
+    if path.suffix.lower() == ".zip":
+        path, request = _unpack(path, request, scratch / "unpacked")
+    if path.suffix.lower() in (".dbf", ".shx", ".prj"):
+        path = sidecar(path, ".shp") or path
+    suffix = path.suffix.lower()
+    if suffix in _TEXT:
+        table = read_csv(path, request)
+        if (prj := sidecar(path, ".prj")) and not sidecar(path, ".shp"):
+            table.crs = prj.read_text("utf-8-sig", "replace")
+        return table
+    if suffix in _WORKBOOKS:
+        return read_workbook(path, request)
+    if suffix in _PARQUET:
+        return read_parquet(path, request)
+    # pyogrio takes some characters for URI syntax, and GDAL writes a missing .shx beside the shapefile.
+    odd = re.search("[!;?]", str(path)) or not str(path).isprintable()
+    if odd or (suffix == ".shp" and not sidecar(path, ".shx")):
+        path = _plain_copy(path, scratch)
+    return read_json(path, request, scratch) if suffix in _JSON else read_gdal(path, request)
+
+
+def _check_readable(path: Path, encoding: str | None) -> None:
+    if not path.exists():
+        raise InputError("There is no such file. Check the path; only local files are read.")
+    if path.is_dir() and path.suffix.lower() != ".gdb":
+        raise InputError("It is a folder. Give the data file inside it.")
+    if path.is_file() and path.stat().st_size == 0:
+        raise InputError("The file is empty, so there are no rows. Export it again.")
+    if path.suffix.lower() == ".xls":
+        raise InputError("It is in Excel's old format. Save it as .xlsx.")
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding} is not known. Try one such as utf-8 or cp1252.") from error
+    if zipfile.is_zipfile(path):  # workbooks and KMZ files are archives too
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"It unpacks to {size / 1e9:,.1f} GB, and the limit for archives is "
+                f"{MAX_UNPACKED_BYTES / 1e9:g} GB. Unpack it yourself, or split it."
+            )
+
+
+def _unpack(path: Path, request: Request, folder: Path) -> tuple[Path, Request]:
+    """Unpack an archive. Returns its data file, and the request less a --layer that named that file."""
+    with zipfile.ZipFile(path) as archive:
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise InputError("The archive has a password. Unpack it first.")
+        archive.extractall(folder, [name for name in archive.namelist() if not re.search(r"(^|/)\._", name)])
+    files = sorted(file.relative_to(folder) for file in folder.rglob("*"))
+    kinds = [[file.as_posix() for file in files if file.suffix.lower() in kind] for kind in _PACKED]
+    if not (names := list(dict.fromkeys(name for kind in kinds for name in kind))):
+        raise InputError("The archive holds no data file, such as a shapefile, a GeoPackage or CSV.")
+    likely = next(filter(None, kinds))
+    if len(likely) == 1 and Path(likely[0]).suffix.lower() != ".shp":
+        name = likely[0]
+    else:
+        name = request.choose(names, likely, "file")
+        request = replace(request, reading=replace(request.reading, layer=None))
+    _check_readable(folder / name, None)
+    return folder / name, request
+
+
+def _plain_copy(path: Path, scratch: Path) -> Path:
+    """Copy a file and its sidecars to where their names are plain."""
+    stem = re.sub(r"[^\w -]", "_", path.stem)
+    for file in path.parent.iterdir():
+        if file.stem == path.stem and (file.is_file() or file == path):
+            (shutil.copytree if file.is_dir() else shutil.copyfile)(file, scratch / (stem + file.suffix))
+    return scratch / (stem + path.suffix)
