@@ -1,0 +1,1 @@
+"""What the stills, the handouts and the chart share: matplotlib drawing, fonts and saving."""

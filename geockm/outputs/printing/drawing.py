@@ -1,0 +1,193 @@
+"""Drawing a scene on matplotlib axes, for the stills and the handouts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.path import Path
+from numpy.typing import NDArray
+
+from geockm.outputs.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
+from geockm.outputs.longitudes import Shapes
+from geockm.outputs.scene import LINE, POINT, POLYGON, Scene, runs
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+    from geockm.outputs.printing.lettering import Lettering
+
+_PALE = "#e4e7ea"
+_LABEL_SIZE = 8.0
+_MOST_LABELS = 200
+_HATCH = "/////"
+
+
+class Drawing:
+    """Draws the part of a scene that is within the axes' limits, as often as it is asked to."""
+
+    def __init__(self, scene: Scene, lettering: Lettering) -> None:
+        self.scene = scene
+        self.lettering = lettering
+        self._areas = shapely.STRtree(scene.areas)
+        self._outlines = shapely.STRtree(scene.outlines)
+        self._streets = shapely.STRtree(scene.streets)
+
+    def draw(self, ax: Axes, bounds: NDArray[np.float64], focus: int | None = None) -> None:
+        """Draw `bounds`. With a `focus`, all other territories are grey."""
+        scene = self.scene
+        window = shapely.box(*bounds)
+        ax.set(xlim=bounds[[0, 2]], ylim=bounds[[1, 3]])
+        ax.apply_aspect()
+        territories, areas = np.sort(self._outlines.query(window)), np.sort(self._areas.query(window))
+        outlines, shapes = scene.outlines[territories], scene.areas[areas]
+        owner = scene.owner[scene.rows[areas]]
+        colours = np.array([*scene.colours, UNASSIGNED])  # an owner of -1 takes the last
+        if focus is not None:
+            colours = np.where(np.arange(len(colours)) == focus, colours, mix(_PALE, INK, 0.15))
+        points = np.sqrt(ax.bbox.width * ax.bbox.height) * 72 / ax.figure.dpi
+        spacing = points / np.sqrt(len(areas) or 1)
+        dot = float(np.clip(spacing / 4, 1.2, 6))
+        border = float(np.clip(points / np.sqrt(len(territories) or 1) / 100, 0.3, 1.1))
+
+        _add(ax, outlines, _tint(colours[territories], 0.6 if scene.tiled else 0.17), dot=dot)
+        if scene.tiled:
+            loose = (owner < 0) | (shapely.get_dimensions(shapes) < POLYGON)
+            _add(ax, shapes[loose], _tint(colours[owner[loose]], 1), dot=dot)
+            if spacing > 4:
+                _add(ax, shapes[~loose], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
+        _add(ax, scene.streets[np.sort(self._streets.query(window))], edge=STREET, width=dot / 6)
+        _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
+        if not scene.tiled:
+            _add(ax, shapes, _tint(colours[owner], 1), edge=INK, width=0.25 * (spacing > 6), dot=dot)
+        _add(ax, scene.barriers, edge=BARRIER, width=1.5)
+        _add(ax, scene.crossings, edge=INK, width=1.5, linestyle=":")
+        for rows, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
+            marked = scene.areas[np.intersect1d(scene.drawn(rows), areas)]
+            _add(ax, marked, edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
+        _add(ax, scene.outlines[np.intersect1d(scene.faulty, territories)], edge=FAULT, width=1.8)
+        if focus is not None:
+            _add(ax, scene.outlines[[focus]], edge=INK, width=1.8)
+
+    def label(self, ax: Axes, territories: NDArray[np.intp], anchors: NDArray[np.float64]) -> None:
+        """Name as many of `territories` as fit, the faulty and the largest first."""
+        scene = self.scene
+        spots = ax.transData.transform(anchors) * 72 / ax.figure.dpi
+        corners = ax.transData.transform(shapely.bounds(scene.outlines[territories]).reshape(-1, 2))
+        breadth = np.ptp(corners.reshape(-1, 2, 2), axis=1).max(axis=1) * 72 / ax.figure.dpi
+        faulty = np.isin(territories, scene.faulty)
+        ranked = np.lexsort((-breadth, ~faulty))
+        wanted = ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(territories) < _MOST_LABELS))[ranked]]
+        names = [self.lettering.clean(scene.names[territory], 14) for territory in territories[wanted]]
+        sizes = [
+            ((self.lettering.width(name, bold=True) + 1) * _LABEL_SIZE, 2 * _LABEL_SIZE) for name in names
+        ]
+        for at in apart(spots[wanted], sizes)[:_MOST_LABELS]:
+            paper, ink = (FAULT, "white") if faulty[wanted[at]] else ("white", INK)
+            ax.text(
+                *anchors[wanted[at]],
+                names[at],
+                font=self.lettering.font(names[at], _LABEL_SIZE, bold=True),
+                color=ink,
+                ha="center",
+                va="center_baseline",
+                bbox={"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": paper, "ec": STREET, "lw": 0.4},
+                parse_math=False,
+                usetex=False,
+                clip_on=True,
+            )
+
+    def key(self) -> list[Artist]:
+        """Legend entries for what is drawn besides the territories."""
+        scene = self.scene
+        entries = [
+            (scene.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
+            (scene.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
+            (scene.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
+            (scene.moved, Patch(fill=False, color=INK, hatch=_HATCH, label="Moved")),
+            (scene.plan.faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
+        ]
+        return [entry for drawn, entry in entries if len(drawn)]
+
+
+def apart(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> list[int]:
+    """Which boxes of these middles and sizes to keep so that none overlap; earlier ones win."""
+    halves = np.reshape(sizes, (-1, 2)) / 2
+    kept: list[int] = []
+    for at in np.flatnonzero(np.isfinite(spots).all(axis=1)):
+        if (np.abs(spots[kept] - spots[at]) >= halves[kept] + halves[at]).any(axis=1).all():
+            kept.append(int(at))
+    return kept
+
+
+def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
+    """Add a bar of a round length in the lower left corner."""
+    width = np.ptp(ax.get_xlim()) * metres_per_unit
+    power = 10 ** np.floor(np.log10(width / 4))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= width / 4)
+    ends = np.array([0.03, 0.03 + metres / width])
+    ax.add_line(
+        Line2D(ends, [0.03, 0.03], lw=1.2, marker="|", ms=5, mew=1.2, color=INK, transform=ax.transAxes)
+    )
+    length = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
+    paper = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1}
+    ax.annotate(
+        length,
+        (ends.mean(), 0.03),
+        (0, 5),
+        "axes fraction",
+        "offset points",
+        ha="center",
+        size=8,
+        bbox=paper,
+        color=INK,
+    )
+
+
+def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.float64]:
+    """Colours mixed with white paper, which prints more surely than transparency."""
+    distinct, which = np.unique(colours, return_inverse=True)
+    return np.asarray(1 - strength * (1 - to_rgba_array(list(distinct))))[which]
+
+
+def _add(
+    ax: Axes,
+    shapes: Shapes,
+    fills: NDArray[np.float64] | None = None,
+    *,
+    edge: str = "none",
+    width: float = 0,
+    dot: float = 3,
+    **style: Any,  # noqa: ANN401 (matplotlib's own keywords)
+) -> None:
+    """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke."""
+    dimension, shape, size, xy = runs(shapely.orient_polygons(shapes))
+    codes = np.full(len(xy), Path.LINETO)
+    ends = np.cumsum(size)
+    codes[ends - size] = Path.MOVETO
+    codes[ends[dimension[shape] == POLYGON] - 1] = Path.CLOSEPOLY
+    owner = np.repeat(shape, size)
+    starts = np.searchsorted(owner, np.arange(len(shapes) + 1))
+    style |= {"joinstyle": "round", "zorder": 1}
+
+    if (dots := dimension[owner] == POINT).any():
+        faces = "none" if fills is None else fills[owner[dots]]
+        ax.scatter(*xy[dots].T, dot**2, facecolors=faces, edgecolors=edge, linewidths=width, zorder=1)
+    for kind in (POLYGON, LINE):
+        chosen = np.flatnonzero((dimension == kind) & (np.diff(starts) > 0))
+        if not chosen.size:
+            continue
+        paths = [Path(xy[starts[i] : starts[i + 1]], codes[starts[i] : starts[i + 1]]) for i in chosen]
+        faces = "none" if fills is None else fills[chosen]
+        look: dict[str, Any] = {"facecolors": faces, "edgecolors": edge, "linewidths": width}
+        if kind == LINE:
+            look |= {"facecolors": "none", "hatch": None}
+            look |= {} if fills is None else {"edgecolors": faces, "linewidths": dot / 2, "capstyle": "round"}
+        ax.add_collection(PathCollection(paths, **style | look), autolim=False)

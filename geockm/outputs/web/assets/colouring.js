@@ -1,0 +1,49 @@
+// The ways to colour the map. Each gives a territory's colour, perhaps an area's own, and its legend.
+
+// ColorBrewer's YlGnBu by Cynthia Brewer: it darkens steadily, so it reads without colour vision too.
+const RAMP = ["#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494"];
+
+function colourings(plan) {
+  const demands = plan.complete ? plan.demands.map((_, column) => byDemand(plan, column)) : [];
+  return [{ name: "Territory", ofTerritory: ({ colour }) => colour }, byUtilisation(plan), ...demands];
+}
+
+function byUtilisation({ territories, demands, inks }) {
+  const limited = demands.some(({ capacities }) => capacities.some((capacity) => capacity !== null));
+  const lowest = territories.reduce((least, { utilisation }) => Math.min(least, utilisation), 1);
+  const step = [0.01, 0.02, 0.05, 0.1].find((width) => 1 - width * RAMP.length <= lowest) ?? 0.15;
+  const breaks = RAMP.slice(1).map((_, i) => 1 - step * (RAMP.length - 1 - i));
+  const { colour, legend } = classes(breaks, percent);
+  if (territories.some(({ utilisation }) => overloaded(utilisation))) legend.push([inks.fault, "over 100%"]);
+  return {
+    name: limited ? "Utilisation" : "Load",
+    caption: limited ? "Load as a share of the capacity" : "Load as a share of the heaviest",
+    ofTerritory: ({ utilisation }) => (overloaded(utilisation) ? inks.fault : colour(utilisation)),
+    legend,
+  };
+}
+
+function byDemand({ demands }, column) {
+  // Demands are skewed, so each class gets about as many areas, not as wide a range.
+  const sorted = Float64Array.from(demands[column].values).sort();
+  const quantiles = RAMP.slice(1).map((_, i) => sorted[Math.floor(((i + 1) * sorted.length) / RAMP.length)]);
+  const rounded = [...quantiles].map((value) => Number(value.toPrecision(value < 100 ? 2 : 3)));
+  const breaks = [...new Set(rounded)].filter((value) => value > sorted[0]);
+  if (!breaks.length && sorted.at(-1) > sorted[0]) breaks.push(sorted.find((value) => value > sorted[0]));
+  const { colour, legend } = classes(breaks, number);
+  return {
+    name: demands.length > 1 ? demands[column].name : "Demand",
+    caption: `${demands[column].name} per area`,
+    ofArea: (area) => colour(area.demands[column]),
+    legend: breaks.length ? legend : [[colour(0), number(sorted[0])]],
+  };
+}
+
+// Colours for the classes that rising `breaks` divide the numbers into.
+function classes(breaks, word) {
+  const shade = (i) => RAMP[breaks.length ? Math.round((i * (RAMP.length - 1)) / breaks.length) : 3];
+  return {
+    colour: (value) => shade(breaks.filter((limit) => limit <= value + 1e-9).length),
+    legend: [[shade(0), `under ${word(breaks[0])}`], ...breaks.map((limit, i) => [shade(i + 1), `from ${word(limit)}`])],
+  };
+}

@@ -1,0 +1,131 @@
+// How the plan looks.
+
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 5, 1.5, 6);
+
+// Draws the shapes that are in view. `fill`, `stroke` and `alpha` may be functions of the shape.
+function draw(context, view, shapes, { fill, stroke, alpha = 1, width = 1, radius, dash = [] }) {
+  const of = (option, shape) => (typeof option === "function" ? option(shape) : option);
+  context.setLineDash(dash);
+  for (const shape of shapes) {
+    if (!meet(shape.box, view.box)) continue;
+    trace(context, view, shape, radius);
+    context.globalAlpha = of(alpha, shape);
+    if (fill && shape.dimension === LINE) {
+      // A line has no inside, so its fill is a broad stroke.
+      context.strokeStyle = of(fill, shape);
+      context.lineWidth = radius + 0.5;
+      context.stroke();
+      continue;
+    }
+    if (fill) {
+      context.fillStyle = of(fill, shape);
+      context.fill(shape.dimension === POINT ? "nonzero" : "evenodd");
+    }
+    if (stroke) {
+      context.strokeStyle = of(stroke, shape);
+      context.lineWidth = width;
+      context.stroke();
+    }
+  }
+}
+
+function hatching(context, colour) {
+  const tile = element("canvas", { width: 7, height: 7 }).getContext("2d");
+  tile.strokeStyle = colour;
+  tile.lineWidth = 1.2;
+  tile.stroke(new Path2D("M-1 8L8-1M-1 1L1-1M6 8L8 6"));
+  return context.createPattern(tile.canvas, "repeat");
+}
+
+function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }) {
+  const { inks, tiled, territories } = plan;
+  const layer = (shapes, style) => draw(context, view, shapes, { radius: dotRadius(plan, view), ...style });
+  const fade = (alpha) => (shape) => (!chosen || (shape.territory ?? shape) === chosen ? alpha : alpha * 0.35);
+  const spacing = plan.spacing * view.scale;
+  const { ofTerritory, ofArea } = colouring;
+  const fill = ofArea ?? ((area) => (area.territory ? ofTerritory(area.territory) : inks.unassigned));
+  const strength = colouring.legend ? 0.8 : 0.6;
+
+  if (ofTerritory) layer(territories, { fill: ofTerritory, alpha: fade(tiled ? strength : 0.17) });
+  if (tiled) {
+    const ownFill = plan.areas.filter((area) => ofArea || !area.territory || area.dimension !== POLYGON);
+    layer(ownFill, { fill, alpha: fade(strength) });
+    if (spacing > 7) layer(plan.areas, { stroke: "white", width: 0.8, alpha: clamp((spacing - 5) / 25, 0, 0.7) });
+  }
+  if (!hidden.has("streets")) layer(plan.streets, { stroke: inks.street, width: clamp(spacing / 20, 0.6, 2), alpha: 0.7 });
+  const border = clamp(0.5 + (plan.reach * view.scale) / 130, 0.5, 2);
+  layer(territories, { stroke: inks.ink, width: tiled ? border : border * 0.6, alpha: fade(tiled ? 0.9 : 0.55) });
+  if (!tiled) {
+    const edged = spacing > 10 || colouring.legend;
+    layer(plan.areas.filter(({ dimension }) => dimension === LINE), { stroke: inks.ink, width: dotRadius(plan, view) + 1.7, alpha: fade(0.5) });
+    layer(plan.areas, { fill, stroke: edged && `${inks.ink}99`, width: 0.6, alpha: fade(1) });
+  }
+  for (const [name, { paint }] of Object.entries(MARKS)) {
+    if (paint && !hidden.has(name)) paint(layer, plan, context, view);
+  }
+  if (chosen) highlight(layer, [chosen], inks.ink, 2.5);
+}
+
+function highlight(layer, shapes, colour, width) {
+  layer(shapes, { stroke: "white", width: width + 3 });
+  layer(shapes, { stroke: colour, width });
+}
+
+// What is drawn besides territories and areas, from the bottom up. The key can switch each off.
+const MARKS = {
+  streets: { caption: "Streets" },
+  barriers: {
+    caption: "Barriers",
+    paint(layer, { barriers, inks }) {
+      layer(barriers.filter(({ dimension }) => dimension === POLYGON), { fill: inks.barrier, alpha: 0.2 });
+      layer(barriers, { stroke: inks.barrier, width: 2.5 });
+    },
+  },
+  crossings: {
+    caption: "Crossings",
+    paint(layer, { crossings, inks }) {
+      layer(crossings, { stroke: "white", width: 5 });
+      layer(crossings, { stroke: inks.ink, width: 2.5, dash: [2, 5] });
+    },
+  },
+  moved: {
+    caption: "Moved",
+    paint(layer, { moved, inks }, context, view) {
+      layer(moved.filter(({ dimension }) => dimension === POLYGON), { fill: hatching(context, inks.ink), alpha: 0.55 });
+      layer(moved, { stroke: inks.ink, width: 1.5 });
+      for (const area of moved) {
+        if (area.move.from && meet(area.box, view.box)) arrow(context, view, area, inks.ink);
+      }
+    },
+  },
+  faults: {
+    caption: "Faults",
+    paint(layer, { territories, flagged, inks }, context) {
+      layer(flagged, { fill: hatching(context, inks.fault), stroke: inks.fault, width: 1.5 });
+      highlight(layer, territories.filter(({ faults }) => faults.length), inks.fault, 2.5);
+    },
+  },
+};
+
+// Points at a moved area from the side of the territory that it left, and bears that one's colour.
+function arrow(context, view, area, ink) {
+  const [x, y] = pixel(view, middle(area));
+  const [fromX, fromY] = pixel(view, area.move.from.anchor);
+  const length = Math.min(Math.hypot(x - fromX, y - fromY) * 0.6, 34);
+  if (length < 12) return;
+  const shape = new Path2D(`M0 0L-10 6V2H${-length}V-2H-10V-6Z`);
+  context.save();
+  context.translate(x, y);
+  context.rotate(Math.atan2(y - fromY, x - fromX));
+  Object.assign(context, { fillStyle: area.move.from.colour, strokeStyle: ink, lineWidth: 1 });
+  context.fill(shape);
+  context.stroke(shape);
+  context.restore();
+}
+
+// The areas that are chosen or under the pointer. They have a canvas of their own, which is quick to repaint.
+function paintPointed(context, view, plan, shapes) {
+  const layer = (some, style) => draw(context, view, some, { radius: dotRadius(plan, view) + 3, ...style });
+  highlight(layer, shapes, plan.inks.ink, 2);
+}

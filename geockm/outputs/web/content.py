@@ -1,0 +1,95 @@
+"""All that the page knows of a plan. People mail the page around, so this is only what it shows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geockm.outputs import captions, colours
+from geockm.outputs.scene import Scene
+from geockm.outputs.web.grid import Grid
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from geockm.plan import Fault
+
+
+def content(scene: Scene) -> dict[str, Any]:
+    """The scene as JSON. Areas and territories are columns, and refer to each other by position."""
+    plan, grid = scene.plan, Grid(scene.bounds)
+    return {
+        "title": captions.title(plan),
+        "headline": captions.headline(plan),
+        "verdict": captions.verdict(plan),
+        "standing": "fault" if plan.faults else "proven" if plan.is_minimal else "open",
+        "facts": list(captions.facts(plan).items()),
+        "notes": scene.notes(),
+        "inks": {
+            "ink": colours.INK,
+            "fault": colours.FAULT,
+            "unassigned": colours.UNASSIGNED,
+            "street": colours.STREET,
+            "barrier": colours.BARRIER,
+        },
+        "grid": {"origin": grid.origin.tolist(), "cell": grid.cell},
+        "complete": scene.complete,
+        "tiled": scene.tiled,
+        "demands": [
+            {
+                "name": name,
+                "loads": _numbers(load),
+                "capacities": _numbers(capacity),
+                "values": _numbers(plan.demand.iloc[scene.rows, column].to_numpy(float)),
+            }
+            for column, (name, load, capacity) in enumerate(captions.loads(plan))
+        ],
+        "territories": {
+            "shapes": grid.encode(scene.outlines),
+            "names": scene.names,
+            "colours": scene.colours,
+            "sizes": plan.territories["areas"].tolist(),
+            "postmen": plan.territories["postmen"].tolist(),
+            "anchors": grid.cells(scene.anchors).tolist(),
+        },
+        "areas": {
+            "shapes": grid.encode(scene.areas),
+            "ids": captions.texts(plan.ids.iloc[scene.rows]),
+            "names": [] if plan.names is None else captions.texts(plan.names.iloc[scene.rows]),
+            "owners": scene.owner[scene.rows].tolist(),
+            "flagged": scene.drawn(scene.flagged).tolist(),
+        },
+        "faults": [_fault(scene, fault) for fault in plan.faults],
+        "moves": None if plan.moved is None else _moves(scene, plan.moved),
+        "crossings": grid.encode(scene.crossings),
+        "streets": grid.encode(scene.streets),
+        "barriers": grid.encode(scene.barriers),
+    }
+
+
+def _fault(scene: Scene, fault: Fault) -> dict[str, Any]:
+    return {
+        "message": fault.message,
+        "territory": int(scene.territories.get_indexer([fault.territory])[0]),
+        "areas": scene.drawn(np.array(fault.rows, dtype=int)).tolist(),
+    }
+
+
+def _moves(scene: Scene, moved: pd.DataFrame) -> list[dict[str, Any]]:
+    """The moved areas, grouped by where from and where to; a new area comes from a blank."""
+    moves: dict[tuple[str, str], list[int]] = {}
+    for row, before, after in zip(
+        moved.index, captions.texts(moved["before"]), captions.texts(moved["after"]), strict=True
+    ):
+        moves.setdefault((before, after), []).append(row)
+    return [
+        {"before": before, "after": after, "size": len(rows), "areas": scene.drawn(np.array(rows)).tolist()}
+        for (before, after), rows in moves.items()
+    ]
+
+
+def _numbers(values: NDArray[np.float64]) -> list[float | None]:
+    """Numbers as JSON writes them most briefly, with null for what it cannot hold."""
+    return [int(v) if v.is_integer() else v if np.isfinite(v) else None for v in values.tolist()]

@@ -1,0 +1,146 @@
+"""A folium map that carries Leaflet, the panel and the plan within itself."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import folium
+from branca.element import Element
+from folium.template import Template
+
+from geockm.outputs.safety import MARK
+from geockm.outputs.scene import Scene
+from geockm.outputs.tiles import background
+from geockm.outputs.web.content import content
+from geockm.outputs.web.grid import projection
+
+if TYPE_CHECKING:
+    from geockm.plan import Plan
+
+_ASSETS = files(__package__) / "assets"
+_LEAFLET = files("xstatic.pkg.leaflet") / "data"
+_STYLES = ("panel", "map")
+_SCRIPTS = (
+    *("dom", "shapes", "plan", "colouring", "sheet", "paint", "labels", "cards", "key"),
+    *("summary", "table", "search", "background", "main"),
+)
+
+
+def explore(plan: Plan, *, tiles: str | None = None) -> folium.Map:
+    """Make the interactive map of a plan.
+
+    Parameters
+    ----------
+    plan
+        Left unchanged.
+    tiles
+        The background: a name, a URL or ``"none"``. The default is OpenFreeMap.
+
+    Returns
+    -------
+    folium.Map
+        Takes further layers, markers and controls like any other.
+    """
+    backdrop = background(tiles)
+    place, on_earth = projection(plan)
+    data = content(Scene(plan, place)) | {"background": backdrop if on_earth else None}
+    # With every "<" escaped, no text of the user's can end the element that holds it.
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace(
+        "<", "\\u003c"
+    )
+    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
+    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+
+    page = _Map(tiles=None, crs="EPSG3857" if on_earth else "Simple", zoom_snap=0.25, font_size="13px")
+    root = page.get_root()
+    root.header.add_child(
+        _Verbatim(f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>')
+    )
+    root.html.add_child(
+        _Verbatim(
+            f'{_asset("panel.html")}<script type="application/json" id="geockm-plan">{text}</script>\n'
+            f'<script>const showPlan = (() => {{\n"use strict";\n{scripts}\nreturn main;\n}})();</script>'
+        )
+    )
+    _PlanLayer(name="Territories", overlay=True).add_to(page)
+    return page
+
+
+class _Verbatim(Element):
+    """Text that bypasses Jinja, which would run whatever looks like a template in users' data."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
+
+    def render(self, **_: object) -> str:
+        return self.text
+
+
+class _PlanLayer(folium.map.Layer):
+    """The plan as one layer, so that a LayerControl can switch it."""
+
+    _template = Template(
+        "{% macro script(this, kwargs) %}"
+        "var {{ this.get_name() }} = showPlan({{ this._parent.get_name() }});"
+        "{% endmacro %}"
+    )
+
+    @classmethod
+    def _generate_id(cls) -> str:
+        return "plan"  # not random, so that the same plan gives the same file
+
+
+class _Map(folium.Map):
+    """A map that links to folium's usual libraries only when the user adds something that needs them."""
+
+    @classmethod
+    def _generate_id(cls) -> str:
+        return "plan"
+
+    def __init__(self, **options: Any) -> None:  # noqa: ANN401 (folium's own keywords)
+        super().__init__(**options)
+        self.default_js, self.default_css, self.glyphicons_css = [], [], ""
+
+    def render(self, **kwargs: object) -> None:
+        if any(isinstance(item, folium.Icon) or getattr(item, "default_js", None) for item in _family(self)):
+            self.glyphicons_css = folium.Map.glyphicons_css
+            for links, add in (
+                (folium.Map.default_js, self.add_js_link),
+                (folium.Map.default_css, self.add_css_link),
+            ):
+                for name, url in links:
+                    if not name.startswith(("leaflet", "bootstrap")):
+                        add(name, url)
+        super().render(**kwargs)
+
+
+def _family(element: Element) -> Iterator[Element]:
+    for child in element._children.values():
+        yield child
+        yield from _family(child)
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")
+
+
+def _leaflet() -> str:
+    """Leaflet with its pictures inlined, and what else folium's markers and popups expect to find."""
+
+    def picture(path: str) -> str:
+        return "data:image/png;base64," + base64.b64encode((_LEAFLET / path).read_bytes()).decode()
+
+    style = re.sub(
+        r"images/[\w-]+\.png", lambda path: picture(path[0]), (_LEAFLET / "leaflet.css").read_text("utf-8")
+    )
+    script = (_LEAFLET / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
+    pin, shadow = picture("images/marker-icon-2x.png"), picture("images/marker-shadow.png")
+    return (
+        f'<style>{style}</style><script>{script}\n{_asset("folium.js")}standIn("{pin}", "{shadow}");</script>'
+    )
