@@ -1,0 +1,6 @@
+"""From shapes in any CRS to centroids in metres, neighbours and outlines."""
+
+from geockm.geometry.ground import Ground, survey
+from geockm.geometry.plane import Plane, geographic_order, near
+
+__all__ = ["Ground", "Plane", "geographic_order", "near", "survey"]

@@ -1,0 +1,152 @@
+"""Neighbours among polygons and lines: which of them touch, and which share an edge."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from geockm.geometry.arrays import (
+    NO_PAIRS,
+    Floats,
+    Index,
+    Mask,
+    Pairs,
+    Shapes,
+    classes,
+    cross,
+    distinct,
+    pair_keys,
+)
+from geockm.geometry.delaunay import delaunay_places
+from geockm.geometry.shapes import TOUCH, Segments, facing, rings, segments
+
+CROWD = 200
+"""Shapes whose boxes meet this many others on average are a heap, and only near ones are compared."""
+
+GRAIN = 0.25
+"""Metres below which the wiggles of a border do not matter."""
+
+
+class Contacts(NamedTuple):
+    """How shapes meet.
+
+    Attributes
+    ----------
+    exact
+        Pairs of polygons with a segment in common, vertex for vertex.
+    touching
+        The other pairs that touch, if only at a corner.
+    loose
+        The segments of polygons that have no such twin; `line` is the shape.
+    shore
+        The shapes that are not wholly surrounded by twins.
+    heaped
+        Whether there are too many pairs to find them all.
+    """
+
+    exact: Pairs
+    touching: Pairs
+    loose: Segments
+    shore: Index
+    heaped: bool
+
+
+def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
+    """Find the contacts. Sorting settles a clean tiling, and leaves little to measure."""
+    found, owner = rings(shapes)
+    ends, ring = segments(found)
+    owner = owner[ring]
+    # As complex numbers, points sort by x and then y.
+    points = np.sort(ends.view(np.complex128)[..., 0], axis=1)
+    first, kind = classes(*points.view(np.float64).T)
+    exact = distinct(np.array([owner[first[kind]], owner]))
+    loose = np.bincount(kind)[kind] != 2
+    shore = np.union1d(owner[loose], np.flatnonzero(shapely.get_dimensions(shapes) < 2))
+
+    tree = shapely.STRtree(shapes)
+    boxes = shapely.box(*(shapely.bounds(shapes[shore]) + TOUCH * np.array([-1, -1, 1, 1])).T)
+    sample = boxes[:: len(boxes) // 100 + 1]
+    heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * len(shapes) * len(sample)
+    if heaped:
+        nearest = KDTree(xy).query(xy, 9)[1]
+        pairs = np.array([np.arange(len(xy)).repeat(9), nearest.ravel()])
+        pairs = distinct(pairs, delaunay_places(xy).links())
+    else:
+        box, other = tree.query(boxes)
+        pairs = distinct(np.array([shore[box], other]))
+    pairs = pairs[:, ~np.isin(pair_keys(pairs), pair_keys(exact))]
+    touching = pairs[:, shapely.dwithin(*facing(shapes, pairs), TOUCH)]
+    return Contacts(exact, touching, Segments(ends[loose], owner[loose]), shore, heaped)
+
+
+def more_than_corners(shapes: Shapes, contacts: Contacts) -> Mask:
+    """Which touching pairs are neighbours: those with a line, a shared edge or a real overlap."""
+    pairs = contacts.touching
+    linked: Mask = (shapely.get_dimensions(shapes)[pairs] < 2).any(axis=0) | contacts.heaped
+    linked |= np.isin(pair_keys(pairs), _side_by_side(contacts.loose, pairs[:, ~linked]))
+    linked[~linked] = _overlap(shapes, pairs[:, ~linked])
+    return linked
+
+
+def _side_by_side(loose: Segments, pairs: Pairs) -> Index:
+    """Keys of the pairs of shapes whose borders run along each other."""
+    wanted = np.isin(loose.line, pairs)
+    ends, owner = _coarsened(Segments(loose.ends[wanted], loose.line[wanted]))
+    low, high = ends.min(axis=1) - TOUCH / 2, ends.max(axis=1) + TOUCH / 2
+    boxes = shapely.box(*low.T, *high.T)
+    tree, keys, runs = shapely.STRtree(boxes), [NO_PAIRS[0]], [np.empty(0)]
+    for start in range(0, len(boxes), 50_000):
+        a, b = tree.query(boxes[start : start + 50_000])
+        a += start
+        a, b = np.array([a, b])[:, owner[a] < owner[b]]
+        run, gap = _run(ends[a], ends[b])
+        # A run far longer than its gap is a true edge, however short. Any other must be
+        # longer than two corners can make by overlapping.
+        run[run > 10 * gap + 0.05] = np.inf
+        keys.append(pair_keys(owner[np.array([a, b])])[run > 0])
+        runs.append(run[run > 0])
+    key, pair = np.unique(np.concatenate(keys), return_inverse=True)
+    return key[np.bincount(pair, np.concatenate(runs)) > 2 * TOUCH]
+
+
+def _coarsened(loose: Segments) -> Segments:
+    """Merge very short segments, of which thousands could otherwise touch each other."""
+    ends, owner = loose
+    stretch = np.cumsum(np.hypot(*(ends[:, 1] - ends[:, 0]).T)) // GRAIN
+    goes_on = (ends[:-1, 1] == ends[1:, 0]).all(axis=1) & (owner[:-1] == owner[1:])
+    merged = np.flatnonzero(goes_on & (stretch[1:] == np.r_[-1, stretch[:-2]][: len(goes_on)]))
+    starts, stops = np.delete(ends[:, 0], merged + 1, axis=0), np.delete(ends[:, 1], merged, axis=0)
+    keep = (starts != stops).any(axis=1)
+    return Segments(np.stack([starts, stops], axis=1)[keep], np.delete(owner, merged)[keep])
+
+
+def _run(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """For pairs of segments, the metres that they run side by side and touch, and their gap there."""
+    length = np.hypot(*(a[:, 1] - a[:, 0]).T)
+    direction, b = ((a[:, 1] - a[:, 0]) / length[:, None])[:, None], b - a[:, :1]
+    along, across = (b * direction).sum(axis=2), cross(direction, b)
+    advance, drift = along[:, 1] - along[:, 0], across[:, 1] - across[:, 0]
+    parallel = abs(drift) < 0.3 * abs(advance)
+    slope = np.divide(drift, advance, out=np.zeros(len(a)), where=parallel)
+    span = along.clip(0, length[:, None])
+    gap = abs(across[:, :1] + slope[:, None] * (span - along[:, :1]))
+    narrow, wide = gap.min(axis=1), gap.max(axis=1)
+    # Borders that part, as at the tip of a wedge, count only where they part very slowly.
+    share = np.where(abs(slope) < 0.03, (TOUCH - narrow) / (wide - narrow + 1e-9), wide <= TOUCH)
+    return abs(span[:, 1] - span[:, 0]) * share.clip(0, 1) * parallel, wide
+
+
+def _overlap(shapes: Shapes, pairs: Pairs) -> Mask:
+    """Whether one polygon of each pair reaches deeper into the other than is forgiven."""
+    area = shapely.area(shapes)[pairs].min(axis=0)
+    enough = np.minimum(2 * TOUCH**2, area / 2)
+    bounds = shapely.bounds(shapes)[pairs]
+    common = (bounds[..., 2:].min(axis=0) - bounds[..., :2].max(axis=0)).clip(0).prod(axis=1)
+    deep: Mask = common > enough
+    first, second = facing(shapes, pairs[:, deep])
+    inside = shapely.covers(first, second)
+    crossing = ~inside & shapely.intersects(first, second)
+    inside[crossing] = shapely.area(shapely.intersection(first[crossing], second[crossing])) > enough[deep][crossing]
+    deep[deep] = inside
+    return deep

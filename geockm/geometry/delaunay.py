@@ -1,0 +1,82 @@
+"""Neighbours among points."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pythoncdt as cdt
+
+from geockm.geometry.arrays import Floats, Index, Pairs, classes, cross, distinct, lengths, spanning
+from geockm.geometry.places import Places
+
+SPOT = 3
+"""Points that agree to this many decimals of a metre are on one spot."""
+
+FLAT = 0.01
+"""A triangle with an angle within this many radians of straight is three points of one row."""
+
+ROW_WIDTH = 2.0
+"""Points that a strip this many metres wide can hold are a row."""
+
+
+class Mesh(NamedTuple):
+    """A Delaunay triangulation of some points and, last, four far corners that enclose them.
+
+    Attributes
+    ----------
+    xy
+        The points and the corners.
+    tail, head, apex
+        Each side of each triangle runs anticlockwise from `tail` to `head`, opposite `apex`.
+        Triangle t has the sides 3t, 3t + 1 and 3t + 2.
+    beyond
+        Per side, the triangle that lies across it.
+    """
+
+    xy: Floats
+    tail: Index
+    head: Index
+    apex: Index
+    beyond: Index
+
+
+def triangulate(xy: Floats) -> Mesh:
+    """Triangulate distinct points. The corners make one point, or a straight row, no special case."""
+    far = 1000 * (np.ptp(xy, axis=0).max() + 1) * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    xy = np.vstack([xy, xy.min(axis=0) + far])
+    mesh = cdt.Triangulation(cdt.VertexInsertionOrder.AUTO, cdt.IntersectingConstraintEdges.NOT_ALLOWED, 0.0)
+    mesh.insert_vertices(np.ascontiguousarray(xy))
+    mesh.erase_super_triangle()
+    triangles = mesh.triangles_array()
+    corners = triangles["vertices"].astype(np.intp)
+    tail, head, apex = (np.roll(corners, -turn, axis=1).ravel() for turn in range(3))
+    return Mesh(xy, tail, head, apex, triangles["neighbors"].astype(np.intp).ravel())
+
+
+def delaunay_places(xy: Floats) -> Places:
+    """The spots that the points are on, and those that share a Delaunay edge."""
+    xy = xy.round(SPOT)
+    first, spot = classes(*xy.T)
+    xy = xy[first]
+    pairs = _edges(triangulate(xy))
+    if _is_row(xy):
+        pairs = pairs[:, spanning(pairs, lengths(xy, pairs))]
+    return Places(spot, pairs)
+
+
+def _edges(mesh: Mesh) -> Pairs:
+    """The edges between real points, but for those that only rounding lets pass by a third point."""
+    inner = np.flatnonzero((mesh.tail < mesh.head) & (mesh.head < len(mesh.xy) - 4))
+    tail, head, apex = mesh.tail[inner], mesh.head[inner], mesh.apex[inner]
+    opposite = mesh.tail.reshape(-1, 3).sum(axis=1)[mesh.beyond[inner]] - tail - head
+    keep = np.ones(len(inner), bool)
+    start, end = mesh.xy[tail], mesh.xy[head]
+    for third in (mesh.xy[apex], mesh.xy[opposite]):
+        u, v = start - third, end - third
+        keep &= abs(cross(u, v)) > -FLAT * np.einsum("ij,ij->i", u, v)
+    return distinct(np.array([tail[keep], head[keep]]))
+
+
+def _is_row(xy: Floats) -> bool:
+    centred = xy - xy.mean(axis=0)
+    width, length = np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1], axis=0)
+    return bool(width <= min(ROW_WIDTH, length / 10))
