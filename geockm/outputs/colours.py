@@ -34,7 +34,7 @@ def territory_colours(plan: Plan) -> list[str]:
     width = (bounds[:, 2:] - bounds[:, :2]).max(axis=1)
     # Boxes are far quicker to compare than outlines, and also part territories that face each other
     # across a river. Only where they use up the palette are the outlines measured.
-    boxes = shapely.box(*(bounds + np.outer(width * _NEAR, [-1, -1, 1, 1])).T)
+    boxes = np.asarray(shapely.box(*(bounds + np.outer(width * _NEAR, [-1, -1, 1, 1])).T))
     ours, theirs = shapely.STRtree(boxes).query(boxes)
     starts = np.searchsorted(ours, np.arange(len(boxes) + 1))
 

@@ -59,7 +59,7 @@ class _Handouts:
         self.lettering = Lettering(
             [captions.title(plan), *self.scene.names, *self.ids, *self.names, *demands, *messages]
         )
-        self.drawing = Drawing(self.scene, self.lettering)
+        self.drawing = Drawing(self.scene, self.lettering, paper=True)
 
     def pages(self) -> Iterator[Figure]:
         for page, paper in enumerate(self._papers(), start=1):
@@ -71,9 +71,9 @@ class _Handouts:
         yield from self._overview()
         members = pd.Series(self.scene.owner).groupby(self.scene.owner).indices
         for territory in range(self.plan.n_territories):
-            yield from self._territory(territory, members[territory])
+            yield from self._territory(territory, np.asarray(members[territory]))
         if -1 in members:
-            yield from self._list_pages("Without a territory", self._area_listing(members[-1]))
+            yield from self._list_pages("Without a territory", self._area_listing(np.asarray(members[-1])))
 
     def _overview(self) -> Iterator[Paper]:
         plan, scene = self.plan, self.scene
@@ -199,7 +199,7 @@ class _Handouts:
 
 def _window(ax: Axes, bounds: NDArray[np.float64], margin: float) -> NDArray[np.float64]:
     """The box of the axes' proportions around `bounds`, with a share of its size as a margin on each side."""
-    size = ax.bbox.size
+    size = np.array(ax.bbox.size)
     half = size * (((bounds[2:] - bounds[:2]) / size).max() or 0.2) * (0.5 + margin)
     middle = (bounds[:2] + bounds[2:]) / 2
     return np.concatenate([middle - half, middle + half])

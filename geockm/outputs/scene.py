@@ -84,7 +84,7 @@ class Scene:
         """The positions in `areas` of those of `rows` that are drawn."""
         at = np.searchsorted(self.rows, rows)
         inside = at < len(self.rows)
-        return at[inside][self.rows[at[inside]] == rows[inside]]
+        return np.extract(self.rows[at[inside]] == rows[inside], at[inside])
 
     def notes(self) -> list[str]:
         """Tell the reader what the picture leaves out."""
@@ -128,6 +128,12 @@ def size_notices(plan: Plan) -> list[str]:
 def middles(shapes: Shapes) -> NDArray[np.float64]:
     """The middle of each shape's box; NaN for a missing shape."""
     return np.asarray(shapely.bounds(shapes).reshape(-1, 2, 2).mean(axis=1))
+
+
+def simplified(shapes: Shapes, tolerance: float) -> Shapes:
+    """Drop detail finer than `tolerance`, but let no shape vanish."""
+    simpler = shapely.simplify(shapes, tolerance, preserve_topology=False)
+    return np.where(shapely.is_empty(simpler), shapes, simpler)
 
 
 class Runs(NamedTuple):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from geockm.outputs.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
 from geockm.outputs.longitudes import Shapes
-from geockm.outputs.scene import LINE, POINT, POLYGON, Scene, runs
+from geockm.outputs.scene import LINE, POINT, POLYGON, Scene, runs, simplified
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -31,9 +31,10 @@ _HATCH = "/////"
 
 
 class Drawing:
-    """Draws the part of a scene that is within the axes' limits, as often as it is asked to."""
+    """Draws any part of a scene. On `paper`, where nobody zooms, detail too fine to print is left out."""
 
-    def __init__(self, scene: Scene, lettering: Lettering) -> None:
+    def __init__(self, scene: Scene, lettering: Lettering, *, paper: bool = False) -> None:
+        self._paper = paper
         self.scene = scene
         self.lettering = lettering
         self._areas = shapely.STRtree(scene.areas)
@@ -47,7 +48,16 @@ class Drawing:
         ax.set(xlim=bounds[[0, 2]], ylim=bounds[[1, 3]])
         ax.apply_aspect()
         territories, areas = np.sort(self._outlines.query(window)), np.sort(self._areas.query(window))
-        outlines, shapes = scene.outlines[territories], scene.areas[areas]
+        streets = np.sort(self._streets.query(window))
+        outlines, shapes, roads, barriers = (
+            _printable(layer, bounds) if self._paper else layer
+            for layer in (
+                scene.outlines[territories],
+                scene.areas[areas],
+                scene.streets[streets],
+                scene.barriers,
+            )
+        )
         owner = scene.owner[scene.rows[areas]]
         colours = np.array([*scene.colours, UNASSIGNED])  # an owner of -1 takes the last
         if focus is not None:
@@ -63,18 +73,17 @@ class Drawing:
             _add(ax, shapes[loose], _tint(colours[owner[loose]], 1), dot=dot)
             if spacing > 4:
                 _add(ax, shapes[~loose], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
-        _add(ax, scene.streets[np.sort(self._streets.query(window))], edge=STREET, width=dot / 6)
+        _add(ax, roads, edge=STREET, width=dot / 6)
         _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
         if not scene.tiled:
             _add(ax, shapes, _tint(colours[owner], 1), edge=INK, width=0.25 * (spacing > 6), dot=dot)
-        _add(ax, scene.barriers, edge=BARRIER, width=1.5)
+        _add(ax, barriers, edge=BARRIER, width=1.5)
         _add(ax, scene.crossings, edge=INK, width=1.5, linestyle=":")
         for rows, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
-            marked = scene.areas[np.intersect1d(scene.drawn(rows), areas)]
-            _add(ax, marked, edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
-        _add(ax, scene.outlines[np.intersect1d(scene.faulty, territories)], edge=FAULT, width=1.8)
+            _add(ax, shapes[np.isin(scene.rows[areas], rows)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
+        _add(ax, outlines[np.isin(territories, scene.faulty)], edge=FAULT, width=1.8)
         if focus is not None:
-            _add(ax, scene.outlines[[focus]], edge=INK, width=1.8)
+            _add(ax, outlines[territories == focus], edge=INK, width=1.8)
 
     def label(self, ax: Axes, territories: NDArray[np.intp], anchors: NDArray[np.float64]) -> None:
         """Name as many of `territories` as fit, the faulty and the largest first."""
@@ -92,7 +101,8 @@ class Drawing:
         for at in apart(spots[wanted], sizes)[:_MOST_LABELS]:
             paper, ink = (FAULT, "white") if faulty[wanted[at]] else ("white", INK)
             ax.text(
-                *anchors[wanted[at]],
+                anchors[wanted[at], 0],
+                anchors[wanted[at], 1],
                 names[at],
                 font=self.lettering.font(names[at], _LABEL_SIZE, bold=True),
                 color=ink,
@@ -151,6 +161,11 @@ def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
     )
 
 
+def _printable(shapes: Shapes, bounds: NDArray[np.float64]) -> Shapes:
+    """Simplify to a tenth of a millimetre, where `bounds` are as wide as a page."""
+    return simplified(shapes, (bounds[2] - bounds[0]) / 1800)
+
+
 def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.float64]:
     """Colours mixed with white paper, which prints more surely than transparency."""
     distinct, which = np.unique(colours, return_inverse=True)
@@ -179,7 +194,7 @@ def _add(
 
     if (dots := dimension[owner] == POINT).any():
         faces = "none" if fills is None else fills[owner[dots]]
-        ax.scatter(*xy[dots].T, dot**2, facecolors=faces, edgecolors=edge, linewidths=width, zorder=1)
+        ax.scatter(*xy[dots].T, s=dot**2, facecolors=faces, edgecolors=edge, linewidths=width, zorder=1)
     for kind in (POLYGON, LINE):
         chosen = np.flatnonzero((dimension == kind) & (np.diff(starts) > 0))
         if not chosen.size:

@@ -10,13 +10,16 @@ from functools import cache
 from pathlib import Path
 
 from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.ft2font import FT2Font, LoadFlags, StyleFlags
 
 from geockm.errors import first_few
 
 _USUAL = "DejaVu Sans"  # comes with matplotlib
 _BLANK = "\N{WHITE SQUARE}"
 _BOLD_WIDENING = 1.15
+_UNFIT = re.compile(
+    r"last ?resort|colou?r ?emoji", re.IGNORECASE
+)  # they claim letters that they cannot print
 
 
 class Lettering:
@@ -25,16 +28,12 @@ class Lettering:
     def __init__(self, texts: Iterable[str]) -> None:
         self._fonts = [FT2Font(font_manager.findfont(_properties((_USUAL,), 10, "normal")))]
         missing = _lacking(self._fonts[0], set(_printable("".join(texts))))
-        # The system is asked afresh, since matplotlib's own list misses fonts that were installed after it.
-        for path in sorted(font_manager.findSystemFonts(), key=_plainest_first) if missing else ():
-            with suppress(OSError, RuntimeError, NotImplementedError):  # a damaged font, or one of bitmaps
-                font = FT2Font(path)
-                if font.scalable and (rest := _lacking(font, missing)) != missing:
-                    font_manager.fontManager.addfont(path)
-                    self._fonts.append(font)
-                    missing = rest
-            if not missing:
-                break
+        spares = _system_fonts(missing) if missing else {}
+        while gains := {path: len(has & missing) for path, has in spares.items() if has & missing}:
+            best = max(gains, key=gains.__getitem__)
+            font_manager.fontManager.addfont(best)
+            self._fonts.append(FT2Font(best))
+            missing -= spares[best]
         self._missing = sorted(missing)
         self._blanks = str.maketrans(dict.fromkeys(missing, _BLANK))
         self._advance = cache(self._measure)
@@ -45,8 +44,8 @@ class Lettering:
         if not self._missing:
             return []
         return [
-            f"No font on this computer has the letters {first_few(self._missing, len(self._missing))}, so they are "
-            "printed as boxes. Install a font for their script, such as one of the Noto fonts, and run this again."
+            f"No font on this computer has the letters {first_few(self._missing, len(self._missing))}, so "
+            "they are printed as boxes. Install a font for their script, such as one of the Noto fonts."
         ]
 
     def clean(self, text: str, room: float = float("inf")) -> str:
@@ -86,11 +85,27 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufe00-\ufe0f]", " ", unicodedata.normalize("NFC", text))
 
 
+def _system_fonts(letters: set[str]) -> dict[str, set[str]]:
+    """Which of `letters` each font has that is neither bold nor italic, the plainest font first."""
+    found = {}
+    # The system is asked afresh, since matplotlib's own list misses fonts that were installed after it.
+    for path in sorted(font_manager.findSystemFonts(), key=_plainest_first):
+        with suppress(OSError, RuntimeError):  # a damaged font
+            font = FT2Font(path)
+            if (
+                font.scalable
+                and font.style_flags == StyleFlags.NORMAL
+                and not _UNFIT.search(font.family_name)
+            ):
+                found[path] = letters - _lacking(font, letters)
+    return found
+
+
 def _lacking(font: FT2Font, letters: set[str]) -> set[str]:
     return {letter for letter in letters if not font.get_char_index(ord(letter))}
 
 
 def _plainest_first(path: str) -> tuple[bool, bool, int, str]:
     name = Path(path).stem.lower()
-    styled = re.search(r"bold|italic|oblique|light|thin|medium|black|condensed|mono|emoji|lastresort", name)
+    styled = re.search(r"light|thin|medium|semi|black|condensed|mono", name)
     return bool(styled), "sans" not in name, len(name), path

@@ -102,15 +102,14 @@ class Listing:
         """Print as many rows as fit below `top`."""
         depth = round(min(self.height, BOTTOM - top) / _LINE) - 2
         pitch = (RIGHT - LEFT + 2 * _GAP) / self._blocks
-        spare = min(pitch - 2 * _GAP - sum(self._widths), 3 * _GAP * len(self._widths)) / (
-            len(self._widths) - 1
-        )
+        gaps = len(self._widths) - 1
+        spare = min((pitch - 2 * _GAP - sum(self._widths)) / gaps, 1.2 * _GAP)
         for block in range(self._blocks):
             rows = slice(self._printed, self._printed + min(depth, self.remaining))
             if rows.start == rows.stop:
                 break
             x = LEFT + block * pitch
-            paper.box(x, top + _LINE + 3, sum(self._widths) + spare * (len(self._widths) - 1), 0.5, RULE)
+            paper.box(x, top + _LINE + 3, sum(self._widths) + spare * gaps, 0.5, RULE)
             for (heading, cells, align, colour), width in zip(self._columns, self._widths, strict=True):
                 for line, cell in enumerate([heading, *cells[rows]]):
                     text = paper.lettering.clean(cell, width / _LIST_SIZE + 0.01)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from geockm.geometry import Plane
 from geockm.outputs.longitudes import Shapes, unwrapped, western_edge
-from geockm.outputs.scene import runs
+from geockm.outputs.scene import runs, simplified
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -40,7 +40,7 @@ def projection(plan: Plan) -> tuple[Callable[[gpd.GeoSeries], Shapes], bool]:
 def _mercator(degrees: NDArray[np.float64]) -> NDArray[np.float64]:
     # Not PROJ's, which would wrap the longitudes beyond 180 back.
     longitude, latitude = np.radians(degrees).T
-    return _EARTH_RADIUS * np.column_stack([longitude, np.arcsinh(np.tan(latitude))])
+    return np.column_stack([longitude, np.arcsinh(np.tan(latitude))]) * _EARTH_RADIUS
 
 
 class Grid:
@@ -68,6 +68,5 @@ class Grid:
         for tolerance in self.cell * 3.0 ** np.arange(4):
             if shapely.get_num_coordinates(shapes).sum() <= MOST_VERTICES:
                 break
-            simpler = shapely.simplify(shapes, tolerance, preserve_topology=False)
-            shapes = np.where(shapely.is_empty(simpler), shapes, simpler)
+            shapes = simplified(shapes, tolerance)
         return shapes

@@ -56,7 +56,7 @@ def explore(plan: Plan, *, tiles: str | None = None) -> folium.Map:
     styles = "".join(_asset(f"{name}.css") for name in _STYLES)
     scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
 
-    page = _Map(tiles=None, crs="EPSG3857" if on_earth else "Simple", zoom_snap=0.25, font_size="13px")
+    page = _Map(tiles=None, crs="EPSG3857" if on_earth else "Simple", zoom_snap=0.1, font_size="13px")
     root = page.get_root()
     root.header.add_child(
         _Verbatim(f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>')
@@ -99,13 +99,12 @@ class _PlanLayer(folium.map.Layer):
 class _Map(folium.Map):
     """A map that links to folium's usual libraries only when the user adds something that needs them."""
 
+    default_js = default_css = ()
+    glyphicons_css = ""
+
     @classmethod
     def _generate_id(cls) -> str:
         return "plan"
-
-    def __init__(self, **options: Any) -> None:  # noqa: ANN401 (folium's own keywords)
-        super().__init__(**options)
-        self.default_js, self.default_css, self.glyphicons_css = [], [], ""
 
     def render(self, **kwargs: object) -> None:
         if any(isinstance(item, folium.Icon) or getattr(item, "default_js", None) for item in _family(self)):

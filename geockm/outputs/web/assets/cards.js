@@ -6,7 +6,7 @@ function card(plan, { area, territory }) {
     const demands = plan.demands.map(({ name }, column) => [name, number(area.demands[column])]);
     parts.push(
       element("h2", {}, area.name || `Area ${area.id}`),
-      element("dl", {}, ...definitions([["id", area.id], ...demands])),
+      element("dl", {}, ...definitions(area.name ? [["id", area.id], ...demands] : demands)),
       area.move ? element("p", {}, moveText(area.move)) : null,
     );
   }

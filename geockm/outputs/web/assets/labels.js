@@ -1,6 +1,6 @@
 // The territories' names: as many as fit without touching, the chosen, the faulty and the largest first.
 
-const MOST_LABELS = 150;
+const MOST_LABELS = 250;
 
 function labels(map, grid, plan) {
   const layer = L.layerGroup();
@@ -14,13 +14,17 @@ function labels(map, grid, plan) {
     const [west, north] = grid.cellAt(map.containerPointToLatLng([0, 0]));
     const scale = grid.scale();
     const view = { scale, left: -west * scale, top: north * scale };
+    // Small territories get bare numbers, since a badge would hide them.
+    const bare = plan.reach * scale < 80;
+    const [margin, halfHeight] = bare ? [3, 9] : [12, 14];
+    map.getPane("labels").classList.toggle("bare", bare);
     const taken = [];
     for (const territory of chosen ? [chosen, ...ranked] : ranked) {
       const [x, y] = pixel(view, territory.anchor);
-      const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > 30;
+      const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > 26;
       if (!wanted || x < 0 || y < 0 || x > width || y > height) continue;
-      const half = Math.min(ruler.measureText(territory.name).width, 160) / 2 + 12;
-      const box = [x - half, y - 14, x + half, y + 14];
+      const half = Math.min(ruler.measureText(territory.name).width, 160) / 2 + margin;
+      const box = [x - half, y - halfHeight, x + half, y + halfHeight];
       if (taken.some((other) => meet(box, other))) continue;
       layer.addLayer(label(grid, territory, chosen));
       if (taken.push(box) === MOST_LABELS) break;

@@ -16,7 +16,8 @@ function main(map) {
   const names = labels(map, grid, plan);
   const layer = L.layerGroup([picture, pointer, names]);
   const tooltip = L.tooltip({ direction: "auto", offset: [14, 0], opacity: 1 });
-  const popup = L.popup({ maxWidth: 260, autoPan: false });
+  const popup = L.popup({ maxWidth: 260 });
+  const openPopup = () => popup.openOn(map);
 
   function repaint() {
     if (!map.hasLayer(layer) || !map.getSize().y) return;
@@ -31,24 +32,27 @@ function main(map) {
     pointer.repaint();
   }
 
-  function frame(shape, padding, animate) {
-    if (!located(shape)) return;
+  function frame(shape, padding, animate = !matchMedia("(prefers-reduced-motion)").matches) {
     const { x, y } = map.getSize();
     const maxZoom = grid.zoomFor(Math.min(x, y) / (2 * plan.spacing || 2 ** 15));
-    map.fitBounds(grid.bounds(shape), { padding: [x * padding, y * padding], maxZoom, animate });
+    // Unlike an animated fitBounds, a flight gives way to the next one.
+    map.flyToBounds(grid.bounds(shape), { padding: [x * padding, y * padding], maxZoom, animate, duration: 0.35 });
   }
 
   // Chooses a territory, one area, several, or nothing, and shows it. `at` is where the map was clicked.
   function choose({ territory = null, area, areas = area ? [area] : [] }, at) {
-    const staying = at && (territory === state.territory || !territory);
+    const chosen = around(territory ? [territory, ...areas] : areas);
+    const moving = located(chosen) && !(at && (!territory || territory === state.territory));
     Object.assign(state, { territory, areas });
     markRow(territory);
-    map.closePopup().closeTooltip(tooltip);
-    if (!staying) frame(around(territory ? [territory, ...areas] : areas), 0.16);
-    repaint();
+    map.closePopup().closeTooltip(tooltip).off("moveend", openPopup);
     if (area ? located(area) : at && territory) {
-      popup.setLatLng(at ?? grid.place(middle(area))).setContent(card(plan, { area, territory })).openOn(map);
+      popup.setLatLng(at ?? grid.place(middle(area))).setContent(card(plan, { area, territory }));
+      if (moving) map.once("moveend", openPopup);
+      else openPopup();
     }
+    if (moving) frame(chosen, 0.16);
+    else repaint();
   }
 
   function showAll(animate) {
