@@ -8,13 +8,14 @@ import secrets
 import shutil
 import sqlite3
 import tempfile
+import textwrap
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from geockm.errors import OutputError
-from geockm.outputs import marks
+from geockm.outputs import marks, record
 from geockm.outputs.marks import MARK
 
 __all__ = ["MARK", "abandon", "check_target", "publish", "scratch_folder", "staged"]
@@ -37,7 +38,9 @@ def check_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
         path.open("r+b").close()  # fails if it is read-only or, on Windows, open in another program
     if force or (state := marks.state(path)) == "untouched":
         return
-    cause = "has been edited since geockm wrote it" if state == "edited" else "does not bear geockm's mark"
+    cause = "does not bear geockm's mark (CSV and shapefiles cannot)"
+    if state == "edited" or record.is_plan(path):
+        cause = "has been edited since geockm wrote it"
     raise OutputError(f"{path} {cause}, so it is kept. Choose another name, or use --force to replace it.")
 
 
@@ -79,7 +82,7 @@ def publish(drafts: Mapping[Path, Path]) -> None:
             with part.open("r+b") as file:
                 os.fsync(file.fileno())
             with suppress(OSError):  # there may be no earlier file, and some disks have no permissions
-                shutil.copymode(path, part)
+                shutil.copymode(targets[path] if targets[path].resolve() in targets else path, part)
         with _renaming:
             for path in targets:
                 if path in parts:
@@ -137,7 +140,7 @@ def _explained(path: Path, where: str = "") -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or textwrap.shorten(str(error), 150)
         raise OutputError(
             f"Cannot write {path}: {cause}. Check that it is not open in another program, and that there is "
             f"room and permission to write{where}."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import json
 from collections.abc import Callable, Container
+from contextlib import suppress
 from itertools import count
 
 import numpy as np
@@ -16,6 +17,9 @@ from pyarrow import types
 from geockm.options import STREET_M
 
 _OURS = ("territory", STREET_M)
+
+EVERY_DECIMAL = 100
+"""For WKT. GEOS writes only the digits that a number needs, but by default stops at 16 decimals."""
 
 Holds = Callable[[pa.Array], bool]
 """Tells whether a format can store a column's values as they are."""
@@ -62,22 +66,22 @@ def to_arrow(table: pd.DataFrame, holds: Holds) -> pa.Table:
         array = exact_array(column)
         if array is not None and types.is_dictionary(array.type):
             array = array.dictionary_decode()
+        if array is not None and types.is_uint64(array.type):
+            with suppress(pa.ArrowInvalid):
+                array = array.cast(pa.int64())
         arrays[name] = array if array is not None and holds(array) else pa.array(texts(column), pa.string())
     return pa.table(arrays)
 
 
 def is_plain(array: pa.Array) -> bool:
     """Whether these are texts, truth values or numbers of the kinds that every format has."""
-    kind = array.type
-    if types.is_uint64(kind):
-        return bool(np.all(array.drop_null().to_numpy() < 2**63))
-    return types.is_integer(kind) or kind in (
-        pa.string(),
-        pa.large_string(),
-        pa.bool_(),
-        pa.float32(),
-        pa.float64(),
-    )
+    is_integer = types.is_integer(array.type) and array.type != pa.uint64()
+    return is_integer or is_text(array) or array.type in (pa.bool_(), pa.float32(), pa.float64())
+
+
+def is_text(array: pa.Array) -> bool:
+    """Whether these are texts."""
+    return array.type in (pa.string(), pa.large_string())
 
 
 def exact_array(column: pd.Series) -> pa.Array | None:
@@ -111,7 +115,7 @@ def text(value: object) -> str:
     if isinstance(value, list | tuple | dict | np.ndarray):
         return json.dumps(value, ensure_ascii=False, default=_for_json)
     if isinstance(value, shapely.Geometry):
-        return value.wkt
+        return str(shapely.to_wkt(value, rounding_precision=EVERY_DECIMAL))
     return value.hex() if isinstance(value, bytes) else str(value)
 
 

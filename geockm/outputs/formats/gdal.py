@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,25 +50,33 @@ def write_layer(
         except KeyboardInterrupt as interrupt:
             interrupts.append(interrupt)
 
-    write(
-        pa.RecordBatchReader.from_batches(schema, batches()),
-        path,
-        geometry_name=geometry_name,
-        geometry_type=geometry_type,
-        crs=shapes.crs and shapes.crs.to_wkt(),
-        **options,
-    )
+    with failing_as_files_do():
+        pyogrio.write_arrow(
+            pa.RecordBatchReader.from_batches(schema, batches()),
+            path,
+            geometry_name=geometry_name,
+            geometry_type=geometry_type,
+            crs=shapes.crs and shapes.crs.to_wkt(),
+            **options,
+        )
     if interrupts:
         raise interrupts[0]
 
 
-def write(rows: pa.Table | pa.RecordBatchReader, path: Path, **options: Any) -> None:
-    """`pyogrio.write_arrow`, silent, and with its failures as OSError."""
+@contextmanager
+def failing_as_files_do() -> Iterator[None]:
+    """Keep GDAL silent, and raise its failures as OSError."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            pyogrio.write_arrow(rows, path, **options)
+            yield
     except RuntimeError as error:
         raise OSError(str(error)) from error
+
+
+def require_whole(is_whole: bool) -> None:
+    """Fail unless a look at the file found it whole. GDAL is silent if the disk fills up as it closes one."""
+    if not is_whole:
+        raise OSError("part of it was not saved")
 
 
 def _of_one_type(shapes: gpd.GeoSeries) -> tuple[Any, str]:

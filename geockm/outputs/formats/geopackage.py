@@ -5,14 +5,18 @@ from __future__ import annotations
 import datetime as dt
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
-from pyarrow import compute, types
+import pyogrio
+from pyarrow import compute
 
 from geockm.outputs import styles
 from geockm.outputs.formats import columns, gdal
 from geockm.plan import Plan
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+_TIME = r"T\d\d:\d\d:\d\d(\.\d{3}0*)?([+-]\d\d:(00|15|30|45))?$"
+"""What a GeoPackage's DATETIME holds: milliseconds, and offsets in quarters of an hour."""
 
 
 def write(plan: Plan, path: Path, record: str) -> list[str]:
@@ -26,25 +30,44 @@ def write(plan: Plan, path: Path, record: str) -> list[str]:
         taken = {name.lower() for name in table.columns}
         key, geometry = columns.free_name("fid", taken), columns.free_name("geom", taken)
         gdal.write_layer(
-            columns.to_arrow(table, _holds),
+            _rows(table),
             frame.geometry,
             path,
             geometry,
             layer=layer,
             layer_options={"FID": key, "GEOMETRY_NAME": geometry},
             dataset_options={"VERSION": "1.2"},  # older QGIS and ArcGIS warn about later ones
-            dataset_metadata={"geockm": record},
+            layer_metadata={"geockm": record},  # on the whole file, it makes GDAL leave an .aux.xml
         )
+        with gdal.failing_as_files_do():
+            saved = pyogrio.read_info(path, layer=layer)
+        gdal.require_whole(saved["capabilities"]["fast_spatial_filter"] and bool(saved["layer_metadata"]))
         style_rows.append(_style_row(layer, geometry, qml[layer]))
-    gdal.write(pa.Table.from_pylist(style_rows), path, layer="layer_styles", layer_options={"FID": "id"})
+    with gdal.failing_as_files_do():
+        pyogrio.write_arrow(
+            pa.Table.from_pylist(style_rows), path, layer="layer_styles", layer_options={"FID": "id"}
+        )
     return notices
 
 
+def _rows(table: pd.DataFrame) -> pa.Table:
+    """The table in a GeoPackage's types. Times go as text, from which GDAL keeps each one's offset."""
+    rows = columns.to_arrow(table, _holds)
+    fields = [
+        field.with_metadata({"GDAL:OGR:type": "DateTime"}) if _are_times(table[field.name], array) else field
+        for field, array in zip(rows.schema, rows.columns, strict=True)
+    ]
+    return pa.table(rows.columns, schema=pa.schema(fields))
+
+
 def _holds(array: pa.Array) -> bool:
-    if types.is_timestamp(array.type):
-        whole_milliseconds = compute.cast(array, pa.timestamp("ms", array.type.tz), safe=False)
-        return bool(whole_milliseconds.cast(array.type).equals(array))
     return columns.is_plain(array) or array.type in (pa.date32(), pa.binary(), pa.large_binary())
+
+
+def _are_times(column: pd.Series, texts: pa.ChunkedArray) -> bool:
+    if pd.api.types.infer_dtype(column) not in ("datetime", "datetime64") or not columns.is_text(texts):
+        return False
+    return bool(compute.all(compute.match_substring_regex(texts, _TIME), min_count=0).as_py())
 
 
 def _style_row(layer: str, geometry: str, qml: str) -> dict[str, object]:

@@ -8,6 +8,7 @@ import geopandas as gpd
 import numpy as np
 import pyarrow as pa
 import pyogrio
+import shapely
 from pyarrow import compute, types
 
 from geockm.errors import OutputError, first_few
@@ -30,8 +31,15 @@ def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list
     geometry = columns.free_name("geometry", {name.lower() for name in table.columns})
     gdal.write_layer(rows, frame.geometry, path, geometry, encoding="UTF-8")
 
-    _, saved = pyogrio.read_arrow(path, read_geometry=False)
-    for name, given, kept in zip(rows.column_names, rows.columns, saved.columns, strict=True):
+    with gdal.failing_as_files_do():
+        meta, saved = pyogrio.read_arrow(path)
+    n_shapes = np.count_nonzero(shapely.get_num_coordinates(frame.geometry.to_numpy()))
+    gdal.require_whole(
+        saved.shape == (len(rows), rows.num_columns + 1)
+        and len(saved) - saved.columns[-1].null_count >= n_shapes
+        and (frame.crs is None or meta["crs"] is not None)
+    )
+    for name, given, kept in zip(rows.column_names, rows.columns, saved.columns, strict=False):
         if len(cut := np.flatnonzero(_differs(given, kept))):
             raise OutputError(
                 f"A shapefile would cut values of {name!r}, in rows {first_few(cut + 1, len(cut))}: it holds "

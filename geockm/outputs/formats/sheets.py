@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import codecs
 import datetime as dt
+import io
 import math
 import re
 import zipfile
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import compute, csv, types
+from pyarrow import compute, csv
 
 from geockm.errors import OutputError
 from geockm.outputs.formats import columns
@@ -34,11 +36,9 @@ def write_csv(frame: pd.DataFrame, _layer: str, path: Path, _record: str) -> lis
     """Write one table, and return the notices."""
     table, notices = columns.attributes(frame, ignore_case=False)
     if isinstance(frame, gpd.GeoDataFrame):
-        table[_wkt_name(table)] = _wkt(frame)
+        _add_shapes(table, frame.geometry)
     rows = columns.to_arrow(table, columns.is_plain)
-    guarded = [
-        _as_text(a) if types.is_string(a.type) or types.is_large_string(a.type) else a for a in rows.columns
-    ]
+    guarded = [_as_text(a) if columns.is_text(a) else a for a in rows.columns]
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel takes the text for the local code page
         csv.write_csv(pa.table(guarded, names=_as_text(pa.array(rows.column_names)).to_pylist()), file)
@@ -54,14 +54,16 @@ def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | Non
     for title, frame in frames.items():
         table, renamed = columns.attributes(frame, ignore_case=False)
         notices += renamed + _fit_sheet(table, frame, title)
-        sheet = book.create_sheet(title)
-        sheet.freeze_panes = "A2"
-        sheet.append([_cell(sheet, name) for name in table.columns])
-        for row in zip(*(columns.values(column) for _, column in table.items()), strict=True):
-            sheet.append([_cell(sheet, value) for value in row])
-    book.save(path)
-    with zipfile.ZipFile(path, "a") as archive:
+        # A sheet that an error leaves open would print a traceback when it is collected.
+        with closing(book.create_sheet(title)) as sheet:
+            sheet.freeze_panes = "A2"
+            sheet.append([_cell(sheet, name) for name in table.columns])
+            for row in zip(*(columns.values(column) for _, column in table.items()), strict=True):
+                sheet.append([_cell(sheet, value) for value in row])
+    book.save(content := io.BytesIO())
+    with zipfile.ZipFile(content, "a") as archive:
         archive.comment = MARK.encode()
+    path.write_bytes(content.getbuffer())
     return notices
 
 
@@ -74,23 +76,26 @@ def _as_text(array: pa.Array) -> pa.Array:
     return compute.if_else(compute.and_not(is_formula, is_number), guarded, array)
 
 
-def _wkt_name(table: pd.DataFrame) -> str:
-    return columns.free_name("WKT", {name.lower() for name in table.columns})
-
-
-def _wkt(frame: gpd.GeoDataFrame) -> pd.Series:
-    return pd.Series(frame.geometry.to_wkt(rounding_precision=-1).to_numpy(), dtype="str")
+def _add_shapes(table: pd.DataFrame, shapes: gpd.GeoSeries) -> str:
+    """Add a column with the shapes and one with their CRS, and return the first one's name."""
+    taken = {name.lower().removesuffix("_crs") for name in table.columns}
+    name = columns.free_name("WKT", taken)
+    table[name] = pd.Series(shapes.to_wkt(rounding_precision=columns.EVERY_DECIMAL).to_numpy(), dtype="str")
+    crs = "planar" if shapes.crs is None else shapes.crs.to_string()
+    # A CRS without a code is a page of text, which is given once.
+    table[f"{name}_CRS"] = pd.Series(crs, index=table.index if len(crs) < 30 else [0], dtype="str")
+    return name
 
 
 def _fit_sheet(table: pd.DataFrame, frame: pd.DataFrame, title: str) -> list[str]:
     """Refuse a table that a sheet cannot hold, and add to it the shapes that fit in a cell."""
-    if len(table) > _MOST_ROWS or len(table.columns) >= _MOST_COLUMNS:
+    if len(table) > _MOST_ROWS or len(table.columns) + 2 > _MOST_COLUMNS:
         raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
     if not isinstance(frame, gpd.GeoDataFrame):
         return []
-    wkt = _wkt(frame)
-    too_long = wkt.str.len() > _MOST_LETTERS
-    table[_wkt_name(table)] = wkt.mask(too_long)
+    name = _add_shapes(table, frame.geometry)
+    too_long = table[name].str.len() > _MOST_LETTERS
+    table[name] = table[name].mask(too_long)
     if not too_long.any():
         return []
     return [f"The shapes of {too_long.sum():,} {title} are too long for a cell, and were left out. {_REMEDY}"]

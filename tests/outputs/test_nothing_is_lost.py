@@ -1,0 +1,284 @@
+"""Which files are replaced, which are kept, and what a run leaves when it is cut short."""
+
+import glob
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+
+import geopandas as gpd
+import openpyxl
+import pytest
+import shapely
+
+from geockm.errors import OutputError
+from geockm.outputs import marks, safety
+from geockm.outputs.files import PLAN_SUFFIXES, check_plan_target
+from tests.outputs.handmade import contents, save, saved_areas, saved_columns, sql
+from tests.support import ROOT, grid, points
+
+MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
+OTHER = (1, 2, 2)
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
+
+
+@pytest.fixture
+def plan(tmp_path):
+    save(tmp_path / "plan.gpkg")
+    return tmp_path / "plan.gpkg"
+
+
+@pytest.fixture
+def scratch(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.mark.parametrize("suffix", MARKED)
+def test_the_same_plan_replaces_itself_and_another_keeps_it(tmp_path, suffix):
+    path, previous = tmp_path / f"plan{suffix}", tmp_path / f"plan.previous{suffix}"
+    save(path)
+    assert (save(path).notices, previous.exists()) == ((), False)
+    (notice,) = save(path, labels=OTHER).notices
+    assert str(previous) in notice
+    save(path, labels=OTHER)
+    assert (saved_columns(path)["territory"], saved_columns(previous)["territory"]) == ([1, 2, 2], [1, 1, 2])
+
+
+def move_an_area(path):
+    areas = gpd.read_file(path, layer="areas")
+    areas.loc[0, "geometry"] = shapely.affinity.translate(areas.geometry[0], 0.001)
+    areas.to_file(path, layer="areas")
+
+
+def give_an_area_away(path):
+    # The triggers call functions that only GDAL has.
+    triggers = sql(path, "SELECT name FROM sqlite_master WHERE type = 'trigger'")
+    sql(
+        path,
+        *(f"DROP TRIGGER {name}" for (name,) in triggers),
+        "UPDATE areas SET territory = 2 WHERE fid = 2",
+    )
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        move_an_area,
+        give_an_area_away,
+        lambda path: sql(path, "ALTER TABLE areas ADD COLUMN note TEXT"),
+        lambda path: sql(path, "ALTER TABLE territories RENAME COLUMN load TO letters"),
+        lambda path: sql(path, "DELETE FROM areas WHERE fid = 3"),
+        lambda path: sql(path, "UPDATE layer_styles SET styleQML = '<qgis/>'"),
+        lambda path: points([(0, 0)]).to_file(path, layer="depots"),
+    ],
+)
+def test_an_edited_plan_is_kept_even_after_force(plan, edit):
+    edit(plan)
+    edited = plan.read_bytes()
+    with pytest.raises(OutputError, match=r"has been edited.*--force"):
+        save(plan)
+    assert contents(plan.parent) == {"plan.gpkg": edited}
+
+    save(plan, force=True)
+    save(plan, labels=OTHER)
+    assert plan.with_name("plan.previous.gpkg").read_bytes() == edited
+    assert saved_columns(plan.with_name("plan.previous2.gpkg"))["territory"] == [1, 1, 2]
+
+
+def test_edits_are_seen_in_the_other_formats(tmp_path):
+    for suffix in MARKED[1:]:
+        save(tmp_path / f"plan{suffix}")
+    outlines = tmp_path / "plan_outlines.geojson"
+    outlines.write_bytes(outlines.read_bytes().replace(b'"postmen": 1', b'"postmen": 2'))
+    gpd.read_parquet(tmp_path / "plan.parquet").assign(note="").to_parquet(tmp_path / "plan.parquet")
+    book = openpyxl.load_workbook(tmp_path / "plan.xlsx")
+    book["areas"]["B2"] = 2
+    book.save(tmp_path / "plan.xlsx")
+    for suffix in MARKED[1:]:
+        with pytest.raises(OutputError, match="has been edited"):
+            check_plan_target(tmp_path / f"plan{suffix}", sources=(), force=False)
+
+
+def test_housekeeping_is_no_edit(plan):
+    before = plan.read_bytes()
+    sql(plan, "UPDATE gpkg_contents SET last_change = '2030-01-01'", "VACUUM", "PRAGMA journal_mode = WAL")
+    assert plan.read_bytes() != before
+    assert save(plan).notices == ()
+    assert list(contents(plan.parent)) == ["plan.gpkg"]
+
+
+def test_a_geopackage_that_is_being_edited_is_left_alone_even_with_force(plan):
+    plan.with_name("plan.gpkg-wal").touch()
+    with pytest.raises(OutputError, match="being edited in QGIS"):
+        save(plan, labels=OTHER, force=True)
+
+
+@pytest.mark.parametrize(
+    "name", [*(f"plan{suffix}" for suffix in PLAN_SUFFIXES), "plan_outlines.csv", "plan.dbf"]
+)
+@pytest.mark.parametrize("content", [b"", b"someone's work"])
+def test_a_file_without_the_mark_is_replaced_only_with_force(tmp_path, name, content):
+    (theirs := tmp_path / name).write_bytes(content)
+    path = tmp_path / f"plan{theirs.suffix.replace('dbf', 'shp')}"
+    with pytest.raises(OutputError, match=f"{name} does not bear"):
+        save(path)
+    assert contents(tmp_path) == {name: content}
+    save(path, force=True)
+    assert theirs.read_bytes() != content
+
+
+@posix
+def test_an_input_is_never_replaced_under_any_name(plan):
+    (link := plan.with_name("link.gpkg")).symlink_to(plan)
+    with pytest.raises(OutputError, match="is an input"):
+        save(link, sources=(plan,), force=True)
+
+
+def test_an_input_is_not_replaced_by_the_earlier_plan_either(plan):
+    shutil.copy(plan, previous := plan.with_name("plan.previous.gpkg"))
+    (notice,) = save(plan, labels=OTHER, sources=(previous,)).notices
+    assert "plan.previous2.gpkg" in notice
+
+
+@posix
+def test_a_replaced_file_keeps_its_link_and_its_permissions(plan):
+    plan.chmod(0o600)
+    (link := plan.with_name("link.gpkg")).symlink_to(plan)
+    save(link, labels=OTHER)
+    assert (link.is_symlink(), saved_columns(plan)["territory"]) == (True, [1, 2, 2])
+    assert {file.stat().st_mode & 0o777 for file in plan.parent.iterdir()} == {0o600}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a.kml", "End it in one of .gpkg"),
+        ("folder.gpkg", "is a folder"),
+        ("file/a.gpkg", "not a folder"),
+        ("x" * 300 + ".gpkg", "Cannot write"),
+    ],
+)
+def test_a_target_that_cannot_be_written_is_refused_beforehand(tmp_path, name, cause):
+    (tmp_path / "folder.gpkg").mkdir()
+    (tmp_path / "file").touch()
+    with pytest.raises(OutputError, match=cause):
+        check_plan_target(tmp_path / name, sources=(), force=True)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".GPKG", ".shp", ".parquet"])
+def test_odd_characters_in_paths_work(tmp_path, suffix):
+    path = tmp_path / "new! ;[é] #%20" / f"a!b;c's [境].v2{suffix}"
+    for labels in ((1, 1, 2), OTHER):
+        save(path, labels=labels, force=suffix == ".shp")
+    for file in path.parent.glob(f"{glob.escape(path.stem)}.*"):
+        shutil.copy(file, tmp_path / file.name.replace(path.stem, "plain").lower())
+    assert saved_areas(tmp_path / f"plain{suffix.lower()}")["territory"].tolist() == [1, 2, 2]
+
+
+def test_a_page_is_replaced_until_someone_edits_it(tmp_path):
+    with safety.staged(path := tmp_path / "map.html") as draft:
+        draft.write_text(f"<!-- {safety.MARK} --><h1>Plan</h1>")
+    safety.check_target(path, sources=(), force=False)
+    path.write_text(path.read_text().replace("Plan", "Our plan"))
+    with pytest.raises(OutputError, match="has been edited"):
+        safety.check_target(path, sources=(), force=False)
+
+
+def test_abandon_leaves_nothing_behind(tmp_path, scratch):
+    def write():
+        with safety.staged(tmp_path / "map.html") as draft:
+            draft.write_text("half")
+            safety.abandon()
+            assert not list(scratch.iterdir())
+
+    (tmp_path / "map.html").write_text("whole")
+    with pytest.raises(OutputError):
+        write()
+    assert contents(tmp_path) == {"map.html": b"whole"}
+
+
+@contextmanager
+def room_for(size):
+    """Make the system refuse to let any file grow beyond `size` bytes."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+@posix
+@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+def test_wherever_the_disk_fills_up_the_earlier_plan_stays_whole(tmp_path, scratch, suffix):
+    frame, path = points([(x, x % 7) for x in range(1000)]), tmp_path / f"plan{suffix}"
+    save(path, frame, [2] * 1000)
+    before = contents(tmp_path)
+    needed = max(map(len, before.values()))
+    for size in [*range(0, needed - 100, needed // 12), needed - 100]:
+        with room_for(size), pytest.raises(OutputError, match="Cannot write"):
+            save(path, frame, [1] * 1000, force=True)
+        assert contents(tmp_path) == before
+        assert not list(scratch.glob("geockm*"))
+
+
+@posix
+def test_a_full_disk_at_the_target_changes_none_of_several_files(tmp_path, scratch):
+    for name, content in (("a", b"new"), ("b", bytes(1000))):
+        (scratch / name).write_bytes(content)
+        (tmp_path / name).write_bytes(b"old")
+    with room_for(500), pytest.raises(OSError, match="too large"):
+        safety.publish({tmp_path / name: scratch / name for name in "ab"})
+    assert contents(tmp_path) == {"a": b"old", "b": b"old"}
+
+
+STOPPED_AT_EVERY_STEP = """
+import os, shutil, sys
+from itertools import count
+from pathlib import Path
+import geockm.outputs.formats.geopackage
+from tests.outputs.handmade import save
+
+earlier, signal = Path(sys.argv[1]), int(sys.argv[2])
+for step in count():
+    folder = earlier.with_name(f"{step:03}")
+    folder.mkdir()
+    shutil.copy(earlier, folder)
+    if os.fork() == 0:
+        steps = count()
+        def stop(event, _):
+            if event in ("sqlite3.connect", "shutil.copyfile", "os.chmod", "os.rename") and next(steps) == step:
+                os.kill(os.getpid(), signal)
+        sys.addaudithook(stop)
+        try:
+            save(folder / earlier.name, labels=(1, 2, 2))
+        except KeyboardInterrupt:
+            os._exit(1)
+        os._exit(0)
+    if os.wait()[1] == 0:
+        break
+"""
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_stopped_at_any_step_a_run_leaves_the_earlier_plan_whole(plan, scratch, monkeypatch, name):
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [sys.executable, "-c", STOPPED_AT_EVERY_STEP, plan, str(int(getattr(signal, name)))]
+    subprocess.run(command, cwd=ROOT, check=True)
+    *stopped, finished = sorted(path for path in plan.parent.iterdir() if path.is_dir())
+    assert len(stopped) > 8
+    assert saved_columns(finished / plan.name)["territory"] == [1, 2, 2]
+    for folder in stopped:
+        assert (folder / plan.name).read_bytes() == plan.read_bytes()
+        if name == "SIGKILL":  # what a kill leaves, the next run clears away
+            save(folder / plan.name, labels=OTHER)
+        assert {marks.state(file) for file in folder.iterdir()} == {"untouched"}
+        assert set(contents(folder)) <= {"plan.gpkg", "plan.previous.gpkg"}
