@@ -42,11 +42,18 @@ def least(group: Index, value: Floats) -> Index:
     return order[np.unique(group[order], return_index=True)[1]]
 
 
-def pair_keys(pairs: Pairs) -> Index:
+def pair_keys(pairs: NDArray[np.integer]) -> Index:
     """One number per pair, whichever way round it is given."""
     a, b = pairs.astype(np.intp, copy=False)
     keys: Index = np.minimum(a, b) << 32 | np.maximum(a, b)
     return keys
+
+
+def among(pairs: NDArray[np.integer], others: Pairs) -> Mask:
+    """Which of the pairs are among the others."""
+    keys, known = pair_keys(pairs), np.append(np.sort(pair_keys(others)), -1)
+    found: Mask = known[known[:-1].searchsorted(keys)] == keys
+    return found
 
 
 def distinct(*parts: Pairs) -> Pairs:

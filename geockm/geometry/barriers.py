@@ -43,6 +43,8 @@ class Barriers:
 
     def separate(self, shapes: Shapes, anchors: Floats, pairs: Pairs) -> Mask:
         """Which pairs of areas have a barrier between their anchors."""
+        if not self:
+            return np.zeros(pairs.shape[1], bool)
         blocked = self.block(anchors[pairs.T])
         # The straight line may cut a bend of a river that the way through the shapes does not.
         a, b = pairs = pairs[:, blocked]

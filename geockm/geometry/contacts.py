@@ -13,6 +13,7 @@ from geockm.geometry.arrays import (
     Mask,
     Pairs,
     Shapes,
+    among,
     classes,
     cross,
     distinct,
@@ -75,7 +76,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     else:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))
-    pairs = pairs[:, ~np.isin(pair_keys(pairs), pair_keys(exact))]
+    pairs = pairs[:, ~among(pairs, exact)]
     touching = pairs[:, shapely.dwithin(*facing(shapes, pairs), TOUCH)]
     return Contacts(exact, touching, Segments(ends[loose], owner[loose]), shore, heaped)
 
@@ -147,6 +148,8 @@ def _overlap(shapes: Shapes, pairs: Pairs) -> Mask:
     first, second = facing(shapes, pairs[:, deep])
     inside = shapely.covers(first, second)
     crossing = ~inside & shapely.intersects(first, second)
-    inside[crossing] = shapely.area(shapely.intersection(first[crossing], second[crossing])) > enough[deep][crossing]
+    inside[crossing] = (
+        shapely.area(shapely.intersection(first[crossing], second[crossing])) > enough[deep][crossing]
+    )
     deep[deep] = inside
     return deep

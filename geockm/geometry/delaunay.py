@@ -17,6 +17,9 @@ FLAT = 0.01
 ROW_WIDTH = 2.0
 """Points that a strip this many metres wide can hold are a row."""
 
+LEAP = 500.0
+"""A link of fewer metres is never unusually long."""
+
 
 class Mesh(NamedTuple):
     """A Delaunay triangulation of some points and, last, four far corners that enclose them.
@@ -61,6 +64,12 @@ def delaunay_places(xy: Floats) -> Places:
     if _is_row(xy):
         pairs = pairs[:, spanning(pairs, lengths(xy, pairs))]
     return Places(spot, pairs)
+
+
+def unusual_length(length: Floats) -> float:
+    """The length beyond which a link between points is a leap across empty ground."""
+    length = length[length > 10.0**-SPOT]
+    return max(LEAP, 15 * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
 
 
 def _edges(mesh: Mesh) -> Pairs:

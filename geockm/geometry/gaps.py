@@ -3,7 +3,17 @@
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import NO_PAIRS, Index, Pairs, Shapes, classes, distinct, lengths, pair_keys, spanning
+from geockm.geometry.arrays import (
+    NO_PAIRS,
+    Index,
+    Pairs,
+    Shapes,
+    classes,
+    distinct,
+    lengths,
+    pair_keys,
+    spanning,
+)
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.delaunay import delaunay_places
 from geockm.geometry.shapes import dots, facing
@@ -21,7 +31,10 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
         return NO_PAIRS
     coast = shapes[shore]
     step = max(shapely.length(coast).sum() / (DOTS + 4 * len(shore)), 1e-3)
-    xy, owner = map(np.concatenate, zip(dots(coast, step, DOTS), shapely.get_coordinates(coast, return_index=True), strict=True))
+    xy, owner = map(
+        np.concatenate,
+        zip(dots(coast, step, DOTS), shapely.get_coordinates(coast, return_index=True), strict=True),
+    )
     thinned = classes(owner, *(xy // step).T)[0]
     xy, owner = xy[thinned], shore[owner[thinned]]
 
@@ -32,6 +45,8 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
     length, strait = lengths(xy, edges), classes(pair_keys(mass[owner[edges]]))[1]
     shortest = np.full(len(length), np.inf)
     np.minimum.at(shortest, strait, length)
-    pairs = distinct(owner[edges[:, length <= shortest[strait] + 3 * step]], known[:, np.not_equal(*mass[known])])
+    pairs = distinct(
+        owner[edges[:, length <= shortest[strait] + 3 * step]], known[:, np.not_equal(*mass[known])]
+    )
     gaps = shapely.length(shapely.shortest_line(*facing(shapes, pairs)))
     return pairs[:, spanning(mass[pairs], gaps.round(3))]

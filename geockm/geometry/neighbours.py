@@ -5,53 +5,67 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import NO_PAIRS, Floats, Pairs, Shapes, classes, components, distinct
+from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, among, classes, components, distinct, lengths
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
-from geockm.geometry.delaunay import SPOT, delaunay_places
+from geockm.geometry.delaunay import SPOT, delaunay_places, unusual_length
 from geockm.geometry.gaps import join_masses
 from geockm.geometry.places import Places
 
 
 class Neighbours(NamedTuple):
-    """The neighbours of areas, by the rule that suits their shapes.
+    """Pairs of areas.
 
     Attributes
     ----------
-    near
-        Neighbours by that rule, in one or more graphs.
-    apart
-        Whether the areas are points, or shapes that stand apart like points.
-    joins
-        Pairs of areas that join land masses.
+    links
+        The neighbours.
+    leaps
+        Those links that join land masses, or are unusually long between points.
     seams
-        Pairs of areas that meet, but not vertex for vertex.
+        Those links whose shapes meet inexactly; None where the areas stand apart.
     """
 
-    near: tuple[Places, ...]
-    apart: bool
-    joins: Pairs = NO_PAIRS
-    seams: Pairs = NO_PAIRS
+    links: Pairs
+    leaps: Pairs
+    seams: Pairs | None
 
 
-def find_neighbours(shapes: Shapes, xy: Floats, barriers: Barriers, *, points: bool) -> Neighbours:
+def find_neighbours(
+    shapes: Shapes, xy: Floats, barriers: Barriers, labels: Index | None, *, points: bool
+) -> Neighbours:
     """Apply the rule for points if there are any `points`, else the one that fits the shapes."""
+
+    def linked(places: Places) -> Pairs:
+        links = places.links()
+        return links if labels is None else distinct(links, places.links_within(labels, links))
+
+    def apart(*touching: Pairs) -> Neighbours:
+        links = distinct(linked(delaunay_places(xy)), *touching)
+        length = lengths(xy, links)
+        return Neighbours(links, links[:, length > unusual_length(length)], None)
+
+    def scattered(mass: Index) -> bool:
+        return bool(mass.max() + 1 > max(10, len(shapes) / 10))
+
     if points:
-        return Neighbours((delaunay_places(xy),), apart=True)
+        return apart()
     # Copies of one shape, such as a footprint per flat, are measured once.
-    first, place = classes(*np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)]).round(SPOT).T)
+    first, place = classes(
+        *np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)]).round(SPOT).T
+    )
     unique = shapes[first]
     contacts = find_contacts(unique, xy[first])
     touching = distinct(contacts.exact, contacts.touching)
+    if scattered(components(len(unique), touching)):
+        return apart(linked(Places(place, touching)))
 
-    def scattered(pairs: Pairs) -> bool:
-        return bool(components(len(unique), pairs).max() + 1 > max(10, len(shapes) / 10))
-
-    if scattered(touching):
-        return Neighbours((delaunay_places(xy), Places(place, touching)), apart=True)
     seams = contacts.touching[:, more_than_corners(unique, contacts)]
     pairs = distinct(contacts.exact, seams)
-    if scattered(pairs):  # a chequerboard, which only its corners hold together
+    if scattered(components(len(unique), pairs)):  # a chequerboard, which only corners hold together
         pairs = touching
     joins = join_masses(unique, components(len(unique), pairs), contacts.shore, contacts.touching, barriers)
-    return Neighbours((Places(place, pairs),), apart=False, joins=first[joins], seams=first[seams])
+    links = linked(Places(place, distinct(pairs, joins)))
+    return Neighbours(
+        distinct(links), links[:, among(place[links], joins)], links[:, among(place[links], seams)]
+    )

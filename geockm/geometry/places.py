@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from geockm.geometry.arrays import Index, Pairs, classes, distinct, spread
+from geockm.geometry.arrays import Index, Pairs, classes, components, distinct, spread
 
 STRIDES = (1, 2, 3, 4, 16, 64, 256)
 """The areas of a place form a ring, each linked to those this far ahead: all of them up to nine."""
@@ -48,13 +48,14 @@ class Places(NamedTuple):
         links.append(np.array([at(small, rank), at(large, rank * size[large] // count[pair] + small)]))
         return distinct(*links)
 
-    def links_within(self, labels: Index) -> Pairs:
-        """Enough pairs of neighbouring areas to connect whatever a given plan has in one piece."""
+    def links_within(self, labels: Index, links: Pairs) -> Pairs:
+        """The links to add to `links`, so that they connect whatever a plan has in one piece."""
         first, share = classes(self.place, labels)
         shares = pd.DataFrame({"place": self.place[first], "label": labels[first], "area": first})
-        shares = shares[shares.label >= 0]
         pairs = pd.DataFrame({"place": self.pairs[0], "other": self.pairs[1]}).merge(shares, on="place")
         pairs = pairs.merge(shares, left_on=["other", "label"], right_on=["place", "label"])
         order = np.argsort(share, kind="stable")
         chain = np.array([order[:-1], order[1:]])
-        return distinct(pairs[["area_x", "area_y"]].to_numpy().T, chain[:, np.equal(*share[chain])])
+        more = np.hstack([pairs[["area_x", "area_y"]].to_numpy().T, chain[:, np.equal(*share[chain])]])
+        piece = components(len(labels), links[:, np.equal(*labels[links])])
+        return more[:, np.not_equal(*piece[more])]

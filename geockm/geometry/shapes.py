@@ -46,11 +46,25 @@ def rings(shapes: Shapes) -> tuple[Shapes, Index]:
     return found, owner[polygon]
 
 
-def repaired(shapes: Shapes) -> Shapes:
-    """The shapes made valid. One that has collapsed stays, as a line or a point."""
+def repaired(shapes: Shapes, *, polygons: bool = False) -> Shapes:
+    """The shapes made valid. What has collapsed stays as a line or a point, unless only `polygons` do."""
     shapes, broken = shapes.copy(), ~shapely.is_valid(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken])
+    if polygons:
+        kinds = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
+        mixed = ~np.isin(shapely.get_type_id(shapes), kinds)
+        shapes[mixed] = multipolygons(shapes[mixed], np.arange(mixed.sum()), mixed.sum())
     return shapes
+
+
+def multipolygons(shapes: Shapes, group: Index, groups: int) -> Shapes:
+    """The polygons within each group's shapes, as one shape."""
+    found, owner = parts(shapes, 2)
+    order = np.argsort(group[owner], kind="stable")
+    merged: Shapes = np.full(groups, shapely.MultiPolygon())
+    if len(order):
+        shapely.multipolygons(found[order], indices=group[owner[order]], out=merged)
+    return merged
 
 
 def collect(shapes: Shapes, group: Index, groups: int) -> Shapes:
@@ -70,7 +84,9 @@ def anchors(shapes: Shapes) -> Floats:
     outside = outside[~shapely.contains(shapes[outside], points[outside])]
     points[outside] = shapely.point_on_surface(shapes[outside])
     lines, owner = parts(shapes[dimension == 1], 1)
-    points[np.flatnonzero(dimension == 1)[owner]] = shapely.line_interpolate_point(lines, 0.5, normalized=True)
+    points[np.flatnonzero(dimension == 1)[owner]] = shapely.line_interpolate_point(
+        lines, 0.5, normalized=True
+    )
     xy: Floats = shapely.get_coordinates(points)
     return xy
 
