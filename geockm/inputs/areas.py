@@ -15,12 +15,14 @@ from geockm.errors import InputError
 from geockm.inputs import crs as coordinates
 from geockm.inputs.columns import (
     Rows,
+    as_text,
     attributes,
     find_column,
     listing,
     match_column,
     numeric_columns,
     to_keys,
+    to_labels,
 )
 from geockm.inputs.numbers import to_amounts, typed_if_lossless
 from geockm.inputs.shapes import add_shapes, location_columns
@@ -63,8 +65,12 @@ class Areas:
         return find_column(self.frame, name)
 
     def values(self, name: str) -> pd.Series:
-        """A column as text that compares across files: blanks are NA, stray spaces go, and 3.0 is 3."""
-        return to_keys(self.frame[self.column(name)])
+        """A column as text that compares across files.
+
+        Blanks are NA, stray spaces go, and 3.0 is 3. Only in ids does letter case make a difference.
+        """
+        column = self.column(name)
+        return self.ids if column == self.id_column else to_labels(self.frame[column])
 
     def describe(self, positions: ArrayLike) -> str:
         """The first few areas at these positions, for a message."""
@@ -141,7 +147,7 @@ def _identify(table: Table, asked: str | None) -> tuple[str | None, Rows]:
     """The column that tells the rows apart, if any, and what to call them."""
     frame = table.frame
     name_column = _sole_match(frame, "name")
-    names = None if name_column is None else to_keys(frame[name_column])
+    names = None if name_column is None else as_text(frame[name_column])
     plain = frame.index.is_unique and frame.index.nlevels == 1
     numbers = pd.Series(frame.index if plain else range(1, len(frame) + 1), name="row")
     numbered = Rows(numbers, numbered=True, names=names)
@@ -182,13 +188,15 @@ def _read_demand(table: Table, name: str, reading: Reading, rows: Rows) -> tuple
             f"There is no column {name!r}. The numeric columns are: {listing(numeric_columns(frame))}. "
             "Name one with --demand, or use --count to give every area a demand of 1."
         )
-    amounts = to_amounts(frame[column], table.decimals, rows)
-    table.store(column, amounts)
+    amounts = to_amounts(frame[column], table.notation, rows)
     if (blank := np.isnan(amounts)).any():
         fault = f"{column!r} is empty in {rows.count(blank)}."
+        if not table.typed and frame[column].dtype == object:
+            fault += " (So is a formula, until a spreadsheet program has saved its result.)"
         if not reading.allow_missing:
             raise InputError(f"{fault} Fill them in, or count them as 0 with --allow-missing.")
         table.notices.append(f"{fault} They count as 0.")
+    table.store(column, amounts)
     return column, np.nan_to_num(amounts)
 
 
@@ -218,7 +226,7 @@ def _settle_types(table: Table) -> gpd.GeoDataFrame:
     """Give each column of a file the plainest type that keeps its values."""
     frame = table.frame
     for column in attributes(frame):
-        values = frame[column] if table.typed else typed_if_lossless(frame[column])
+        values = frame[column] if table.typed else typed_if_lossless(frame[column], table.notation)
         if values.dtype.kind in "iub" and not values.hasnans:
             values = values.astype(getattr(values.dtype, "numpy_dtype", values.dtype))
         frame[column] = values

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from geockm.errors import InputError, first_few
 
+NUMBER_LIKE = "[-+]?[0-9.,][0-9.,' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]*([eE][-+]?[0-9]+)?"
+
 
 def fold(name: object) -> str:
     """A name without what people vary: letter case, spaces and underscores."""
@@ -43,8 +45,7 @@ def attributes(frame: pd.DataFrame) -> list[str]:
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
     """The columns whose first values are mostly numbers, stored as text or not."""
     texts = {column: as_text(frame[column].head(200)).dropna() for column in attributes(frame)}
-    number = r"[-+]?[\d.,][\d.,' ]*([eE][-+]?\d+)?"
-    return [column for column, text in texts.items() if 2 * text.str.fullmatch(number).sum() > len(text)]
+    return [column for column, text in texts.items() if 2 * text.str.fullmatch(NUMBER_LIKE).sum() > len(text)]
 
 
 def listing(columns: list[str]) -> str:
@@ -54,8 +55,20 @@ def listing(columns: list[str]) -> str:
 
 def to_keys(values: pd.Series) -> pd.Series:
     """Values as text that compares across files: blanks are NA, stray spaces go, and 3.0 is 3."""
-    text = as_text(values)
-    return text if values.dtype.kind in "iu" else text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    if values.dtype.kind in "iu":
+        return values.astype("int64[pyarrow]" if values.dtype.kind == "i" else "uint64[pyarrow]").astype(
+            "str"
+        )
+    text = as_text(values).str.replace("\N{NO-BREAK SPACE}", " ")
+    return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+
+
+def to_labels(values: pd.Series) -> pd.Series:
+    """Keys that people type, with ``north`` and ``North`` both spelt as most rows spell it."""
+    keys = to_keys(values)
+    spellings = keys.value_counts().index.to_series()
+    usual = spellings.groupby(spellings.str.normalize("NFKC").str.lower()).transform("first")
+    return keys if usual.equals(spellings) else keys.map(usual).astype("str")
 
 
 def as_text(values: pd.Series) -> pd.Series:

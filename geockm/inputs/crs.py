@@ -1,5 +1,6 @@
 """Decide what the coordinates mean, and catch those that would give a plausible but wrong plan."""
 
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
@@ -40,10 +41,11 @@ def is_degrees(code: object) -> bool:
 
 
 def positions(table: Table) -> Positions:
-    """The middle of each shape's bounding box."""
+    """The corner of each shape's bounding box that is farthest from (0, 0)."""
     bounds = shapely.bounds(table.frame.geometry.to_numpy())
     bounds[~np.isfinite(bounds).all(axis=1)] = np.nan
-    return np.asarray(bounds[:, :2] / 2 + bounds[:, 2:] / 2)
+    low, high = bounds[:, :2], bounds[:, 2:]
+    return np.where(-low > high, low, high)
 
 
 def stated_crs(table: Table, xy: Positions) -> CRS | None:
@@ -58,20 +60,19 @@ def resolve_crs(table: Table, override: object, xy: Positions) -> CRS | None:
     """The CRS of the areas, None if they are planar."""
     if override is not None:
         crs = parse_crs(override)
-        # The override may be the cure for a .prj that cannot be parsed.
-        try:
+        with suppress(InputError):  # the override may be the cure for a CRS that cannot be parsed
             stated = stated_crs(table, xy)
-        except InputError:
-            stated = None
-        if stated is not None and (crs is None or not crs.equals(stated, ignore_axis_order=True)):
-            table.notices.append(f"--crs overrides the CRS that the input states, {stated.name}.")
+            if stated is not None and not stated.equals(crs, ignore_axis_order=True):
+                table.notices.append(f"--crs overrides the CRS that the input states, {stated.name}.")
         return crs
-    if (crs := stated_crs(table, xy)) is not None:
+    if (crs := stated_crs(table, xy)) is not None or table.crs == "planar":
         return crs
     if could_be_degrees(xy):
+        swapped = _on_globe(xy).sum() < _on_globe_swapped(xy).sum()
         raise InputError(
-            "The input states no CRS, and its coordinates could be degrees. Give --crs EPSG:4326 if they "
-            "are longitude and latitude, or --crs planar if they are metres or other units on a plane."
+            "The input states no CRS, and its coordinates could be degrees"
+            f"{', though only with latitude and longitude swapped' if swapped else ''}. Give --crs EPSG:4326 "
+            "if x is longitude and y latitude, or --crs planar if they are metres or other units on a plane."
         )
     table.notices.append(
         "The coordinates are not degrees and no CRS is stated for them, so they were taken as planar "
@@ -83,7 +84,7 @@ def resolve_crs(table: Table, override: object, xy: Positions) -> CRS | None:
 def could_be_degrees(xy: Positions) -> bool:
     """Whether positions fit longitude and latitude in either order, a few typing errors aside."""
     xy = xy[~np.isnan(xy[:, 0])]
-    fits = max(_on_globe(xy), _on_globe(xy[:, ::-1]), key=np.count_nonzero)
+    fits = max(_on_globe(xy), _on_globe_swapped(xy), key=np.count_nonzero)
     return bool(fits.all() or (fits.mean() > 0.5 and np.ptp(xy[fits], axis=0).max() < 30))
 
 
@@ -96,7 +97,7 @@ def check_positions(xy: Positions, crs: CRS | None, rows: Rows, notices: list[st
         return
     off = located & ~_on_globe(xy)
     swapped = off if off.any() else _mirrored(xy)
-    if swapped.any() and _on_globe(xy[swapped, ::-1]).all():
+    if swapped.any() and _on_globe_swapped(xy[swapped]).all():
         x, y = xy[swapped.argmax()]
         raise InputError(
             f"Latitude and longitude seem swapped in {rows.count(swapped)}. The first has longitude {x:g} "
@@ -123,6 +124,10 @@ def failed_geocodes(xy: Positions, crs: CRS | None) -> NDArray[np.bool_]:
 
 def _on_globe(xy: Positions) -> NDArray[np.bool_]:
     return np.asarray((np.abs(xy[:, 0]) <= 360 + _SLACK) & (np.abs(xy[:, 1]) <= 90 + _SLACK))
+
+
+def _on_globe_swapped(xy: Positions) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(xy[:, 0]) <= 90) & (np.abs(xy[:, 1]) <= 180))
 
 
 def _mirrored(xy: Positions) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """Read a layer through GDAL, or a Parquet file, with every value as it was stored."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -16,7 +17,15 @@ import shapely
 
 from geockm.errors import InputError
 from geockm.inputs.columns import fold
-from geockm.inputs.table import Request, Table, detect_encoding, distinct_names, free_name, to_utf8
+from geockm.inputs.table import (
+    Request,
+    Table,
+    count_in_file,
+    detect_encoding,
+    distinct_names,
+    free_name,
+    to_utf8,
+)
 
 _GDAL_SETTINGS = {
     "GDAL_HTTP_PROXY": "offline://",  # curl rejects this before it connects
@@ -24,9 +33,10 @@ _GDAL_SETTINGS = {
     "OGR_GEOJSON_DATE_AS_STRING": "YES",
     "OGR_GEOJSON_ARRAY_AS_STRING": "YES",
     "GML_DOWNLOAD_SCHEMA": "NO",
-    "SHAPE_RESTORE_SHX": "NO",
+    "OGR_ODS_HEADERS": "FORCE",
+    "SHAPE_RESTORE_SHX": "YES",  # only ever on a copy
 }
-_POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<PDS4|<Product_Observational"
+_POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<Product_Observational"
 _LINKED_CRS = rb'"crs"(?=\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"type"\s*:\s*"(?i:link|url))'
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
@@ -35,7 +45,20 @@ _NULLABLE = {
         for name in (f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))
     },
 }
-_WINDOWS_1252_OR_UNSET = (0, 0x57)  # language drivers that programs write whatever the text is
+# GDAL gives every KML layer these columns, whether or not the file has them.
+_KML_EXTRAS = (
+    "timestamp",
+    "begin",
+    "end",
+    "altitudeMode",
+    "tessellate",
+    "extrude",
+    "visibility",
+    "drawOrder",
+    "icon",
+)
+_RENUMBERED = "Several features with id"
+_ANSI = 0x57  # a .dbf header's code for Windows-1252, which programs also put on UTF-8
 
 
 def read_parquet(path: Path, request: Request) -> Table:
@@ -58,22 +81,35 @@ def read_parquet(path: Path, request: Request) -> Table:
 def read_json(path: Path, request: Request, scratch: Path) -> Table:
     """Read GeoJSON and its relatives, which GDAL takes in UTF-8 only."""
     notices: list[str] = []
+    request.check_size(count_in_file(path, b'"Feature"'))
     given = path.read_bytes()
-    request.check_size(given.count(b'"Feature"'))
     # GDAL would download a CRS that is given as a link.
     data = re.sub(_LINKED_CRS, b'"linked crs"', to_utf8(given, request.reading.encoding, notices))
-    _refuse_pointers(data[:65536])
     if data != given:
         path = scratch / f"{path.stem}.utf8{path.suffix}"
         path.write_bytes(data)
-    one_layer = request.reading.layer is None and not re.search(rb'"(Topology|featureType)"', data)
-    has_ids = re.search(rb'"id"\s*:\s*\d', data) is not None
-    del given, data
-    with _gdal(notices) as messages:
-        table, fids = _read(path, None if one_layer else _choose_layer(path, request), notices)
-        if any("Several features with id" in str(message.message) for message in messages):
-            notices.append("Several features have the same id, so the feature ids were not used.")
-        elif has_ids and "id" not in map(fold, table.frame):
+    del given
+    if re.search(rb'"coordinates"\s*:[\s[]*\[\s*"', data):
+        raise InputError("Its coordinates are text in quotes. Export them as numbers.")
+    # Listing the layers would parse the whole file once more.
+    one_layer = request.reading.layer is None and b'"Topology"' not in data and b'"featureType"' not in data
+    with _gdal(path, notices) as messages:
+        try:
+            table, fids = _read(path, None if one_layer else _choose_layer(path, request), notices)
+        except pyogrio.errors.DataSourceError:
+            json.loads(data)  # says where the syntax breaks, which GDAL does not
+            raise
+
+    features = min(data.count(b'"geometry"'), data.count(b'"properties"') - data.count(b'crs"'))
+    if one_layer and len(fids) < features:  # GDAL skips the others without a word
+        raise InputError(
+            f'Only {len(fids):,} of {features:,} features have the "type" "Feature". Correct the rest.'
+        )
+    # GDAL shows whole-number ids only as its own feature ids, which it makes up where they lack or repeat.
+    if "id" not in map(fold, table.frame) and (with_id := len(re.findall(rb'"id"\s*:\s*\d', data))):
+        if with_id < len(fids) or any(_RENUMBERED in str(message.message) for message in messages):
+            notices.append("Some feature ids are missing or duplicates, so rows go by their numbers.")
+        else:
             table.frame.insert(0, "id", fids.to_numpy())
     table.wgs84_by_default = True
     return table
@@ -82,19 +118,21 @@ def read_json(path: Path, request: Request, scratch: Path) -> Table:
 def read_gdal(path: Path, request: Request) -> Table:
     """Read a layer of any other format that GDAL knows."""
     notices: list[str] = []
-    if path.is_file():
-        with path.open("rb") as file:
-            _refuse_pointers(file.read(65536))
     encoding, is_shapefile = request.reading.encoding, path.suffix.lower() == ".shp"
-    if is_shapefile:
-        encoding = _dbf_encoding(path, encoding, notices)
-    with _gdal(notices, restore_index=is_shapefile and sidecar(path, ".shx") is None):
+    with _gdal(path, notices):
         layer = _choose_layer(path, request)
         info = pyogrio.read_info(path, layer=layer, encoding=encoding)
         request.check_size(info["features"])
+        if is_shapefile:
+            encoding = _dbf_encoding(path, encoding, notices)
         table, fids = _read(path, layer, notices, encoding)
-    if len(fids) < info["features"] and not is_shapefile:  # a shapefile counts its deleted rows too
+    lost = info["features"] - len(fids)
+    if lost > 0 and lost > (_deleted_rows(path) if is_shapefile else 0):
         raise InputError(f"Only {len(fids):,} of {info['features']:,} rows can be read. Export it again.")
+    if info["driver"] == "LIBKML":
+        table.frame = table.frame.drop(
+            columns=[name for name in _KML_EXTRAS if table.frame[name].nunique() < 2]
+        )
     # A key that the user named or chose is one of their columns; one that the format made up is not.
     if (key := info["fid_column"]) and key not in table.frame:
         if not re.fullmatch(r"(ogc_)?fid(_\d+)?", key) or fold(key) == fold(request.reading.id):
@@ -103,32 +141,46 @@ def read_gdal(path: Path, request: Request) -> Table:
     return table
 
 
+def read_kml(path: Path, request: Request, scratch: Path) -> Table:
+    """Read KML. GDAL drops the columns of a schema that sits in a folder, so schemas move to the top."""
+    data, schema = path.read_bytes(), rb"(?s)<Schema\b[^<>]*(?<!/)>.*?</Schema>"
+    schemas = b"".join(re.findall(schema, data))
+    if schemas and (document := re.search(rb"<Document\b[^<>]*>", data)):
+        path = scratch / f"{path.stem}.mended.kml"
+        path.write_bytes(data[: document.end()] + schemas + re.sub(schema, b"", data[document.end() :]))
+    return read_gdal(path, request)
+
+
+def first_bytes(path: Path) -> bytes:
+    """The start of a file; nothing for a folder."""
+    if path.is_dir():
+        return b""
+    with path.open("rb") as file:
+        return file.read(65536)
+
+
 def sidecar(path: Path, suffix: str) -> Path | None:
     """The file beside `path` with this suffix, in either letter case."""
     return next(filter(Path.is_file, map(path.with_suffix, (suffix, suffix.upper()))), None)
 
 
 @contextmanager
-def _gdal(notices: list[str], *, restore_index: bool = False) -> Iterator[list[warnings.WarningMessage]]:
+def _gdal(path: Path, notices: list[str]) -> Iterator[list[warnings.WarningMessage]]:
     """Set GDAL up for one read, and pass on its first warning."""
+    if re.search(_POINTERS, first_bytes(path)):  # GDAL goes by content, whatever the suffix
+        raise InputError(
+            "The file holds no data but points to other files or servers, as a VRT does. "
+            "Give the data itself, exported as a GeoPackage if need be."
+        )
     before = {name: pyogrio.get_gdal_config_option(name) for name in _GDAL_SETTINGS}
-    pyogrio.set_gdal_config_options(_GDAL_SETTINGS | {"SHAPE_RESTORE_SHX": restore_index})
+    pyogrio.set_gdal_config_options(_GDAL_SETTINGS)
     try:
         with warnings.catch_warnings(record=True, action="always") as messages:
             yield messages
     finally:
         pyogrio.set_gdal_config_options(before)
     texts = [str(message.message) for message in messages if message.category is RuntimeWarning]
-    notices += [f"GDAL warned: {text}" for text in texts if "Several features" not in text][:1]
-
-
-def _refuse_pointers(head: bytes) -> None:
-    # GDAL goes by content, so the suffix says nothing here.
-    if re.search(_POINTERS, head):
-        raise InputError(
-            "The file holds no data but points to other files or servers, as a VRT does. "
-            "Give the data itself, exported as a GeoPackage if need be."
-        )
+    notices += [f"GDAL warned: {text}" for text in texts if _RENUMBERED not in text][:1]
 
 
 def _choose_layer(path: Path, request: Request) -> str:
@@ -193,16 +245,30 @@ def _to_series(values: pa.ChunkedArray, kind: str, encoding: str | None) -> pd.S
     return series
 
 
-def _dbf_encoding(path: Path, given: str | None, notices: list[str]) -> str | None:
-    """The encoding to tell GDAL; None where the shapefile declares its own."""
+def _read_dbf(path: Path) -> tuple[bytes, bytes]:
+    """The header and the records of a shapefile's table."""
     if (dbf := sidecar(path, ".dbf")) is None:
         raise InputError(f"Its {path.stem}.dbf, which holds the columns, is missing. Put it beside the .shp.")
-    if given or sidecar(path, ".cpg"):
-        return given
     data = dbf.read_bytes()
-    if len(data) < 32 or data[29] not in _WINDOWS_1252_OR_UNSET:
-        return None
     start = int.from_bytes(data[8:10], "little")
-    names = [data[field : field + 11].split(b"\0")[0] for field in range(32, start - 32, 32)]
-    text = b" ".join([*names, data[start:]])
-    return "utf-8" if text.isascii() else detect_encoding(re.sub(rb"[ \0\x1a]+", b"\n", text), notices)
+    if not 32 <= start <= len(data):
+        raise InputError(f"Its {dbf.name}, which holds the columns, is damaged. Export it again.")
+    return data[:start], data[start:]
+
+
+def _deleted_rows(path: Path) -> int:
+    """How many rows a shapefile counts, but has marked as deleted."""
+    header, records = _read_dbf(path)
+    return records[:: int.from_bytes(header[10:12], "little")].count(b"*")
+
+
+def _dbf_encoding(path: Path, given: str | None, notices: list[str]) -> str | None:
+    """The encoding to tell GDAL; None where the shapefile declares its own."""
+    header, records = _read_dbf(path)
+    if given or sidecar(path, ".cpg") or header[29] not in (0, _ANSI):
+        return given
+    names = [header[field : field + 11].split(b"\0")[0] for field in range(32, len(header) - 32, 32)]
+    text = b" ".join([*names, records]).replace(b"\0", b" ")
+    if header[29] == _ANSI and "\ufffd" in text.decode(errors="replace"):
+        return "cp1252"
+    return detect_encoding(text, notices)

@@ -1,6 +1,9 @@
 """Numbers as people write them: ``12``, ``3,5``, ``1 234,5`` or ``1,234.5``."""
 
+import re
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,34 +11,44 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from geockm.errors import InputError
-from geockm.inputs.columns import Rows, as_text
+from geockm.inputs.columns import NUMBER_LIKE, Rows, as_text
+
+Notation: TypeAlias = Mapping[str, bool]
+"""Whether the mark in ``1,234`` and in ``1.234`` divides or groups. It is left out where nothing shows."""
+
+PLAIN: Notation = {".": True}
+POINT: Notation = {".": True, ",": False}
+COMMA: Notation = {",": True, ".": False}
+
+_SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
+_AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 def _pattern(decimal: str, group: str) -> str:
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '\x{{2019}}]\d{{2,3}})*[{group} '\x{{2019}}]\d{{3}}"
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{2,3}})*[{group}{_SPACERS}]\d{{3}}"
     return rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
 
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
-_AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 
-def to_amounts(values: pd.Series, decimals: str, rows: Rows) -> NDArray[np.float64]:
+def to_amounts(values: pd.Series, notation: Notation, rows: Rows) -> NDArray[np.float64]:
     """A demand or a capacity: finite numbers, none below zero, and NaN where the value is blank."""
-    amounts = to_numbers(values, decimals, rows)
+    amounts = to_numbers(values, notation, rows)
     if (negative := amounts < 0).any():
         raise InputError(f"{values.name!r} is negative in {rows.count(negative)}. Make it 0 or more.")
     return amounts
 
 
-def to_numbers(values: pd.Series, decimals: str, rows: Rows) -> NDArray[np.float64]:
-    """A column as finite numbers, NaN where it is blank. `decimals` is as in `Table`."""
-    numbers, ambiguous, wrong = parse_numbers(values, decimals)
+def to_numbers(values: pd.Series, notation: Notation, rows: Rows) -> NDArray[np.float64]:
+    """A column as finite numbers, NaN where it is blank."""
+    numbers, ambiguous = parse_numbers(values, notation)
+    if (wrong := ~np.isfinite(numbers)).any():
+        wrong[wrong] = as_text(values[wrong]).notna()
     if wrong.any():
-        example = str(values.iloc[wrong.argmax()])[:40]
         raise InputError(
-            f"{values.name!r} is not a finite number in {rows.count(wrong)}. The first holds {example!r}. "
-            "Type a plain number there, or leave it empty and use --allow-missing."
+            f"{values.name!r} is not a finite number in {rows.count(wrong)}. "
+            f"The first holds {str(values.iloc[wrong.argmax()])[:40]!r}. Type a plain number there."
         )
     if ambiguous.any():
         example = values.iloc[ambiguous.argmax()].strip()
@@ -43,72 +56,71 @@ def to_numbers(values: pd.Series, decimals: str, rows: Rows) -> NDArray[np.float
         raise InputError(
             f"{values.name!r} is ambiguous in {rows.count(ambiguous)}. Nothing shows whether the {mark} in "
             f"{example!r} groups thousands or marks decimals. Save the column without thousands "
-            "separators, or with another number of decimals than three."
+            "separators, or with more than three decimals."
         )
     return numbers
 
 
-def parse_numbers(
-    values: pd.Series, decimals: str
-) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-    """The numbers in a column, where they are ambiguous, and where a value is no finite number."""
+def parse_numbers(values: pd.Series, notation: Notation) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The numbers in a column, NaN where there is none, and where they are ambiguous.
+
+    The column's other values settle what ``1,234`` means if they can; else the file's `notation` does.
+    """
     nowhere = np.zeros(len(values), bool)
     if values.dtype.kind in "iuf":
-        numbers = values.to_numpy(float, na_value=np.nan, copy=True)
-        return numbers, nowhere, np.isinf(numbers)
+        return values.to_numpy(float, na_value=np.nan, copy=True), nowhere
     text = as_text(values)
-    with suppress(pa.ArrowInvalid):  # most columns need nothing but a cast
-        if "." in decimals or not text.str.contains(".", regex=False).any():
-            numbers = _cast(text)
-            return numbers, nowhere, text.notna().to_numpy() & ~np.isfinite(numbers)
+    if notation.get(".") or not text.str.contains(".", regex=False).any():
+        with suppress(pa.ArrowInvalid):  # most columns need nothing but a cast
+            return _cast(text), nowhere
 
     if (wide := text.notna() & ~text.str.isascii()).any():
         text[wide] = text[wide].str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
-    point, comma, unsure = (
-        text.str.fullmatch(pattern).to_numpy(copy=True) for pattern in (_WITH_POINT, _WITH_COMMA, _AMBIGUOUS)
-    )
+    point, comma = (text.str.fullmatch(pattern).to_numpy() for pattern in (_WITH_POINT, _WITH_COMMA))
     # A workbook's number cells are exact, and say nothing of how its text cells are written.
-    exact = (
-        ~values.map(lambda cell: isinstance(cell, str)).to_numpy(bool) if values.dtype == object else nowhere
+    typed = values.map(lambda cell: isinstance(cell, str)).to_numpy(bool) if values.dtype == object else True
+    shown = [
+        marks for marks, only in ((POINT, point & ~comma), (COMMA, comma & ~point)) if (only & typed).any()
+    ]
+    if shown:
+        notation = shown[0] if len(shown) == 1 else {}
+
+    unsure = text.str.fullmatch(_AMBIGUOUS).to_numpy() & typed
+    has_comma = text.str.contains(",", regex=False).to_numpy()
+    ambiguous = unsure & np.where(has_comma, "," not in notation, "." not in notation)
+    by_comma = (comma & ~point) | (
+        unsure & np.where(has_comma, bool(notation.get(",")), not notation.get("."))
     )
-    shown = "." * bool((point & ~comma & ~exact).any()) + "," * bool((comma & ~point).any())
-    unsure &= ~exact
-    if len(shown) == 1 or (not shown and decimals == ","):
-        divides, ambiguous = unsure & (shown in ("", ",")), nowhere
-    else:
-        divides = unsure & text.str.contains(",").to_numpy()
-        ambiguous = unsure & (bool(shown) | np.where(divides, "," not in decimals, "." not in decimals))
-    plain = text.mask((comma & ~point) | divides, text.str.replace(".", "").str.replace(",", "."))
-    numbers = _cast(plain.str.replace(r"[, '\x{2019}+]", "", regex=True).where(point | comma))
-    return numbers, ambiguous, text.notna().to_numpy() & ~np.isfinite(numbers)
+    text = text.mask(by_comma, text.str.replace(".", "").str.replace(",", "."))
+    return _cast(text.str.replace(f"[,{_SPACERS}]", "", regex=True).where(point | comma)), ambiguous
 
 
-def decimal_marks(cells: pd.DataFrame, *, semicolons: bool) -> str:
-    """Which mark divides in a table of text, going by its columns of numbers; see `Table`."""
-    for _, values in cells.head(200).items():
-        text = as_text(values).dropna()
-        # Lists such as "1,2" are text too, so without semicolons only coordinates' decimals count.
-        telling = text.str.fullmatch(r"-?\d+,\d+" if semicolons else r"-?\d+,\d{4,}")
-        if (telling & ~text.str.fullmatch(_AMBIGUOUS)).any() and text.str.fullmatch(_WITH_COMMA).all():
-            return ","
-    return "" if semicolons else "."
+def find_notation(cells: pd.DataFrame, *, semicolons: bool) -> Notation:
+    """How a table of text writes its numbers, going by the columns that hold nothing else."""
+    # "1,2" may be a list, so it shows a decimal comma only where semicolons part the columns.
+    comma = r".*,(\d{1,2}|\d{4,})|.*\d{4},\d+|-?0,\d+|.*\..*[.,].*" if semicolons else r".*,\d{4,}"
+    texts = [as_text(cells[column].head(200)).dropna() for column in cells]
+    for notation, number, telling in ((COMMA, _WITH_COMMA, comma), (POINT, _WITH_POINT, r".*,.*[.,].*")):
+        if any(text.str.fullmatch(number).all() and text.str.fullmatch(telling).any() for text in texts):
+            return notation
+    return {} if semicolons else PLAIN
 
 
-def typed_if_lossless(values: pd.Series) -> pd.Series:
+def typed_if_lossless(values: pd.Series, notation: Notation) -> pd.Series:
     """A column of text or cells as numbers or dates, where that changes no value. ``007`` stays text."""
     if values.dtype == object:
         whole = pd.api.types.infer_dtype(values) == "integer" and values.dropna().abs().max() < 2**63
         return values.astype("Int64") if whole else values.infer_objects()
-    # At most 15 digits, which spreadsheets and browsers keep.
-    if values.dtype != "str" or not values.head(50).dropna().str.fullmatch(r"-?[\d.]+").all():
-        return values
     filled = values.dropna()
-    if len(filled) and filled.str.fullmatch(r"0|-?[1-9]\d{0,14}").all():
-        return values.astype("int64[pyarrow]").astype("Int64")
-    if len(filled) and filled.str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?").all():
+    if values.dtype != "str" or filled.empty or not re.fullmatch(NUMBER_LIKE, filled.iloc[0]):
+        return values
+    whole = "-?(0|[1-9][0-9]{0,14})"  # spreadsheets and browsers keep no more digits
+    if filled.str.fullmatch(rf"{whole}(\.[0-9]+)?" if notation.get(".") else whole).all():
         numbers = pd.Series(_cast(values), values.index)
-        written = numbers.dropna().astype("double[pyarrow]").astype("string[pyarrow]")
-        if (filled.str.removesuffix(".0") == written).all() and filled.nunique() == numbers.nunique():
+        if not filled.str.contains(r"\.|^-0").any():
+            return numbers.astype("Int64")
+        written = pa.array(numbers.dropna()).cast(pa.string())
+        if written.equals(pa.array(filled.str.removesuffix(".0"), pa.string())):
             return numbers
     return values
 

@@ -69,7 +69,7 @@ def read_roster(source: Source, demands: Sequence[str], by: str | None = None) -
 def _check_names(names: pd.Series, rows: Rows) -> None:
     for wrong, fault in (
         (names.isna(), "is empty"),
-        (names.duplicated(keep=False), "has duplicates"),
+        (names.str.lower().duplicated(keep=False), "has duplicates"),
         (names.map(lambda name: bool(re.fullmatch(f"{TOTAL}:?", fold(name)))), "is that of a totals row"),
     ):
         if wrong.any():
@@ -82,7 +82,7 @@ def _capacity(table: Table, demand: str, n_demands: int, rows: Rows) -> NDArray[
     if (column := next(filter(None, found), None)) is None:
         needed = "'capacity'" if n_demands == 1 else f"{demand!r}, since each demand has its own capacity"
         raise InputError(f"It needs a column {needed}. The columns are: {listing(list(table.frame))}.")
-    capacity = to_amounts(table.frame[column], table.decimals, rows)
+    capacity = to_amounts(table.frame[column], table.notation, rows)
     if (wrong := ~(capacity > 0)).any():
         raise InputError(f"{column!r} is empty or 0 in {rows.count(wrong)}. Fill it in, or remove the row.")
     return capacity

@@ -33,7 +33,7 @@ _AXES = (
         True,
     ),
 )
-_SHAPE_NAME = r"(the |wkb |wkt |st ?as\w+ ?)?(wkt|wkb|geom\w*|géométrie|geography|shape|polygon)( wkt| \d)?"
+_SHAPE_NAME = r"(the |wkb |wkt |st ?as\w+ ?)?(wkt|wkb|geom\w*|géométrie|geography|shape)( wkt| \d)?"
 _WKT = r"(?i)(SRID=\d+;)?\s*(MULTI)?(POINT|LINESTRING|POLYGON|GEOMETRYCOLLECTION)\s*[ZM]*\s*(\(|EMPTY)"
 _HEX_WKB = r"(?i)0[01][\da-f]{40,}$"
 
@@ -51,7 +51,7 @@ def location_columns(names: Sequence[str], reading: Reading) -> list[str]:
     if reading.x is not None and reading.y is not None:
         given = [name for name in names if fold(name) in (fold(reading.x), fold(reading.y))]
         return given if len(given) > 1 else []
-    shapes = [name for name in names if re.fullmatch(_SHAPE_NAME, fold(name))]
+    shapes = [name for name in names if _names_shapes(name)]
     return next((list(axes[:2]) for axes in _find_axes(names)), shapes[:1])
 
 
@@ -72,6 +72,7 @@ def add_shapes(table: Table, reading: Reading, rows: Rows) -> None:
         return
     elif (column := _shape_column(frame)) is not None:
         _parse_shapes(table, column, rows)
+        table.wgs84_by_default = any(axes.degrees for axes in _find_axes(list(frame)))
     else:
         _add_points(table, _choose_axes(table, reading), rows)
 
@@ -115,9 +116,9 @@ def _choose_axes(table: Table, reading: Reading) -> Axes:
 
 
 def _add_points(table: Table, axes: Axes, rows: Rows) -> None:
-    # No coordinate in degrees has thousands to group.
-    decimals = ".," if axes.degrees or not table.decimals else table.decimals
-    x, y = (to_numbers(table.frame[name], decimals, rows) for name in axes[:2])
+    # Degrees have no thousands to group, and three decimals are usual in any coordinate.
+    notation = {".": True, ",": True} if axes.degrees or not table.notation else table.notation
+    x, y = (to_numbers(table.frame[name], notation, rows) for name in axes[:2])
     for name, numbers in ((axes.x, x), (axes.y, y)):
         table.store(name, numbers)
     points = shapely.points(x, y)
@@ -128,15 +129,18 @@ def _add_points(table: Table, axes: Axes, rows: Rows) -> None:
 
 
 def _shape_column(frame: pd.DataFrame) -> str | None:
-    """The column whose first value is a shape. Ours is the last, should there be several."""
-    for name in sorted(frame.columns[::-1], key=lambda name: not re.fullmatch(_SHAPE_NAME, fold(name))):
+    """The column whose first value is a shape. Of several, one named so; of those the last, as ours is."""
+    found = None
+    for name in sorted(frame, key=_names_shapes):
         first = next(iter(frame[name].dropna().head(1)), None)
-        named = re.fullmatch(_SHAPE_NAME, fold(name))
-        if isinstance(first, shapely.Geometry) or (named and isinstance(first, bytes)):
-            return str(name)
-        if isinstance(first, str) and (re.match(_WKT, first) or (named and re.match(_HEX_WKB, first))):
-            return str(name)
-    return None
+        is_wkb = isinstance(first, bytes) or re.match(_HEX_WKB, str(first))
+        if re.match(_WKT, str(first)) or (is_wkb and _names_shapes(name)):
+            found = name
+    return found
+
+
+def _names_shapes(name: str) -> bool:
+    return re.fullmatch(_SHAPE_NAME, fold(name)) is not None
 
 
 def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
@@ -144,9 +148,9 @@ def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     first, codes = values.dropna().iloc[0], set()
     if isinstance(first, shapely.Geometry):
         shapes = values.to_numpy(object, na_value=None)
-    elif isinstance(first, str) and re.match(_WKT, first):
+    elif re.match(_WKT, str(first)):
         values = as_text(values)
-        if first.upper().startswith("SRID"):
+        if str(first).upper().startswith("SRID"):
             codes = set(values.str.extract(r"(?i)^SRID=(\d+);")[0].dropna().map(int))
         wkt = values.str.replace(r"(?i)^SRID=\d+;", "", regex=True)
         shapes = shapely.from_wkt(wkt.to_numpy(object, na_value=None), on_invalid="fix")
@@ -161,4 +165,7 @@ def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     if len(codes) > 1:
         raise InputError(f"{column!r} mixes the SRIDs {sorted(codes)}. Export all shapes in one CRS.")
     table.crs = f"EPSG:{codes.pop()}" if codes else table.crs
-    table.frame = with_shapes(table.frame.drop(columns=column), shapes)
+    frame = table.frame.drop(columns=column)
+    if (stated := f"{column}_CRS") in frame:  # as in a saved plan
+        table.crs = next(iter(as_text(frame.pop(stated)).dropna()), table.crs)
+    table.frame = with_shapes(frame, shapes)

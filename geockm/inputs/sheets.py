@@ -15,14 +15,15 @@ import pyarrow as pa
 import pyarrow.csv
 
 from geockm.errors import InputError, first_few
-from geockm.inputs.columns import as_text, fold
-from geockm.inputs.numbers import decimal_marks, parse_numbers
-from geockm.inputs.table import Request, Table, distinct_names, to_utf8
+from geockm.inputs.columns import NUMBER_LIKE, as_text, fold
+from geockm.inputs.numbers import Notation, find_notation, parse_numbers
+from geockm.inputs.table import Request, Table, count_in_file, distinct_names, to_utf8
 
 _HEAD = 50  # rows searched for the header, and from the end for totals and notes
 _SEPARATORS = "\t;,|"
 _FORMULA_GUARD = r"^'(\s*[-=+@\t\r])"
 _NOTE = r"#\s|[*(©`]|\w[\w ]*:(\s|$)"
+_PLACE = r"[-+.]?\d|[A-Za-z ]+(\(\s*[-(\d]|=\d)"  # how a number or a shape starts
 TOTAL = (
     r"(grand |sub ?)?(totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|totalt|somme|suma|summa|razem"
     r"|celkem|итого|всего|合計|合计|总计|총계|합계)\b"
@@ -31,9 +32,7 @@ TOTAL = (
 
 def read_csv(path: Path, request: Request) -> Table:
     """Read delimited text, keeping every value as text."""
-    with path.open("rb") as file:
-        lines = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 24), b""))
-    request.check_size(lines - 1)
+    request.check_size(count_in_file(path, b"\n") - 1)
     notices: list[str] = []
     data = to_utf8(path.read_bytes(), request.reading.encoding, notices)
     head = data[: 1 << 20].splitlines(keepends=True)[:_HEAD]
@@ -45,7 +44,7 @@ def read_csv(path: Path, request: Request) -> Table:
         found = _find_header(splits, request)
         top, separator = tries[found]
         request.check_size(0, len(splits[found]))
-        spaced = len(splits[found]) > 1 and all(cell[:1] in " " for cell in splits[found][1:])
+        spaced = len(splits[found]) > 1 and all(cell[:1].strip() == "" for cell in splits[found][1:])
         data = data[sum(map(len, head[:top])) :]
         cells = None if spaced else _regular_cells(data, separator, len(splits[found]))
         if cells is None:
@@ -78,9 +77,11 @@ def read_workbook(path: Path, request: Request) -> Table:
 
 
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:  # noqa: ANN401 - openpyxl is untyped
+    from openpyxl.utils.escape import unescape
+
     sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
     for number, cells in enumerate(sheet.values, 1):
-        row = [None if cell == "" else cell for cell in cells]
+        row = [(unescape(cell) or None) if isinstance(cell, str) else cell for cell in cells]
         while row and row[-1] is None:
             row.pop()
         if row:
@@ -138,53 +139,57 @@ def _names(row: Iterable[object]) -> list[str]:
 
 
 def _find_header(rows: Sequence[Sequence[str]], request: Request) -> int:
-    """The first row that names the essential columns, or else the one that looks most like names."""
-    words = [sum(cell.strip()[:1].isalpha() for cell in row) for row in rows]
-    filled = [position for position, row in enumerate(rows) if "".join(row).strip()]
-    if not filled:
+    """The row that names the essential columns, or else the first that has most words and fewest numbers."""
+
+    def likeness(position: int) -> tuple[bool, bool, int]:
+        starts = [cell.strip()[:1] for cell in rows[position]]
+        words = sum(start.isalpha() - start.isdigit() for start in starts)
+        return bool(request.essentials(rows[position])), len(starts) > 1, words
+
+    if not (filled := [position for position, row in enumerate(rows) if "".join(row).strip()]):
         raise InputError("The file is empty: it has no header and no rows.")
-    named = [position for position in filled if request.essentials(rows[position])]
-    return named[0] if named else max(filled, key=lambda position: (len(rows[position]) > 1, words[position]))
+    return max(filled, key=likeness)
 
 
 def _to_table(cells: pd.DataFrame, request: Request, notices: list[str], *, semicolons: bool) -> Table:
     """Name the columns after the first row; drop what is blank, and any totals and notes at the end."""
     header, body = _names(cells.iloc[0]), cells.iloc[1:]
-    filled = body.apply(lambda values: values.notna() & (values.astype("str").str.strip() != "")).astype(bool)
+    filled = pd.DataFrame({column: body[column].astype("str").str.strip() > "" for column in body})
     used = [bool(name.strip()) for name in header] | filled.any().to_numpy()
     body = body.loc[filled.any(axis="columns"), used]
     body.columns = distinct_names([name for name, keep in zip(header, used, strict=True) if keep], notices)
-    footer = []
-    while len(footer) < _HEAD and len(body) > 1 and _is_footer(body, request, semicolons=semicolons):
-        footer.insert(0, f"{body.index[-1]} ({as_text(body.iloc[-1]).dropna().iloc[0][:30]!r})")
+
+    notation = find_notation(body.iloc[: max(len(body) - 3, 3)], semicolons=semicolons)  # footer aside
+    essentials = request.essentials(list(body))
+    footer: list[str] = []
+    while len(footer) < _HEAD and len(body) > 1 and _ends_in_footer(body, essentials, notation):
+        footer.insert(0, f"row {body.index[-1]} ({as_text(body.iloc[-1]).dropna().iloc[0][:30]!r})")
         body = body.iloc[:-1]
     if footer:
-        notices.append(
-            f"Totals or notes under the table were left out: row {first_few(footer, len(footer))}."
-        )
-    return Table(body, notices, decimals=decimal_marks(body, semicolons=semicolons), typed=False)
+        notices.append(f"Totals or notes under the table were left out: {first_few(footer, len(footer))}.")
+    return Table(body, notices, notation=notation, typed=False)
 
 
-def _is_footer(body: pd.DataFrame, request: Request, *, semicolons: bool) -> bool:
-    """Whether the last row is a total or a note, rather than a row whose essentials are missing."""
+def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Notation) -> bool:
+    """Whether the last row is a total or a note, and not just a row with values missing."""
     last = as_text(body.iloc[-1]).dropna()
-    numbers = last[last.str.fullmatch(r"[-+]?[\d.,][\d.,'\s\xa0\x{202f}]*")]
-    words = last.drop(numbers.index).map(fold)
+    numbers = last[last.str.fullmatch(NUMBER_LIKE)]
+    words = [fold(word) for word in last.drop(numbers.index)]
     labelled = any(re.match(TOTAL, word) for word in words)
-    essentials = last.reindex(request.essentials(list(body.columns)))
-    if len(essentials) and not essentials.str.match(r"[-+.]?\d|[A-Za-z ]+(\(\s*[-(\d]|=\d)").all():
-        apart = body.index[-1] - body.index[-2] > 1 or not as_text(body.iloc[-2]).iloc[1:].any()
-        if labelled or re.match(_NOTE, last.iloc[0]) or (apart and numbers.empty):
-            return True
-    elif not labelled and len(body) < 6:  # in so few rows, a real one can equal the sums by chance
-        return False
-    if numbers.empty or not (labelled or words.empty):
-        return False
-    decimals = decimal_marks(body.iloc[:-1], semicolons=semicolons)
-    sums = (_ends_in_sum(body[column], decimals) for column in numbers.index)
-    return any(sums) if labelled else all(sums) and not numbers.str.fullmatch("[0.,]+").all()
+    lacking = not last.reindex(essentials).str.match(_PLACE).all()
+    # A note stands apart: below an empty row, or below another line of text.
+    apart = body.index[-1] - body.index[-2] > 1 or body.iloc[-2].count() == 1
+    if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and numbers.empty)):
+        return True
+    sums = (_ends_in_sum(body[column], notation) for column in numbers.index)
+    if labelled:
+        return any(sums)
+    # With no label, every number must be a sum, and of enough rows to rule out chance.
+    enough = (lacking or not words) if len(body) > 5 else (lacking and not words)
+    return enough and not numbers.empty and all(sums)
 
 
-def _ends_in_sum(values: pd.Series, decimals: str) -> bool:
-    numbers, *_ = parse_numbers(values, decimals)
-    return bool(np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-6))
+def _ends_in_sum(values: pd.Series, notation: Notation) -> bool:
+    numbers = np.nan_to_num(parse_numbers(values, notation)[0])
+    with np.errstate(all="ignore"):
+        return np.count_nonzero(numbers[:-1]) > 1 and bool(np.isclose(numbers[:-1].sum(), numbers[-1], 1e-6))

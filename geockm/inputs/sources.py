@@ -14,7 +14,7 @@ from pyogrio.errors import DataSourceError
 
 from geockm.errors import InputError
 from geockm.inputs.columns import listing
-from geockm.inputs.layers import read_gdal, read_json, read_parquet, sidecar
+from geockm.inputs.layers import first_bytes, read_gdal, read_json, read_kml, read_parquet, sidecar
 from geockm.inputs.sheets import read_csv, read_workbook
 from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
 from geockm.options import Source
@@ -50,7 +50,9 @@ def read_table(source: Source, request: Request) -> Table:
     else:
         raise InputError(f"The {request.role} must be a path or a GeoDataFrame, not {type(source).__name__}.")
     if len(table.frame) == 0:
-        raise InputError(f"{path_of(source) or 'The frame'} has no rows, so there are no {request.role}.")
+        raise InputError(
+            f"{path_of(source) or 'The frame'} has no rows. Give one that lists the {request.role}."
+        )
     request.check_size(len(table.frame))
     return table
 
@@ -75,8 +77,10 @@ def _read_file(path: Path, request: Request, scratch: Path) -> Table:
     _check_readable(path, request.reading.encoding)
     if path.suffix.lower() == ".zip":
         path, request = _unpack(path, request, scratch / "unpacked")
-    if path.suffix.lower() in (".dbf", ".shx", ".prj"):
-        path = sidecar(path, ".shp") or path
+    if path.suffix.lower() in (".dbf", ".shx", ".prj", ".cpg"):
+        if (shp := sidecar(path, ".shp")) is None:
+            raise InputError("It is one part of a shapefile, and the .shp is missing. Put them together.")
+        path = shp
     suffix = path.suffix.lower()
     if suffix in _TEXT:
         table = read_csv(path, request)
@@ -87,11 +91,15 @@ def _read_file(path: Path, request: Request, scratch: Path) -> Table:
         return read_workbook(path, request)
     if suffix in _PARQUET:
         return read_parquet(path, request)
-    # pyogrio takes some characters for URI syntax, and GDAL writes a missing .shx beside the shapefile.
+    # pyogrio takes some characters for URI syntax, and GDAL writes a missing .shx or .gfs beside the file.
     odd = re.search("[!;?]", str(path)) or not str(path).isprintable()
-    if odd or (suffix == ".shp" and not sidecar(path, ".shx")):
+    if odd or suffix in (".gml", ".xml") or (suffix == ".shp" and not sidecar(path, ".shx")):
         path = _plain_copy(path, scratch)
-    return read_json(path, request, scratch) if suffix in _JSON else read_gdal(path, request)
+    if suffix == ".kml":
+        return read_kml(path, request, scratch)
+    if suffix in _JSON or first_bytes(path).lstrip(codecs.BOM_UTF8 + b" \t\r\n\x1e").startswith(b"{"):
+        return read_json(path, request, scratch)
+    return read_gdal(path, request)
 
 
 def _check_readable(path: Path, encoding: str | None) -> None:

@@ -1,5 +1,6 @@
 """What every reader is asked for and returns, and the limits that they share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geockm.errors import InputError, first_few
+from geockm.inputs.numbers import PLAIN, Notation
 from geockm.options import Reading
 
 MAX_AREAS = 10_000_000
@@ -76,8 +78,8 @@ class Table:
         The CRS that the source states.
     wgs84_by_default
         Whether the format means WGS 84 where it says nothing else, as GeoJSON does.
-    decimals
-        The marks that divide rather than group in ``1,234`` and ``1.234``; empty where nothing shows.
+    notation
+        How its text writes numbers.
     typed
         False where all values came as text or cells, so that columns have no type of their own.
     """
@@ -86,7 +88,7 @@ class Table:
     notices: list[str] = field(default_factory=list)
     crs: object = None
     wgs84_by_default: bool = False
-    decimals: str = "."
+    notation: Notation = field(default_factory=lambda: PLAIN)
     typed: bool = True
 
     def store(self, column: str, numbers: NDArray[np.float64]) -> None:
@@ -94,6 +96,12 @@ class Table:
         if not self.typed:
             whole = np.all(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 2**53)))
             self.frame[column] = pd.Series(numbers, self.frame.index, "Int64" if whole else float)
+
+
+def count_in_file(path: Path, mark: bytes) -> int:
+    """About how often `mark` occurs, without loading the file."""
+    with path.open("rb") as file:
+        return sum(block.count(mark) for block in iter(lambda: file.read(1 << 24), b""))
 
 
 def to_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
@@ -110,8 +118,11 @@ def detect_encoding(data: bytes, notices: list[str]) -> str:
     try:
         data.decode()
     except UnicodeDecodeError as error:
-        telling = data[data.rfind(b"\n", 0, max(error.start - 1000, 0)) + 1 :][:200_000]
-        encoding = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+        sample = data[max(error.start - 100, 0) & ~3 :][:1_000_000]
+        if b"\0" not in sample[:1000]:  # digits drown the few letters that tell, except in UTF-16
+            words = re.findall(rb"[@-\xff]+(?: [@-\xff]+)*", sample)
+            sample = b" ".join(word for word in words if not word.isascii())
+        encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
         if encoding is None:
             raise InputError("The file is not text. Save the table as CSV or .xlsx.") from error
         notices.append(f"The text was read as {encoding}. If names look garbled, set --encoding.")
