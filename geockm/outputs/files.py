@@ -55,7 +55,7 @@ def write_plan(plan: Plan, path: Path, *, force: bool) -> Written:
         # As late as can be, since someone may have edited the earlier plan meanwhile.
         check_plan_target(path, sources=plan.sources, force=force)
         drafts = dict(zip(_all_files(path), _all_files(draft), strict=True))
-        if _holds_another_plan(path, fingerprints):
+        if _holds_another_plan(path, fingerprints, is_untouched=not force):
             previous = _previous(path, plan.sources)
             drafts = dict(zip(_all_files(previous), _all_files(path), strict=True)) | drafts
             notices.append(f"The earlier plan differs from this one, and is kept as {previous}.")
@@ -115,12 +115,11 @@ def _all_files(path: Path) -> list[Path]:
     return [each for file in _layer_files(path) for each in (file, *map(file.with_suffix, sidecars))]
 
 
-def _holds_another_plan(path: Path, fingerprints: list[str | None]) -> bool:
+def _holds_another_plan(path: Path, fingerprints: list[str | None], *, is_untouched: bool) -> bool:
     """Whether `path` began as a plan of geockm's, and differs from the one with these fingerprints."""
-    if not record.is_plan(path):
-        return False
+    fingerprint = marks.sealed_fingerprint if is_untouched else marks.fingerprint
     files = zip(_layer_files(path), fingerprints, strict=True)
-    return any(file.exists() and marks.fingerprint(file) != new for file, new in files)
+    return record.is_plan(path) and any(file.exists() and fingerprint(file) != new for file, new in files)
 
 
 def _previous(path: Path, sources: Iterable[Path]) -> Path:

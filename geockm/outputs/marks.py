@@ -37,10 +37,9 @@ _BOOKKEEPING = re.compile(rb"rtree_|sqlite_|gpkg_(contents|ogr_contents|extensio
 def state(path: Path) -> Literal["untouched", "edited", "foreign"]:
     """Whether the file is as geockm wrote it, has changed since, or bears no mark."""
     try:
-        found = _find(path)
-        if found is None:
+        if (sealed := sealed_fingerprint(path)) is None:
             return "foreign"
-        return "untouched" if _is_png(path) or found[1] == fingerprint(path) else "edited"
+        return "untouched" if _is_png(path) or sealed == fingerprint(path) else "edited"
     except UNREADABLE:
         return "foreign"
 
@@ -68,6 +67,12 @@ def fingerprint(path: Path) -> str:
     for chunk in content(path):
         digest.update(chunk)
     return digest.hexdigest()[: len(_BLANK)]
+
+
+def sealed_fingerprint(path: Path) -> str | None:
+    """The fingerprint that the file had when geockm wrote it."""
+    found = _find(path)
+    return found[1] if found else None
 
 
 def geopackage_metadata(path: Path) -> bytes:

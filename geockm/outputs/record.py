@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +17,7 @@ from geockm.outputs import marks
 FORMAT_VERSION = 1
 """Rises only when an older geockm would misread a plan. Every earlier version keeps opening."""
 
-_START = '{"geockm_format":'
+_START = re.compile(r'\{\s*"geockm_format":\s*\d')  # QGIS spaces a GeoJSON file anew when it saves edits
 _LONGEST = 1 << 22  # bytes; a record is long only with a roster
 
 
@@ -31,8 +32,8 @@ def recall(path: Path) -> dict[str, Any]:
     record = _read(Path(path))
     if record.get("geockm_format", 0) > FORMAT_VERSION:
         raise InputError(
-            f"{path} was saved by geockm {record.get('version')} in plan format {record['geockm_format']}, but "
-            f"this is geockm {geockm.__version__}, which reads up to format {FORMAT_VERSION}. Upgrade geockm."
+            f"{path} was saved by geockm {record.get('version')} in plan format {record['geockm_format']}. "
+            f"This is geockm {geockm.__version__}, which reads up to format {FORMAT_VERSION}. Upgrade it."
         )
     return dict(record.get("options", {}))
 
@@ -45,7 +46,8 @@ def is_plan(path: Path) -> bool:
 def _read(path: Path) -> dict[str, Any]:
     try:
         text = _around_record(path)
-        return dict(json.JSONDecoder().raw_decode(text, text.index(_START))[0])
+        start = _START.search(text)
+        return dict(json.JSONDecoder().raw_decode(text, start.start())[0]) if start else {}
     except marks.UNREADABLE:
         return {}
 

@@ -17,7 +17,7 @@ from geockm.errors import OutputError
 from geockm.outputs import marks, safety
 from geockm.outputs.files import PLAN_SUFFIXES, check_plan_target
 from tests.outputs.handmade import contents, save, saved_areas, saved_columns, sql
-from tests.support import ROOT, grid, points
+from tests.support import ROOT, points
 
 MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
 OTHER = (1, 2, 2)
@@ -246,6 +246,7 @@ from pathlib import Path
 import geockm.outputs.formats.geopackage
 from tests.outputs.handmade import save
 
+STEPS = ("sqlite3.connect", "shutil.copyfile", "os.chmod", "os.rename")
 earlier, signal = Path(sys.argv[1]), int(sys.argv[2])
 for step in count():
     folder = earlier.with_name(f"{step:03}")
@@ -254,7 +255,7 @@ for step in count():
     if os.fork() == 0:
         steps = count()
         def stop(event, _):
-            if event in ("sqlite3.connect", "shutil.copyfile", "os.chmod", "os.rename") and next(steps) == step:
+            if event in STEPS and next(steps) == step:
                 os.kill(os.getpid(), signal)
         sys.addaudithook(stop)
         try:

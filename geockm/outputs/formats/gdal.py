@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from shapely import GeometryType
 
 _BATCH = 50_000
 
-_FAMILIES = {
+_FAMILIES: dict[str, tuple[GeometryType, GeometryType, Callable[..., Any]]] = {
     "Point": (GeometryType.POINT, GeometryType.MULTIPOINT, shapely.multipoints),
     "LineString": (GeometryType.LINESTRING, GeometryType.MULTILINESTRING, shapely.multilinestrings),
     "Polygon": (GeometryType.POLYGON, GeometryType.MULTIPOLYGON, shapely.multipolygons),
@@ -32,7 +32,7 @@ def families(shapes: gpd.GeoSeries) -> set[str]:
 
 
 def write_layer(
-    table: pa.Table, shapes: gpd.GeoSeries, path: Path, geometry_name: str, **options: Any
+    table: pa.Table, shapes: gpd.GeoSeries, path: Path, geometry_name: str, **options: object
 ) -> None:
     """Write `table` with `shapes` as its geometry. The `options` are those of `pyogrio.write_arrow`."""
     geometry, geometry_type = _of_one_type(shapes)

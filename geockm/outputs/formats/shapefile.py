@@ -51,6 +51,6 @@ def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list
 def _differs(given: pa.ChunkedArray, kept: pa.ChunkedArray) -> np.ndarray:
     """Per row, whether more was lost than spaces around a text or the last digits of a fraction."""
     if types.is_floating(given.type):
-        return ~np.isclose(kept.to_numpy(), given.to_numpy(), rtol=1e-9, atol=0, equal_nan=True)
+        return np.asarray(~np.isclose(kept.to_numpy(), given.to_numpy(), rtol=1e-9, atol=0, equal_nan=True))
     before, after = (compute.utf8_trim(a.cast(pa.string()), " ").fill_null("") for a in (given, kept))
     return np.asarray(compute.not_equal(before, after))

@@ -11,7 +11,6 @@ import zipfile
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -101,7 +100,7 @@ def _fit_sheet(table: pd.DataFrame, frame: pd.DataFrame, title: str) -> list[str
     return [f"The shapes of {too_long.sum():,} {title} are too long for a cell, and were left out. {_REMEDY}"]
 
 
-def _cell(sheet: Any, value: object) -> object:
+def _cell(sheet: object, value: object) -> object:
     """What to append to `sheet` so that a spreadsheet shows exactly `value`."""
     from openpyxl.cell import WriteOnlyCell
 

@@ -1,0 +1,161 @@
+"""The algorithms: each turns its dialog into a command, and the summary into results."""
+
+# ruff: noqa: N802 - QGIS names these methods
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    NULL,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputBoolean,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputVectorLayer,
+    QgsProcessingParameterFileDestination,
+)
+
+from . import command, layers
+from .parameters import FROM, INPUT, LIMITS, SEARCH, TERRITORY, Option
+
+Values = dict[str, Any]
+
+_LAYERS = ("areas", "territories")
+
+
+class _Command(QgsProcessingAlgorithm):
+    """One of geockm's commands. A subclass has the command's name, and its docstring is its help."""
+
+    title: str
+    options: tuple[Option, ...]
+    figures: tuple[str, ...] = ("postmen", "lower_bound", "distance")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.saved: dict[str, str] = {}
+
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
+    def displayName(self) -> str:
+        return self.title
+
+    def shortHelpString(self) -> str:
+        return "\n".join(" ".join(paragraph.split()) for paragraph in str(self.__doc__).split("\n\n"))
+
+    def icon(self) -> object:
+        return self.provider().icon()
+
+    def createInstance(self) -> _Command:
+        return type(self)()
+
+    def initAlgorithm(self, _configuration: object = None) -> None:
+        for option in self.options:
+            self.addParameter(option.parameter())
+        destination = QgsProcessingParameterFileDestination
+        self.addParameter(
+            destination("OUTPUT", "Plan", "GeoPackage (*.gpkg)", optional=self.name() == "check")
+        )
+        self.addParameter(
+            destination("MAP", "Web map", "HTML (*.html)", optional=True, createByDefault=False)
+        )
+        for name in _LAYERS:
+            self.addOutput(QgsProcessingOutputVectorLayer(f"{name.upper()}_LAYER", name.capitalize()))
+        for name in self.figures:
+            self.addOutput(QgsProcessingOutputNumber(name.upper(), name.replace("_", " ").capitalize()))
+        self.addOutput(QgsProcessingOutputBoolean("VALID", "Keeps every limit"))
+
+    def prepareAlgorithm(self, values: Values, context: QgsProcessingContext, _feedback: object) -> bool:
+        """Read the dialog, in the main thread, to which the project's layers belong."""
+        files = {name: self.parameterAsFileOutput(values, name, context) for name in ("OUTPUT", "MAP")}
+        self.files = {name: Path(path).resolve() for name, path in files.items() if path}
+        self.arguments = [self.name(), *(f"--{name.lower()}={path}" for name, path in self.files.items())]
+        self.arguments += [] if "MAP" in self.files else ["--no-map"]
+        self.inputs = {}
+        for option in self.options:
+            if not option.is_layer:
+                self.arguments += option.arguments(self, values, context)
+            elif option is INPUT or values.get(option.name) not in (None, "", NULL):
+                self.inputs[option] = layers.Input(self, option.name, values.get(option.name), context)
+        # The command sees only copies, so it cannot guard the originals.
+        for path in {given.file for given in self.inputs.values()} & set(self.files.values()):
+            raise QgsProcessingException(f"{path} is an input, which is never replaced. Choose another name.")
+        return True
+
+    def processAlgorithm(
+        self, _values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
+        with tempfile.TemporaryDirectory(prefix="geockm-") as folder:
+            words = {option.flag: f"“{option.label}”" for option in reversed(self.options)}
+            for option, given in self.inputs.items():
+                copy = given.export(Path(folder, option.name.lower()), context, feedback)
+                self.arguments.append(str(copy) if option is INPUT else f"{option.flag}={copy}")
+                words[str(copy)] = given.source.sourceName()
+            original = self.inputs[INPUT].file  # a plan's streets are looked for beside it
+            summary = command.run(
+                self.arguments, original.parent if original else Path(folder), words, feedback
+            )
+        if not summary:
+            return {}
+        self._report(summary, feedback)
+        results = {name.upper(): summary[name] for name in (*self.figures, "valid")}
+        results.update({name: str(path) for name, path in self.files.items()})
+        if results.get("OUTPUT", "").lower().endswith(".gpkg"):
+            self.saved = {name: f"{results['OUTPUT']}|layername={name}" for name in _LAYERS}
+        return {**results, **{f"{name.upper()}_LAYER": uri for name, uri in self.saved.items()}}
+
+    def postProcessAlgorithm(self, context: QgsProcessingContext, _feedback: object) -> Values:
+        for name, uri in self.saved.items():
+            layers.load(uri, name, context)
+        return {}
+
+    def _report(self, summary: Values, feedback: QgsProcessingFeedback) -> None:
+        for notice in summary["notices"]:
+            feedback.pushWarning(notice)
+        for fault in summary.get("faults", ()):
+            feedback.reportError(fault["message"])
+        verdict = (
+            "the proven minimum"
+            if summary["is_minimal"]
+            else f"the lower bound is {summary['lower_bound']:,}"
+        )
+        feedback.pushInfo(f"{summary['postmen']:,} postmen for {summary['areas']:,} areas; {verdict}.")
+
+
+class Assign(_Command):
+    """Splits polygons, points or lines among the fewest postmen.
+
+    Each gets one compact territory in one piece, whose load is at most the capacity. With a number of
+    territories and no capacity, the work is shared evenly.
+    """
+
+    title = "Assign areas to territories"
+    options = (INPUT, *LIMITS, *SEARCH)
+
+
+class Check(_Command):
+    """Judges any layer that gives each area a territory, unsaved edits included.
+
+    The log lists what is overloaded, split or unassigned, and the result has fresh outlines and loads. A
+    plan that geockm saved remembers its limits.
+    """
+
+    title = "Check a plan"
+    options = (INPUT, TERRITORY, *LIMITS)
+
+
+class Replan(_Command):
+    """Makes a plan valid again, and moves as few areas as it can.
+
+    Territories keep their names, and the field moved_from shows what moved. A plan that geockm saved
+    remembers its limits.
+    """
+
+    title = "Replan, changing little"
+    options = (INPUT, TERRITORY, FROM, *LIMITS, *SEARCH)
+    figures = (*_Command.figures, "moved_areas", "moved_demand")
