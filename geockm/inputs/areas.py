@@ -18,6 +18,7 @@ from geockm.inputs.columns import (
     as_text,
     attributes,
     find_column,
+    fold,
     listing,
     match_column,
     numeric_columns,
@@ -113,6 +114,18 @@ def read_areas(source: Source, reading: Reading, demands: Sequence[str], *, grou
         notices=tuple(table.notices),
         path=path,
     )
+
+
+def read_keys(source: Source, columns: Sequence[str]) -> pd.DataFrame:
+    """An id column and others from any table, with or without shapes, as `Areas.values` gives them."""
+    wanted = set(map(fold, columns))
+
+    def essentials(names: Sequence[str]) -> list[str]:
+        return [name for name in names if fold(name) in wanted] if wanted <= set(map(fold, names)) else []
+
+    frame = read_table(source, Request(essentials, "areas", Reading(id=columns[0]))).frame
+    ids, *others = (frame[find_column(frame, name)] for name in columns)
+    return pd.concat([to_keys(ids), *map(to_labels, others)], axis="columns").reset_index(drop=True)
 
 
 def read_layer(source: Source, crs_of_areas: CRS | None, role: str = "streets") -> gpd.GeoDataFrame:

@@ -89,8 +89,8 @@ class Rows:
 
     def describe(self, positions: ArrayLike) -> str:
         """The first few rows at these positions, as in ``id A7 (Mill Lane), id B2 and 4 more``."""
-        positions = np.asarray(positions, np.intp).ravel()
-        return first_few(map(self._label, positions), len(positions))
+        listed = np.asarray(positions, np.intp).ravel()
+        return first_few((self._label(int(position)) for position in listed), len(listed))
 
     def count(self, wrong: NDArray[np.bool_]) -> str:
         """How many rows a mask holds, and the first few."""

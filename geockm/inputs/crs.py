@@ -43,9 +43,9 @@ def is_degrees(code: object) -> bool:
 def positions(table: Table) -> Positions:
     """The corner of each shape's bounding box that is farthest from (0, 0)."""
     bounds = shapely.bounds(table.frame.geometry.to_numpy())
-    bounds[~np.isfinite(bounds).all(axis=1)] = np.nan
+    bounds[~(np.abs(bounds) < 1e15).all(axis=1)] = np.nan  # ArcGIS writes -1.8e308 for no position
     low, high = bounds[:, :2], bounds[:, 2:]
-    return np.where(-low > high, low, high)
+    return np.asarray(np.where(-low > high, low, high))
 
 
 def stated_crs(table: Table, xy: Positions) -> CRS | None:
@@ -119,7 +119,8 @@ def failed_geocodes(xy: Positions, crs: CRS | None) -> NDArray[np.bool_]:
     if len(others) == 0:
         return np.zeros_like(origin)
     far = _FAR_DEGREES if crs is not None and crs.is_geographic else _FAR_UNITS
-    return origin & bool(np.abs(others).max(axis=1).min() > max(far, np.ptp(others, axis=0).max() / 2))
+    gap = np.abs(others).max(axis=1).min()
+    return origin if gap > max(far, np.ptp(others, axis=0).max() / 2) else np.zeros_like(origin)
 
 
 def _on_globe(xy: Positions) -> NDArray[np.bool_]:

@@ -21,12 +21,12 @@ POINT: Notation = {".": True, ",": False}
 COMMA: Notation = {",": True, ".": False}
 
 _SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
-_AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_AMBIGUOUS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 
 def _pattern(decimal: str, group: str) -> str:
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group}{_SPACERS}]\d{{2,3}})*[{group}{_SPACERS}]\d{{3}}"
-    return rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}{_SPACERS}][0-9]{{2,3}})*[{group}{_SPACERS}][0-9]{{3}}"
+    return rf"[-+]?(?:(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
@@ -98,7 +98,11 @@ def parse_numbers(values: pd.Series, notation: Notation) -> tuple[NDArray[np.flo
 def find_notation(cells: pd.DataFrame, *, semicolons: bool) -> Notation:
     """How a table of text writes its numbers, going by the columns that hold nothing else."""
     # "1,2" may be a list, so it shows a decimal comma only where semicolons part the columns.
-    comma = r".*,(\d{1,2}|\d{4,})|.*\d{4},\d+|-?0,\d+|.*\..*[.,].*" if semicolons else r".*,\d{4,}"
+    comma = (
+        r".*,([0-9]{1,2}|[0-9]{4,})|.*[0-9]{4},[0-9]+|-?0,[0-9]+|.*\..*[.,].*"
+        if semicolons
+        else r".*,[0-9]{4,}"
+    )
     texts = [as_text(cells[column].head(200)).dropna() for column in cells]
     for notation, number, telling in ((COMMA, _WITH_COMMA, comma), (POINT, _WITH_POINT, r".*,.*[.,].*")):
         if any(text.str.fullmatch(number).all() and text.str.fullmatch(telling).any() for text in texts):

@@ -143,6 +143,7 @@ def _names_shapes(name: str) -> bool:
     return re.fullmatch(_SHAPE_NAME, fold(name)) is not None
 
 
+@np.errstate(over="ignore")  # a coordinate too large for a float counts as missing
 def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     values = table.frame[column]
     first, codes = values.dropna().iloc[0], set()

@@ -77,15 +77,18 @@ def read_workbook(path: Path, request: Request) -> Table:
 
 
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:  # noqa: ANN401 - openpyxl is untyped
-    from openpyxl.utils.escape import unescape
-
     sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
     for number, cells in enumerate(sheet.values, 1):
-        row = [(unescape(cell) or None) if isinstance(cell, str) else cell for cell in cells]
+        row = [(_unescape(cell) or None) if isinstance(cell, str) else cell for cell in cells]
         while row and row[-1] is None:
             row.pop()
         if row:
             yield number, row
+
+
+def _unescape(text: str) -> str:
+    """Undo the way Excel stores control characters, such as ``_x000D_``."""
+    return re.sub("_x(00[01][0-9A-F]|005F)_", lambda code: chr(int(code[1], 16)), text)
 
 
 @contextmanager
@@ -176,7 +179,8 @@ def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Not
     numbers = last[last.str.fullmatch(NUMBER_LIKE)]
     words = [fold(word) for word in last.drop(numbers.index)]
     labelled = any(re.match(TOTAL, word) for word in words)
-    lacking = not last.reindex(essentials).str.match(_PLACE).all()
+    usual, given = as_text(body.iloc[0]).reindex(essentials), last.reindex(essentials)
+    lacking = (given.isna() | (usual.str.match(_PLACE) & ~given.str.match(_PLACE))).any()
     # A note stands apart: below an empty row, or below another line of text.
     apart = body.index[-1] - body.index[-2] > 1 or body.iloc[-2].count() == 1
     if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and numbers.empty)):
@@ -191,5 +195,4 @@ def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Not
 
 def _ends_in_sum(values: pd.Series, notation: Notation) -> bool:
     numbers = np.nan_to_num(parse_numbers(values, notation)[0])
-    with np.errstate(all="ignore"):
-        return np.count_nonzero(numbers[:-1]) > 1 and bool(np.isclose(numbers[:-1].sum(), numbers[-1], 1e-6))
+    return bool(np.count_nonzero(numbers[:-1]) > 1 and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=1e-6))

@@ -6,7 +6,7 @@ import shapely
 from geopandas.testing import assert_geodataframe_equal
 
 from geockm.errors import InputError
-from geockm.inputs import read_layer
+from geockm.inputs import read_keys, read_layer
 from tests.inputs.helpers import demands, feature, geojson, read, refusal, write
 from tests.support import UTM, grid, points
 
@@ -75,7 +75,7 @@ def test_keys_compare_across_files():
     assert areas.values("office").fillna("-").tolist() == ["North", "North", "North", "-"]
 
 
-@pytest.mark.parametrize("shape", [None, shapely.Polygon(), shapely.Point(float("inf"), 0)])
+@pytest.mark.parametrize("shape", [None, shapely.Polygon(), shapely.Point(-1.7e308, -1.7e308)])
 def test_a_row_without_geometry_needs_leave(shape):
     frame = grid([1, 1], id=["a", "b"])
     frame.loc[1, "geometry"] = shape
@@ -90,6 +90,13 @@ def test_a_row_without_geometry_needs_leave(shape):
 )
 def test_what_cannot_be_areas_is_refused(source, cause):
     assert cause in refusal(source)
+
+
+def test_keys_are_read_from_a_table_without_shapes(tmp_path):
+    keys = read_keys(
+        write(tmp_path, "Rounds 2024\nID;Territory\n007;ann\nB;Ann\n\nC;Ann\n"), ["id", "territory"]
+    )
+    assert keys.to_dict("list") == {"ID": ["007", "B", "C"], "Territory": ["Ann"] * 3}
 
 
 STREET = points([(0, 0)]).set_geometry(

@@ -63,10 +63,7 @@ def test_of_two_pairs_the_crs_chooses(tmp_path):
     ("text", "crs"),
     [
         ("geom,demand\nSRID=3857;POINT (13 52),1\n", "EPSG:3857"),
-        (
-            f"geom,demand\n{shapely.to_wkb(shapely.set_srid(shapely.Point(13, 52), 4258), True, include_srid=True)},1",
-            "EPSG:4258",
-        ),
+        ("geom,demand\n0101000020A21000000000000000002A400000000000004A40,1\n", "EPSG:4258"),
         ("place,lon,lat,demand\nPoint(13 52),13,52,1\n", "EPSG:4326"),
         ("demand,WKT,WKT_CRS\n1,POINT (13 52),planar\n", None),
     ],

@@ -33,7 +33,7 @@ def test_text_is_read_as_numbers(texts, numbers):
 
 
 @pytest.mark.parametrize(
-    "value", [float("nan"), "", -1, "−1", float("inf"), "inf", "nan", "n/a", "12 kg", "1 2", "1,2,3"]
+    "value", [float("nan"), "", -1, "−1", float("inf"), "inf", "nan", "n/a", "12 kg", "1 2", "1,2,3", "٣"]
 )
 def test_a_bad_demand_is_named_with_its_row(value):
     message = refusal(grid([1, value, 1], id=["a", "b", "c"]))
