@@ -24,6 +24,16 @@ class NoPlanError(GeockmError):
         self.proven = proven
 
 
+def figure(value: float) -> str:
+    """Write a demand or load for people, as in ``12,500`` or ``0.25``."""
+    return f"{value:,.0f}" if abs(value) >= 1e7 else f"{value:,.7g}"
+
+
+def counted(number: int, one: str, several: str = "") -> str:
+    """Write a count with its noun, as in ``1 area`` or ``1,200 areas``."""
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
 def first_few(items: Iterable[object], total: int, shown: int = 5) -> str:
     """List the first of `total` items for a message, as in ``3, 8, 9, 12, 15 and 40 more``."""
     listed = ", ".join(str(item) for item in islice(items, shown))

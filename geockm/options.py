@@ -1,16 +1,26 @@
-"""Every option, declared once. The field names are the keywords of the Python API."""
+"""Every option, declared once: its keyword, its flag, the values it takes and what it means."""
+
+# ruff: noqa: RUF009 - `_option` returns a dataclass field, not a shared default
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from os import PathLike
-from typing import TYPE_CHECKING, Literal, TypeAlias
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+
+from geockm.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+    from geockm.plan import Plan
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 """A file, or a frame that is already in memory."""
 
 Progress: TypeAlias = Callable[[str, float | None], None]
@@ -22,50 +32,183 @@ COUNT = "count"
 STREET_M = "street_m"
 """Name of the demand that is each area's share of the streets."""
 
+MAIN = ""
+"""Among several capacities, stands for the demand that `demand` or `count` chooses."""
 
-@dataclass(frozen=True)
+
+class Rule(NamedTuple):
+    """The values that an option takes, and how the help writes them."""
+
+    wanted: str
+    accepts: Callable[[Any], bool]
+    plain: Callable[[Any], Any] = lambda value: value
+    metavar: str = ""
+
+    def called(self, metavar: str) -> Rule:
+        """The same rule under another name."""
+        return self._replace(metavar=metavar)
+
+    def apply(self, name: str, value: object) -> Any:  # noqa: ANN401 - each rule has its own type
+        """Return `value` as a plain Python object, or refuse it."""
+        if not self.accepts(value):
+            raise InputError(f"{name} must be {self.wanted}, not {value!r:.60}.")
+        return self.plain(value)
+
+
+def _number(wanted: str, kind: type, fits: Callable[[Any], bool]) -> Rule:
+    def accepts(value: object) -> bool:
+        return isinstance(value, kind) and not isinstance(value, bool) and fits(value)
+
+    return Rule(wanted, accepts, int if kind is Integral else float, "N")
+
+
+def _choice(*words: str) -> Rule:
+    wanted = f"{', '.join(words[:-1])} or {words[-1]}"
+    return Rule(wanted, lambda value: isinstance(value, str) and value in words, metavar="|".join(words))
+
+
+def _per_demand(value: object) -> dict[str, float]:
+    pairs = value.items() if isinstance(value, Mapping) else [(MAIN, value)]
+    return {str(name): POSITIVE.apply(f"capacity {name}".strip(), most) for name, most in pairs}
+
+
+POSITIVE = _number("a number above 0", Real, lambda value: 0 < value < math.inf)
+SIZE = _number("a number from 0 up", Real, lambda value: 0 <= value < math.inf)
+WHOLE = _number("a whole number above 0", Integral, lambda value: 0 < value < 2**31)
+SEED = _number("a whole number from 0 to 4294967295", Integral, lambda value: 0 <= value < 2**32)
+CORES = _number("a whole number above 0, or -1 for all", Integral, lambda value: value > 0 or value == -1)
+CAPACITY = Rule("a number above 0", lambda value: not isinstance(value, Mapping) or bool(value), _per_demand)
+SWITCH = Rule("True or False", lambda value: getattr(value, "ndim", 0) == 0 and value in (True, False), bool)
+NAME = Rule("a name", lambda value: isinstance(value, str | int) and bool(str(value).strip()), str, "NAME")
+COLUMN = NAME.called("COL")
+FILE = Rule(
+    "a path or a frame",
+    lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "iloc") or hasattr(value, "areas"),
+    metavar="FILE",
+)
+ANYTHING = Rule("", lambda _: True)
+
+
+def _option(rule: Rule, meaning: str, default: object = None, flag: str = "") -> Any:  # noqa: ANN401 - a field
+    return field(default=default, metadata={"rule": rule, "help": meaning, "flag": flag})
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     """What a file does not say about itself."""
 
-    demand: str | None = None
-    count: bool = False
-    id: str | None = None
-    allow_missing: bool = False
-    territory: str | None = None
-    layer: str | None = None
-    crs: object = None
-    encoding: str | None = None
-    x: str | None = None
-    y: str | None = None
+    demand: str | None = _option(COLUMN, "Column with each area's demand. Default: demand.")
+    count: bool = _option(SWITCH, "Every area has demand 1.", False)
+    id: str | None = _option(COLUMN, "Column that names areas in messages, maps and joins.")
+    allow_missing: bool = _option(SWITCH, "Count an empty demand as 0; keep rows without geometry.", False)
+    territory: str | None = _option(COLUMN, "Column with an existing plan's territories. Default: territory.")
+    layer: str | None = _option(NAME, "Layer or sheet to read.")
+    crs: object = _option(ANYTHING.called("CODE|planar"), "Coordinate system, such as EPSG:4326.")
+    encoding: str | None = _option(NAME, "Text encoding, such as cp1252.")
+    x: str | None = _option(COLUMN, "Column with the longitude or easting.")
+    y: str | None = _option(COLUMN, "Column with the latitude or northing.")
+    forget: bool = _option(SWITCH, "Ignore the columns and limits that a saved plan remembers.", False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Limits:
     """What makes a plan valid."""
 
-    capacity: float | Mapping[str, float] | None = None
-    territories: int | None = None
-    balance: float | None = None
-    max_radius: float | None = None
-    roster: Source | None = None
-    lock: str | None = None
-    together: str | None = None
-    oversize: Literal["error", "alone"] = "error"
-    contiguity: bool = True
-    max_gap: float | None = None
-    streets: Source | None = None
-    barriers: Source | None = None
-    by: str | None = None
+    capacity: float | Mapping[str, float] | None = _option(
+        CAPACITY.called("N|COL=N"), "The most that one postman can take. Repeat COL=N for several demands."
+    )
+    territories: int | None = _option(WHOLE.called("K"), "Exactly K. Without a capacity, share the work.")
+    balance: float | None = _option(SIZE.called("PCT"), "Every load within PCT percent of the mean.")
+    max_radius: float | None = _option(POSITIVE.called("M"), "No area over M metres from its centre.")
+    roster: Source | None = _option(FILE, "Table of the postmen: name, capacity and optionally base.")
+    lock: str | None = _option(COLUMN, "An area with a value in COL belongs to the territory of that name.")
+    together: str | None = _option(COLUMN, "Areas with the same value in COL stay in one territory.")
+    oversize: Literal["error", "alone"] = _option(
+        _choice("error", "alone"), "An area above the capacity: stop, or give it several postmen.", "error"
+    )
+    contiguity: bool = _option(SWITCH, "Whether each territory must be in one piece. Default: yes.", True)
+    max_gap: float | None = _option(SIZE.called("M"), "Areas over M metres apart are not neighbours.")
+    streets: Source | None = _option(FILE, "Lines to walk along.")
+    barriers: Source | None = _option(FILE, "Lines or polygons not to cross.")
+    by: str | None = _option(COLUMN, "Plan each group, such as a delivery office, by itself.")
+
+    @property
+    def capacities(self) -> dict[str, float]:
+        """The capacity of each demand that has one, under the name given or else MAIN."""
+        return {} if self.capacity is None else _per_demand(self.capacity)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Search:
     """How hard to look, and where."""
 
-    effort: Literal["fast", "normal", "thorough"] = "normal"
-    restarts: int | None = None
-    select: Literal["distance", "silhouette"] = "distance"
-    random_state: int = 0
-    time_limit: float | None = None
-    n_jobs: int | None = None
-    scheduler: str | None = None
+    effort: Literal["fast", "normal", "thorough"] = _option(
+        _choice("fast", "normal", "thorough"), "How much to search. Default: normal.", "normal"
+    )
+    restarts: int | None = _option(WHOLE, "Independent searches.")
+    select: Literal["distance", "silhouette"] = _option(
+        _choice("distance", "silhouette"), "What decides between restarts. Default: distance.", "distance"
+    )
+    random_state: int = _option(SEED, "The same seed gives the same plan. Default: 0.", 0, "--seed")
+    time_limit: float | None = _option(POSITIVE.called("S"), "Search for S seconds instead.")
+    n_jobs: int | None = _option(CORES, "Cores to use. Default: all.", flag="--jobs")
+    scheduler: str | None = _option(NAME.called("ADDRESS"), "Dask cluster that plans the groups of --by.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Reading, Limits, Search):
+    """The keywords of `assign` and `check`."""
+
+    progress: Progress | None = _option(
+        Rule("a function", callable),
+        "Called, from any thread, with the stage and its finished share or None.",
+    )
+
+    @classmethod
+    def checked(cls, keywords: Mapping[str, Any]) -> Self:
+        """Build the options from a caller's keywords, among which None means the default."""
+        rules = {option.name: option.metadata["rule"] for option in fields(cls)}
+        for name in keywords.keys() - rules.keys():
+            flags = {option.metadata["flag"].lstrip("-"): option.name for option in fields(cls)}
+            close = [flags[name]] if name in flags else get_close_matches(name, rules, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"The keywords are {', '.join(rules)}."
+            raise TypeError(f"There is no keyword {name!r}. {hint}")
+        given = {
+            name: rules[name].apply(name, value) for name, value in keywords.items() if value is not None
+        }
+        if given.get("count") and "demand" in given:
+            raise InputError(
+                "--count gives every area demand 1, so it cannot go with --demand. Leave one out."
+            )
+        return cls(**given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplanOptions(Options):
+    """The keywords of `replan`."""
+
+    from_: Source | Plan | None = _option(
+        FILE.called("PLAN"), "Earlier plan, joined by id. Default: the areas' own territories.", flag="--from"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepOptions(Options):
+    """The keywords of `sweep`, for editors and help. Each of its rows has plain `Options`."""
+
+    capacity: float | Iterable[float] | Mapping[str, float | Iterable[float]] | None = _option(  # type: ignore[assignment] # a list is the point
+        CAPACITY.called("N,N,...|COL=N,N,..."), "Capacities to try. Repeat COL=N for further demands."
+    )
+    territories: int | Iterable[int] | None = _option(  # type: ignore[assignment] # likewise
+        WHOLE.called("K,K,..."), "Numbers of territories to try."
+    )
+
+
+def files_read(areas: object, keywords: Mapping[str, Any]) -> tuple[Path, ...]:
+    """The files that a run with these keywords reads, and must therefore never replace."""
+    named = [
+        keywords.get(o.name) for o in fields(ReplanOptions) if o.metadata["rule"].accepts is FILE.accepts
+    ]
+    return tuple(
+        Path(file).expanduser().absolute() for file in (areas, *named) if isinstance(file, str | os.PathLike)
+    )

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from geockm import report
+
 if TYPE_CHECKING:
+    import folium
     import geopandas as gpd
     import pandas as pd
+    from matplotlib.axes import Axes
+
+    from geockm.outputs.files import Written
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Fault:
     message: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     """Every area with its territory.
 
@@ -62,10 +69,20 @@ class Plan:
         Lines across the gaps that hold a territory together, with ``territory`` and ``length_m``.
     moved
         After `replan`: ``before`` and ``after`` for each area that moved, indexed by its position.
+    groups
+        With ``by``: the figures of each group, on an index of their names.
+    free_postmen
+        Those on the roster who are not needed.
+    distance_error
+        By which fraction a distance may be off, for areas so far apart that no plane fits them.
+    notices
+        What was assumed or left out on the way.
     options
         The columns and limits that a saved plan remembers, by their keywords.
     sources
         The files that were read, which are never replaced.
+    layers
+        The ``streets`` and ``barriers`` as they were read, for a later `check` or `replan`.
     """
 
     areas: gpd.GeoDataFrame
@@ -85,6 +102,10 @@ class Plan:
     notices: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     sources: tuple[Path, ...] = ()
+    layers: Mapping[str, gpd.GeoDataFrame] = field(default_factory=dict)
+    groups: pd.DataFrame | None = None
+    free_postmen: tuple[str, ...] = ()
+    distance_error: float = 0.0
 
     @property
     def labels(self) -> pd.Series:
@@ -110,3 +131,57 @@ class Plan:
     def is_minimal(self) -> bool:
         """Whether it is proven that no valid plan has fewer postmen."""
         return self.valid and self.postmen == self.lower_bound
+
+    def summary(self) -> str:
+        """The plan's figures and faults as a few lines of text, as the command prints them."""
+        return report.as_text(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The plan's figures and faults in JSON's types, as ``--json`` prints them."""
+        return report.as_dict(self)
+
+    def explore(self, tiles: str | None = None) -> folium.Map:
+        """The interactive map. `tiles` is a background's name or URL, or ``"none"``."""
+        from geockm.outputs.web import explore
+
+        return explore(self, tiles=tiles)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the territories with matplotlib, on `ax` or on a new figure."""
+        from geockm.outputs.stills import plot
+
+        return plot(self, ax)
+
+    def to_file(self, path: str | PathLike[str], *, force: bool = False) -> Written:
+        """Save the plan as ``.gpkg``, ``.geojson``, ``.shp``, ``.parquet``, ``.csv`` or ``.xlsx``.
+
+        A file that is not geockm's, or has been edited, is kept unless `force`; an input always is.
+
+        Returns
+        -------
+        Written
+            The `paths` of the files, and `notices` of what the format made necessary.
+        """
+        from geockm.outputs.files import write_plan
+
+        return write_plan(self, Path(path).expanduser(), force=force)
+
+    def to_map(
+        self, path: str | PathLike[str], *, tiles: str | None = None, force: bool = False
+    ) -> list[str]:
+        """Save the map as ``.html``, or as a still ``.png``, ``.svg`` or ``.pdf``, and return any notices."""
+        from geockm.outputs.maps import write_map
+
+        return list(write_map(self, Path(path).expanduser(), tiles=tiles, force=force))
+
+    def to_handouts(self, path: str | PathLike[str], *, force: bool = False) -> list[str]:
+        """Save a PDF with a page for each postman, and return any notices."""
+        from geockm.outputs.handouts import write_handouts
+
+        return list(write_handouts(self, Path(path).expanduser(), force=force))
+
+    def __repr__(self) -> str:
+        return f"<Plan: {report.headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        return report.as_html(self)

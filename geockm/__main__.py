@@ -1,0 +1,6 @@
+"""``python -m geockm``."""
+
+from geockm.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""The files that a command writes: their default names, and the check of them all before any work."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from geockm.errors import InputError, OutputError
+from geockm.options import files_read
+from geockm.outputs import files, maps, safety
+
+FOLDER = Path("maps")
+
+
+@dataclass
+class Targets:
+    """The files of one run."""
+
+    source: str
+    keywords: Mapping[str, Any]
+    force: bool
+    _taken: set[Path] = field(default_factory=set)
+
+    def default(self, ending: str) -> Path:
+        """A name in the default folder that is made from the input's."""
+        return FOLDER / f"{Path(self.source).stem}_{ending}"
+
+    def default_plan(self) -> Path:
+        """Where a plan goes without ``-o``. That is often where ``--from`` is, which must stay."""
+        usual, inputs = self.default("territories.gpkg"), {file.resolve() for file in self._sources}
+        return self.default("replanned.gpkg") if usual.resolve() in inputs else usual
+
+    def claim(self, path: Path | None, check: Callable[..., None], **settings: object) -> None:
+        """Make sure that `path`, if given, can be written and is named only once."""
+        if path is None:
+            return
+        check(path, sources=self._sources, force=self.force, **settings)
+        if path.resolve() in self._taken:
+            raise OutputError(f"Two outputs are both called {path}. Give each a name of its own.")
+        self._taken.add(path.resolve())
+
+    def claim_picture(self, path: Path | None, what: str, suffixes: Sequence[str] = maps.PICTURES) -> None:
+        """Claim a chart or the handouts."""
+        if path is not None:
+            maps.check_suffix(path, what, suffixes)
+        self.claim(path, safety.check_target)
+
+    def claim_plan(
+        self, output: Path | None, map_file: Path | None, *, no_map: bool, show: bool, tiles: str | None
+    ) -> Path | None:
+        """Claim a plan and its map, and tell where that goes."""
+        if no_map and (map_file or show):
+            raise InputError("--no-map cannot go with --map or --open. Leave one out.")
+        self.claim(output, files.check_plan_target)
+        if map_file is None and not no_map and (output or show):
+            map_file = output.with_suffix(".html") if output else self.default("check.html")
+        self.claim(map_file, maps.check_map_target, tiles=tiles)
+        return map_file
+
+    @property
+    def _sources(self) -> tuple[Path, ...]:
+        return files_read(self.source, self.keywords)

@@ -1,0 +1,52 @@
+"""The territories that areas already have: in a column of their own, or in an earlier plan."""
+
+import pandas as pd
+
+from geockm import inputs
+from geockm.errors import InputError, counted
+from geockm.options import Reading, Source
+from geockm.pipeline.columns import TERRITORY
+from geockm.pipeline.job import Job
+from geockm.pipeline.ties import require_ids
+
+
+def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") -> pd.Series:
+    """Each area's territory as text, in a series that is named after its column."""
+    try:
+        column = areas.column(reading.territory or TERRITORY)
+    except InputError as error:
+        raise InputError(f"{error} Name the column of territories with --territory{other_way}.") from error
+    labels = areas.values(column).rename(column)
+    if labels[areas.located].isna().all():
+        raise InputError(
+            f"{column!r} is empty in every row. Name the column of territories with --territory, or make a "
+            "first plan with assign."
+        )
+    return labels
+
+
+def joined_territories(job: Job, plan: Source, reading: Reading) -> tuple[Job, pd.Series]:
+    """Each area's territory in another `plan`, and the job with a notice of the areas that are gone."""
+    ids = require_ids(job.areas, "--from")
+    try:
+        earlier = inputs.read_keys(
+            plan, [reading.id or job.areas.id_column or "", reading.territory or TERRITORY]
+        )
+    except InputError as error:
+        raise InputError(f"Cannot use the plan in --from. {error}") from error
+    labels = earlier.dropna(subset=earlier.columns[0]).set_index(earlier.columns[0]).iloc[:, 0]
+    if len(repeats := labels.index[labels.index.duplicated()]):
+        raise InputError(
+            f"--from joins by id, but that plan has the id {repeats[0]} twice. Name another with --id."
+        )
+    joined = labels.reindex(ids).rename(None)
+    if joined[job.areas.located].isna().all():
+        raise InputError(
+            f"The plan in --from has a territory for none of these areas: their ids are like {ids[0]!r}, "
+            f"and its own like {next(iter(labels.index), '')!r}. Name a column that both share with --id."
+        )
+    if gone := int((~labels.index.isin(ids)).sum()):
+        job = job.noting(
+            f"Left out, since the input no longer has them: {counted(gone, 'area')} of the earlier plan."
+        )
+    return job, joined

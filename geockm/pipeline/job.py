@@ -1,0 +1,122 @@
+"""Everything that one run reads, and the groups that it falls into."""
+
+from dataclasses import dataclass, replace
+from math import inf
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from geockm import inputs
+from geockm.core.problem import NONE, Ints
+from geockm.errors import InputError
+from geockm.options import COUNT, MAIN, STREET_M, Options, Source, files_read
+
+LAYERS = ("streets", "barriers")
+
+
+@dataclass(frozen=True)
+class Job:
+    """The inputs of one run.
+
+    Attributes
+    ----------
+    demands
+        Each demand's real name, with the name under which the options give its capacity.
+    by
+        The real name of the column that makes the groups.
+    group
+        Per area, its group's position in `groups`, or NONE if it has no geometry.
+    groups
+        The groups' names, in order. A run without `by` is one group, with an empty name.
+    """
+
+    areas: inputs.Areas
+    demands: dict[str, str]
+    roster: inputs.Roster | None
+    layers: dict[str, gpd.GeoDataFrame]
+    by: str | None
+    group: Ints
+    groups: pd.Index
+    sources: tuple[Path, ...]
+
+    def capacities(self, options: Options) -> dict[str, float]:
+        """The most that any postman can take of each demand; infinite where there is no limit."""
+        given = np.array([options.capacities.get(key, inf) for key in self.demands.values()])
+        most = given if self.roster is None else np.minimum(given, self.roster.capacity.max(axis=0))
+        return dict(zip(self.demands, most.tolist(), strict=True))
+
+    def demand(self, street_m: float | np.ndarray = 0.0) -> pd.DataFrame:
+        """Every demand of every area. The metres of street are known only once they are shared out."""
+        measured = {STREET_M: street_m} if "streets" in self.layers else {}
+        return self.areas.demand.assign(**measured)[list(self.demands)]
+
+    def noting(self, notice: str) -> "Job":
+        """The same job, with one more notice for its plans."""
+        return replace(self, areas=replace(self.areas, notices=(*self.areas.notices, notice)))
+
+    def within(self, group: int) -> str:
+        """The start of a sentence about one group."""
+        return f"In {self.by} {self.groups[group]}: " if self.by else ""
+
+
+def read_job(source: Source, options: Options) -> Job:
+    """Read and check the areas, and the files that the options name."""
+    typed = _typed_demands(options)
+    measured = [key for key, name in typed.items() if options.streets is not None and _is_street_m(name)]
+    read = [name for key, name in typed.items() if key not in measured]
+    try:
+        areas = inputs.read_areas(source, options, read, grouped=options.by is not None)
+    except InputError as error:
+        if STREET_M in str(error) and any(map(_is_street_m, read)):
+            raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
+        raise
+    columns = iter(areas.demand)
+    demands = {STREET_M if key in measured else next(columns): key for key in typed}
+    by = options.by and areas.column(options.by)
+    roster = None if options.roster is None else inputs.read_roster(options.roster, list(demands), by)
+    files = {name: file for name in LAYERS if (file := getattr(options, name)) is not None}
+    layers = {name: inputs.read_layer(file, areas.frame.crs, name) for name, file in files.items()}
+    return Job(areas, demands, roster, layers, by, *_grouped(areas, by), files_read(source, vars(options)))
+
+
+def natural_order(names: pd.Index) -> np.ndarray:
+    """Positions that sort names as people do, with "Round 2" before "Round 10"."""
+    padded = names.str.casefold().str.replace(r"\d+", lambda number: number[0].zfill(20), regex=True)
+    return np.asarray(padded.argsort(stable=True))
+
+
+def _typed_demands(options: Options) -> dict[str, str]:
+    """The demands as the user named them, under their keys in `Options.capacities`."""
+    typed = {key: key for key in options.capacities if key != MAIN}
+    main = COUNT if options.count else options.demand
+    if main or MAIN in options.capacities or not typed:
+        main = main or "demand"
+        same = [] if MAIN in options.capacities else [key for key in typed if _plain(key) == _plain(main)]
+        typed = {same[0] if same else MAIN: main} | typed
+    if len({_plain(name) for name in typed.values()}) < len(typed):
+        raise InputError(f"--capacity is given twice for one demand ({', '.join(typed.values())}). Drop one.")
+    return typed
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _is_street_m(name: str) -> bool:
+    return _plain(name) == STREET_M
+
+
+def _grouped(areas: inputs.Areas, by: str | None) -> tuple[Ints, pd.Index]:
+    if by is None:
+        return np.where(areas.located, 0, NONE).astype(np.int32), pd.Index([""])
+    keys = areas.values(by).where(areas.located)
+    if len(blank := np.flatnonzero(keys.isna() & areas.located)):
+        raise InputError(
+            f"--by needs a group for every area, but {by!r} is empty in {len(blank):,} of them "
+            f"({areas.describe(blank)}). Fill it in; a value such as 'none' makes them a group of their own."
+        )
+    groups = pd.Index(keys.dropna().unique())
+    groups = groups[natural_order(groups)]
+    return groups.get_indexer(keys).astype(np.int32), groups

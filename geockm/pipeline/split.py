@@ -1,0 +1,119 @@
+"""A job cut into one task for each group."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from geockm import core, geometry
+from geockm.core.problem import NONE, Floats, Ints
+from geockm.options import STREET_M, Options
+from geockm.pipeline.job import LAYERS, Job
+from geockm.pipeline.task import Task, silent
+from geockm.pipeline.ties import Ties, owners
+
+
+@dataclass(frozen=True)
+class Split:
+    """The areas and named territories of each group. In its task, both are numbered from 0.
+
+    Attributes
+    ----------
+    group
+        Per area, the group that it is planned or judged with.
+    """
+
+    job: Job
+    ties: Ties
+    group: Ints
+
+    @cached_property
+    def rows(self) -> dict[int, np.ndarray]:
+        """The positions of each group's areas."""
+        return _positions(self.group)
+
+    def codes(self, group: int) -> np.ndarray:
+        """The code of each label that has a name in this group. A roster's come first."""
+        return self._codes.get(group, np.empty(0, int))
+
+    def task(self, group: int, variants: list[Options], *, search: bool) -> Task:
+        """The task of one group, with a problem for each of the `variants`."""
+        job, options, rows = self.job, variants[0], self.rows[group]
+        everything = job.areas.frame.geometry
+        shapes = everything.iloc[rows].reset_index(drop=True)
+        around = dict.fromkeys(LAYERS) | {name: geometry.near(it, shapes) for name, it in job.layers.items()}
+        if len(self.rows) > 1:
+            nearby = geometry.near(self._numbered, shapes)
+            around["others"] = nearby.geometry[nearby["group"] != group].reset_index(drop=True)
+        settings = core.Settings(
+            options.effort,
+            options.restarts,
+            options.select,
+            options.random_state,
+            options.time_limit,
+            1,
+            silent,
+        )
+        measured = "streets" in job.layers and STREET_M in job.demands
+        return Task(
+            prefix=job.within(group),
+            shapes=shapes,
+            around=around,
+            contiguity=options.contiguity,
+            max_gap=options.max_gap,
+            problems=[self._problem(group, variant) for variant in variants],
+            street_column=list(job.demands).index(STREET_M) if measured else None,
+            settings=settings if search else None,
+        )
+
+    @cached_property
+    def _codes(self) -> dict[int, np.ndarray]:
+        return _positions(self.ties.owner)
+
+    @cached_property
+    def _demand(self) -> Floats:
+        return np.asarray(self.job.demand(), float)
+
+    @cached_property
+    def _numbered(self) -> pd.DataFrame:
+        return self.job.areas.frame.geometry.to_frame("geometry").assign(group=self.group)
+
+    def _problem(self, group: int, options: Options) -> core.Problem:
+        rows, roster, together = self.rows[group], self.job.roster, self.ties.together
+        capacity = np.array(list(self.job.capacities(options).values()))
+        crew = None
+        if roster is not None:
+            codes = self.codes(group)
+            crew = np.minimum(roster.capacity[codes[codes < len(roster.names)]], capacity)
+        return core.Problem(
+            xy=np.empty((0, 2)),
+            demand=self._demand[rows],
+            capacity=capacity if crew is None else crew.max(axis=0),
+            territories=options.territories,
+            balance=None if options.balance is None else options.balance / 100,
+            max_radius=options.max_radius,
+            roster=crew,
+            lock=self._labels(self.ties.lock, group),
+            together=None if together is None else _renumbered(together[rows]),
+            home=self._labels(self.ties.home, group),
+            oversize_alone=options.oversize == "alone",
+        )
+
+    def _labels(self, codes: Ints | None, group: int) -> Ints | None:
+        if codes is None:
+            return None
+        codes = codes[self.rows[group]]
+        ours = owners(self.ties.owner, codes) == group
+        return np.where(ours, np.searchsorted(self.codes(group), codes), NONE).astype(np.int32)
+
+
+def _positions(group: Ints) -> dict[int, np.ndarray]:
+    found = pd.Series(group).groupby(group).indices
+    return {int(key): found[key] for key in sorted(found) if key != NONE}
+
+
+def _renumbered(codes: Ints) -> Ints:
+    return np.where(codes == NONE, NONE, np.searchsorted(np.unique(codes[codes != NONE]), codes)).astype(
+        np.int32
+    )

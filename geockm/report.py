@@ -1,0 +1,194 @@
+"""A plan's figures: as data for programs, and in words for people."""
+
+from __future__ import annotations
+
+import html
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from geockm.errors import counted, figure, first_few
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from geockm.plan import Plan
+
+_SHOWN = 20
+_TRUE_ENOUGH = 0.01
+
+
+def figures(plan: Plan) -> dict[str, Any]:
+    """The figures by which plans are compared."""
+    loads = plan.territories["load"] / plan.territories["postmen"]
+    return {
+        "areas": len(plan.areas),
+        "territories": plan.n_territories,
+        "postmen": plan.postmen,
+        "lower_bound": plan.lower_bound,
+        "is_minimal": plan.is_minimal,
+        "valid": plan.valid,
+        "min_load": float(loads.min()),
+        "max_load": float(loads.max()),
+        "distance": plan.distance,
+        "silhouette": plan.silhouette,
+    }
+
+
+def as_dict(plan: Plan) -> dict[str, Any]:
+    """All that the summary says, in JSON's types."""
+    gaps = plan.crossings["length_m"]
+    summary = figures(plan) | {
+        "silhouette_sampled": plan.silhouette_sampled,
+        "demand": {name: float(total) for name, total in plan.demand.sum().items()},
+        "unassigned_areas": int(plan.labels.isna().sum()),
+        "crossings": len(gaps),
+        "longest_crossing_m": float(gaps.max()) if len(gaps) else None,
+        "distance_error": plan.distance_error,
+        "free_postmen": list(plan.free_postmen),
+        "notices": list(plan.notices),
+    }
+    ids = plan.ids.to_numpy(object) if plan.faults else None
+    summary["faults"] = [
+        {
+            "kind": f.kind,
+            "territory": f.territory,
+            "message": f.message,
+            "areas": list(map(str, ids[list(f.rows)])),
+        }
+        for f in plan.faults
+        if ids is not None
+    ]
+    if plan.moved is not None:
+        summary |= {"moved_areas": len(plan.moved), "moved_demand": _moved_demand(plan, plan.moved)}
+    if plan.groups is not None:
+        summary["groups"] = records(plan.groups.rename_axis("group").reset_index())
+    return summary
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows in JSON's types, with None for what is undefined."""
+    return list(json.loads(table.to_json(orient="records", double_precision=15)))
+
+
+def headline(plan: Plan) -> str:
+    """The plan in a few words."""
+    crew = counted(plan.postmen, "postman", "postmen")
+    if plan.postmen != plan.n_territories:
+        crew += f" in {counted(plan.n_territories, 'territory', 'territories')}"
+    faults = f", with {counted(len(plan.faults), 'fault')}" if plan.faults else ""
+    return f"{crew} for {counted(len(plan.areas), 'area')}{faults}"
+
+
+def as_text(plan: Plan) -> str:
+    """The summary that the command prints."""
+    rows = list(_rows(plan))
+    width = max(len(title) for title, _ in rows)
+    parts = [headline(plan), "\n".join(f"  {title:<{width}}  {text}" for title, text in rows)]
+    if plan.groups is not None:
+        parts.append(tabulate(plan.groups.reset_index(allow_duplicates=True)))
+    if plan.faults:
+        parts.append("\n".join(["Faults", *(f"  {line}" for line in _fault_lines(plan))]))
+    return "\n\n".join(parts)
+
+
+def as_html(plan: Plan) -> str:
+    """The summary and the first territories, for a notebook."""
+    rows = [*_rows(plan), *(("Fault", line) for line in _fault_lines(plan))]
+    rows += [("Note", notice) for notice in plan.notices[:_SHOWN]]
+    cell = '<{0} style="text-align:left">{1}</{0}>'.format
+    body = "".join(
+        f"<tr>{cell('th', html.escape(t))}{cell('td', html.escape(text))}</tr>" for t, text in rows
+    )
+    table = plan.territories.drop(columns=plan.territories.active_geometry_name)
+    listed = table.to_html(index=False, max_rows=_SHOWN, border=0, float_format=figure, na_rep="")
+    return f"<p><b>{headline(plan)}</b></p><table>{body}</table>{listed}"
+
+
+def tabulate(table: pd.DataFrame) -> str:
+    """A table of groups, or of a sweep's rows, as text."""
+    styles = {"distance": _length, "silhouette": "{:.2f}".format}
+    columns = []
+    for title, values in table.items():
+        style = styles.get(title, figure) if values.dtype.kind in "iuf" else str
+        cells = [title.replace("_", " "), *values.astype(object).map(style, na_action="ignore").fillna("-")]
+        width = max(map(len, cells))
+        columns.append([cell.ljust(width) if style is str else cell.rjust(width) for cell in cells])
+    return "\n".join("  " + "  ".join(line) for line in zip(*columns, strict=True))
+
+
+def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
+    yield "Lower bound", _bound(plan)
+    for name in plan.demand:
+        suffix = f"_{name}" if plan.demand.shape[1] > 1 else ""
+        yield f"Loads ({name})", _loads(plan.territories, suffix)
+    mean = plan.distance / plan.territories["areas"].sum()
+    error = f"; may be off by {plan.distance_error:.0%}" if plan.distance_error > _TRUE_ENOUGH else ""
+    yield "Distance", f"{_length(plan.distance)} in all, {_length(mean)} from an area to its centre{error}"
+    if plan.silhouette is not None:
+        sampled = ", from a sample" if plan.silhouette_sampled else ""
+        yield "Silhouette", f"{plan.silhouette:.2f}{sampled} (nearer 1 is better separated)"
+    if len(gaps := plan.crossings["length_m"]):
+        yield (
+            "Crossings",
+            f"{counted(len(gaps), 'gap')} within territories, the longest {_length(gaps.max())}",
+        )
+    if (moved := plan.moved) is not None:
+        share = f"{len(moved) / len(plan.areas):.1%}"
+        demand = figure(_moved_demand(plan, moved))
+        yield (
+            "Moved",
+            f"{counted(len(moved), 'area')} ({share}), with a demand of {demand}"
+            if len(moved)
+            else "nothing",
+        )
+    if free := plan.free_postmen:
+        yield "Left free", first_few(free, len(free), _SHOWN)
+
+
+def _bound(plan: Plan) -> str:
+    bound, gap = f"{plan.lower_bound:,}", plan.postmen - plan.lower_bound
+    if plan.is_minimal:
+        return f"{bound}, so this is the proven minimum"
+    if gap < 0:
+        return f"{bound}, so a valid plan needs at least {gap * -1:,} more"
+    if gap == 0:
+        return f"{bound}, as many as this plan has"
+    if "territories" in plan.options:
+        return f"{bound}; the number of postmen was given"
+    return f"{bound}, a gap of {gap:,} ({gap / plan.lower_bound:.1%}): no plan saves more than that"
+
+
+def _loads(territories: pd.DataFrame, suffix: str) -> str:
+    loads, capacities = (territories[f"{name}{suffix}"] for name in ("load", "capacity"))
+    each, most = loads / territories["postmen"], capacities / territories["postmen"]
+    text = f"{_span(each)}, mean {_rounded(loads.sum() / territories['postmen'].sum())}"
+    if capacities.isna().any():
+        return text
+    return f"{text}; capacity {_span(most)}, {loads.sum() / capacities.sum():.1%} used"
+
+
+def _span(values: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(map(figure, (values.min(), values.max()))))
+
+
+def _rounded(value: float) -> str:
+    return figure(round(value) if value >= 1000 else float(f"{value:.4g}"))
+
+
+def _length(metres: float) -> str:
+    return (
+        f"{metres / 1000:,.1f} km"
+        if metres >= 10_000
+        else f"{_rounded(round(metres, 0 if metres >= 100 else 1))} m"
+    )
+
+
+def _moved_demand(plan: Plan, moved: pd.DataFrame) -> float:
+    return float(plan.demand.iloc[moved.index, 0].sum())
+
+
+def _fault_lines(plan: Plan) -> list[str]:
+    lines = [f"{fault.kind}: {fault.message}" for fault in plan.faults[:_SHOWN]]
+    rest = len(plan.faults) - len(lines)
+    return [*lines, f"and {rest:,} more, which --json lists"] if rest else lines
