@@ -40,10 +40,13 @@ def is_degrees(code: object) -> bool:
     return crs is not None and crs.is_geographic
 
 
+@np.errstate(all="ignore")
 def positions(table: Table) -> Positions:
     """The corner of each shape's bounding box that is farthest from (0, 0)."""
-    bounds = shapely.bounds(table.frame.geometry.to_numpy())
-    bounds[~(np.abs(bounds) < 1e15).all(axis=1)] = np.nan  # ArcGIS writes -1.8e308 for no position
+    shapes = table.frame.geometry.to_numpy()
+    bounds = shapely.bounds(shapes)
+    # ArcGIS writes -1.8e308 for no position, and bounds pass over a vertex that is NaN.
+    bounds[~(np.abs(bounds) < 1e15).all(axis=1) | np.isnan(shapely.length(shapes))] = np.nan
     low, high = bounds[:, :2], bounds[:, 2:]
     return np.asarray(np.where(-low > high, low, high))
 

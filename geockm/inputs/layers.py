@@ -1,12 +1,10 @@
 """Read a layer through GDAL, or a Parquet file, with every value as it was stored."""
 
-import json
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -17,14 +15,12 @@ import shapely
 
 from geockm.errors import InputError
 from geockm.inputs.columns import fold
+from geockm.inputs.shapefile import dbf_encoding, deleted_rows
 from geockm.inputs.table import (
     Request,
     Table,
-    count_in_file,
-    detect_encoding,
     distinct_names,
-    free_name,
-    to_utf8,
+    with_shapes,
 )
 
 _GDAL_SETTINGS = {
@@ -37,7 +33,6 @@ _GDAL_SETTINGS = {
     "SHAPE_RESTORE_SHX": "YES",  # only ever on a copy
 }
 _POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<Product_Observational"
-_LINKED_CRS = rb'"crs"(?=\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"type"\s*:\s*"(?i:link|url))'
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
     **{
@@ -57,8 +52,7 @@ _KML_EXTRAS = (
     "drawOrder",
     "icon",
 )
-_RENUMBERED = "Several features with id"
-_ANSI = 0x57  # a .dbf header's code for Windows-1252, which programs also put on UTF-8
+RENUMBERED = "Several features with id"
 
 
 def read_parquet(path: Path, request: Request) -> Table:
@@ -78,56 +72,19 @@ def read_parquet(path: Path, request: Request) -> Table:
     return Table(frame, crs=getattr(frame, "crs", None))
 
 
-def read_json(path: Path, request: Request, scratch: Path) -> Table:
-    """Read GeoJSON and its relatives, which GDAL takes in UTF-8 only."""
-    notices: list[str] = []
-    request.check_size(count_in_file(path, b'"Feature"'))
-    given = path.read_bytes()
-    # GDAL would download a CRS that is given as a link.
-    data = re.sub(_LINKED_CRS, b'"linked crs"', to_utf8(given, request.reading.encoding, notices))
-    if data != given:
-        path = scratch / f"{path.stem}.utf8{path.suffix}"
-        path.write_bytes(data)
-    del given
-    if re.search(rb'"coordinates"\s*:[\s[]*\[\s*"', data):
-        raise InputError("Its coordinates are text in quotes. Export them as numbers.")
-    # Listing the layers would parse the whole file once more.
-    one_layer = request.reading.layer is None and b'"Topology"' not in data and b'"featureType"' not in data
-    with _gdal(path, notices) as messages:
-        try:
-            table, fids = _read(path, None if one_layer else _choose_layer(path, request), notices)
-        except pyogrio.errors.DataSourceError:
-            json.loads(data)  # says where the syntax breaks, which GDAL does not
-            raise
-
-    features = min(data.count(b'"geometry"'), data.count(b'"properties"') - data.count(b'crs"'))
-    if one_layer and len(fids) < features:  # GDAL skips the others without a word
-        raise InputError(
-            f'Only {len(fids):,} of {features:,} features have the "type" "Feature". Correct the rest.'
-        )
-    # GDAL shows whole-number ids only as its own feature ids, which it makes up where they lack or repeat.
-    if "id" not in map(fold, table.frame) and (with_id := len(re.findall(rb'"id"\s*:\s*\d', data))):
-        if with_id < len(fids) or any(_RENUMBERED in str(message.message) for message in messages):
-            notices.append("Some feature ids are missing or duplicates, so rows go by their numbers.")
-        else:
-            table.frame.insert(0, "id", fids.to_numpy())
-    table.wgs84_by_default = True
-    return table
-
-
 def read_gdal(path: Path, request: Request) -> Table:
     """Read a layer of any other format that GDAL knows."""
     notices: list[str] = []
     encoding, is_shapefile = request.reading.encoding, path.suffix.lower() == ".shp"
-    with _gdal(path, notices):
-        layer = _choose_layer(path, request)
+    with gdal_session(path, notices):
+        layer = choose_layer(path, request)
         info = pyogrio.read_info(path, layer=layer, encoding=encoding)
         request.check_size(info["features"])
         if is_shapefile:
-            encoding = _dbf_encoding(path, encoding, notices)
-        table, fids = _read(path, layer, notices, encoding)
+            encoding = dbf_encoding(path, encoding, notices)
+        table, fids = read_features(path, layer, notices, encoding)
     lost = info["features"] - len(fids)
-    if lost > 0 and lost > (_deleted_rows(path) if is_shapefile else 0):
+    if lost > 0 and lost > (deleted_rows(path) if is_shapefile else 0):
         raise InputError(f"Only {len(fids):,} of {info['features']:,} rows can be read. Export it again.")
     if info["driver"] == "LIBKML":
         table.frame = table.frame.drop(
@@ -159,13 +116,8 @@ def first_bytes(path: Path) -> bytes:
         return file.read(65536)
 
 
-def sidecar(path: Path, suffix: str) -> Path | None:
-    """The file beside `path` with this suffix, in either letter case."""
-    return next(filter(Path.is_file, map(path.with_suffix, (suffix, suffix.upper()))), None)
-
-
 @contextmanager
-def _gdal(path: Path, notices: list[str]) -> Iterator[list[warnings.WarningMessage]]:
+def gdal_session(path: Path, notices: list[str]) -> Iterator[list[warnings.WarningMessage]]:
     """Set GDAL up for one read, and pass on its first warning."""
     if re.search(_POINTERS, first_bytes(path)):  # GDAL goes by content, whatever the suffix
         raise InputError(
@@ -180,10 +132,10 @@ def _gdal(path: Path, notices: list[str]) -> Iterator[list[warnings.WarningMessa
     finally:
         pyogrio.set_gdal_config_options(before)
     texts = [str(message.message) for message in messages if message.category is RuntimeWarning]
-    notices += [f"GDAL warned: {text}" for text in texts if _RENUMBERED not in text][:1]
+    notices += [f"GDAL warned: {text}" for text in texts if RENUMBERED not in text][:1]
 
 
-def _choose_layer(path: Path, request: Request) -> str:
+def choose_layer(path: Path, request: Request) -> str:
     kinds = dict(pyogrio.list_layers(path))
     spatial = [name for name, kind in kinds.items() if kind is not None]
     useless = {"streets": "Point|Polygon", "barriers": "Point"}.get(request.role, "^$")
@@ -197,7 +149,7 @@ def _choose_layer(path: Path, request: Request) -> str:
     return request.choose([name for name in kinds if name != "layer_styles"], likely, "layer")
 
 
-def _read(
+def read_features(
     path: Path, layer: str | None, notices: list[str], encoding: str | None = None
 ) -> tuple[Table, pa.ChunkedArray]:
     """A layer and its feature ids. Arrow keeps big integers exact beside nulls, and is the fastest way."""
@@ -223,12 +175,6 @@ def _read(
     return Table(frame, notices, meta["crs"]), fids
 
 
-def with_shapes(frame: pd.DataFrame, shapes: Any) -> gpd.GeoDataFrame:  # noqa: ANN401 - shapely is untyped
-    """`frame` with these shapes as its geometry, under a name that no column has."""
-    name = free_name("geometry", set(frame.columns))
-    return gpd.GeoDataFrame(frame.assign(**{name: gpd.array.from_shapely(shapes)}), geometry=name)
-
-
 def _to_series(values: pa.ChunkedArray, kind: str, encoding: str | None) -> pd.Series:
     if isinstance(values.type, pa.BaseExtensionType):  # JSON stays the text that it was
         values = values.cast(values.type.storage_type)
@@ -243,32 +189,3 @@ def _to_series(values: pa.ChunkedArray, kind: str, encoding: str | None) -> pd.S
         with suppress(ValueError):  # times with several offsets fit no one type, and stay text
             return pd.to_datetime(series, format="ISO8601")
     return series
-
-
-def _read_dbf(path: Path) -> tuple[bytes, bytes]:
-    """The header and the records of a shapefile's table."""
-    if (dbf := sidecar(path, ".dbf")) is None:
-        raise InputError(f"Its {path.stem}.dbf, which holds the columns, is missing. Put it beside the .shp.")
-    data = dbf.read_bytes()
-    start = int.from_bytes(data[8:10], "little")
-    if not 32 <= start <= len(data):
-        raise InputError(f"Its {dbf.name}, which holds the columns, is damaged. Export it again.")
-    return data[:start], data[start:]
-
-
-def _deleted_rows(path: Path) -> int:
-    """How many rows a shapefile counts, but has marked as deleted."""
-    header, records = _read_dbf(path)
-    return records[:: int.from_bytes(header[10:12], "little")].count(b"*")
-
-
-def _dbf_encoding(path: Path, given: str | None, notices: list[str]) -> str | None:
-    """The encoding to tell GDAL; None where the shapefile declares its own."""
-    header, records = _read_dbf(path)
-    if given or sidecar(path, ".cpg") or header[29] not in (0, _ANSI):
-        return given
-    names = [header[field : field + 11].split(b"\0")[0] for field in range(32, len(header) - 32, 32)]
-    text = b" ".join([*names, records]).replace(b"\0", b" ")
-    if header[29] == _ANSI and "\ufffd" in text.decode(errors="replace"):
-        return "cp1252"
-    return detect_encoding(text, notices)

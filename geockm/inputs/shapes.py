@@ -11,9 +11,8 @@ import shapely
 from geockm.errors import InputError
 from geockm.inputs.columns import Rows, as_text, attributes, find_column, fold, listing
 from geockm.inputs.crs import is_degrees
-from geockm.inputs.layers import with_shapes
 from geockm.inputs.numbers import to_numbers
-from geockm.inputs.table import Table
+from geockm.inputs.table import Table, with_shapes
 from geockm.options import Reading
 
 _AFFIX = r"co?-?ord\w*|koor\w*|point|pos|utm|cent\w+|geo|gps"
@@ -149,6 +148,7 @@ def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     first, codes = values.dropna().iloc[0], set()
     if isinstance(first, shapely.Geometry):
         shapes = values.to_numpy(object, na_value=None)
+        table.crs = getattr(values.array, "crs", None)  # a merge can leave shapes in a plain frame
     elif re.match(_WKT, str(first)):
         values = as_text(values)
         if str(first).upper().startswith("SRID"):

@@ -21,9 +21,8 @@ from geockm.inputs.table import Request, Table, count_in_file, distinct_names, t
 
 _HEAD = 50  # rows searched for the header, and from the end for totals and notes
 _SEPARATORS = "\t;,|"
-_FORMULA_GUARD = r"^'(\s*[-=+@\t\r])"
+_FORMULA_GUARD = r"^'(\s*[-=+@])"
 _NOTE = r"#\s|[*(©`]|\w[\w ]*:(\s|$)"
-_PLACE = r"[-+.]?\d|[A-Za-z ]+(\(\s*[-(\d]|=\d)"  # how a number or a shape starts
 TOTAL = (
     r"(grand |sub ?)?(totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|totalt|somme|suma|summa|razem"
     r"|celkem|итого|всего|合計|合计|总计|총계|합계)\b"
@@ -179,11 +178,10 @@ def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Not
     numbers = last[last.str.fullmatch(NUMBER_LIKE)]
     words = [fold(word) for word in last.drop(numbers.index)]
     labelled = any(re.match(TOTAL, word) for word in words)
-    usual, given = as_text(body.iloc[0]).reindex(essentials), last.reindex(essentials)
-    lacking = (given.isna() | (usual.str.match(_PLACE) & ~given.str.match(_PLACE))).any()
-    # A note stands apart: below an empty row, or below another line of text.
+    lacking = any(column not in last for column in essentials)
+    # A note is one cell of text that stands apart: below an empty row, or below another line of text.
     apart = body.index[-1] - body.index[-2] > 1 or body.iloc[-2].count() == 1
-    if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and numbers.empty)):
+    if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and len(last) == len(words) == 1)):
         return True
     sums = (_ends_in_sum(body[column], notation) for column in numbers.index)
     if labelled:

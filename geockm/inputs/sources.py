@@ -14,7 +14,9 @@ from pyogrio.errors import DataSourceError
 
 from geockm.errors import InputError
 from geockm.inputs.columns import listing
-from geockm.inputs.layers import first_bytes, read_gdal, read_json, read_kml, read_parquet, sidecar
+from geockm.inputs.geojson import read_json
+from geockm.inputs.layers import first_bytes, read_gdal, read_kml, read_parquet
+from geockm.inputs.shapefile import sidecar
 from geockm.inputs.sheets import read_csv, read_workbook
 from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
 from geockm.options import Source

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import chardet
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -146,6 +147,12 @@ def free_name(name: str, taken: set[str], *, bare: bool = True) -> str:
     """`name`, numbered if it is taken."""
     numbered = (f"{name}_{number}" for number in range(1, len(taken) + 2))
     return name if bare and name not in taken else next(new for new in numbered if new not in taken)
+
+
+def with_shapes(frame: pd.DataFrame, shapes: NDArray[np.object_]) -> gpd.GeoDataFrame:
+    """`frame` with these shapes as its geometry, under a name that no column has."""
+    name = free_name("geometry", set(frame.columns))
+    return gpd.GeoDataFrame(frame.assign(**{name: gpd.array.from_shapely(shapes)}), geometry=name)
 
 
 def _stem(name: str) -> str:

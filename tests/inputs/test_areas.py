@@ -29,6 +29,10 @@ def test_a_plain_frame_gets_points_and_is_left_alone():
     assert len(frame.columns) == 5
 
 
+def test_shapes_in_a_plain_frame_keep_their_crs():
+    assert read(pd.DataFrame(grid([1]))).frame.crs == UTM
+
+
 def test_a_repeated_index_falls_back_on_row_numbers():
     areas = read(pd.concat([grid([1]), grid([2])]))
     assert areas.ids.tolist() == [1, 2]

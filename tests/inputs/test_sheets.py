@@ -106,7 +106,7 @@ def test_a_real_last_row_is_no_total(tmp_path, last):
     assert len(read(write(tmp_path, f"{CLEAN}{last}\n")).frame) == 4
 
 
-@pytest.mark.parametrize("last", ["D,Hill Farm,,,5", "D,Hill Farm,,,22.5", "\nD,Hill Farm,,,5", "D"])
+@pytest.mark.parametrize("last", ["D,Hill Farm,,,5", "D,Hill Farm,,,22.5", "\nD,Hill Farm,,,", "D"])
 def test_a_last_row_without_coordinates_is_no_note(tmp_path, last):
     assert "missing in 1 of 4 rows: id D" in refusal(write(tmp_path, f"{CLEAN}{last}\n"), "count")
 
@@ -158,9 +158,10 @@ def test_a_broken_table_gets_its_cause(tmp_path, text, cause):
 
 
 def test_a_shape_may_be_longer_than_any_buffer(tmp_path):
-    disc = shapely.Point(500_000, 0).buffer(100, quad_segs=10_000)
-    areas = read(write(tmp_path, f'demand,outline\n1,"{disc.wkt}"\n'))
-    assert areas.frame.geometry[0].equals_exact(disc, 1e-6)
+    shape = shapely.box(500_000, 0, 500_100, 100).segmentize(0.0071)
+    assert len(shape.wkt) > 1 << 20
+    areas = read(write(tmp_path, f'demand,outline\n1,"{shape.wkt}"\n'))
+    assert areas.frame.geometry[0].equals_exact(shape, 1e-6)
     assert csv.field_size_limit() == 131_072
 
 

@@ -19,6 +19,7 @@ from geockm.inputs import areas as areas_module
 from geockm.inputs import read_areas, sources
 from geockm.options import Reading
 from tests.inputs.helpers import demands, feature, geojson, read, refusal, write
+from tests.outputs import handmade
 from tests.support import UTM, grid
 
 TOWN = grid([1, 2], name=["Kraków", "Łódź"])
@@ -141,6 +142,30 @@ def test_geojson_in_any_encoding_keeps_its_properties(tmp_path, encoding):
     assert areas.frame.geometry[0] == shapely.Point(13.4, 52.5)
 
 
+def test_an_integer_past_64_bits_keeps_its_digits(tmp_path):
+    frame = read(geojson(tmp_path, [feature(code=2**64 + 1, note=f'{{"code": {2**64}}}')])).frame
+    assert frame.loc[0, ["code", "note"]].tolist() == [str(2**64 + 1), f'{{"code": {2**64}}}']
+
+
+def test_a_vertex_that_is_no_number_leaves_no_shape(tmp_path):
+    line = {"type": "LineString", "coordinates": [[13, 52], [float("nan"), 52], [14, 52]]}
+    assert "missing in 1 of 2" in refusal(geojson(tmp_path, [feature(), feature(members={"geometry": line})]))
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson", ".shp", ".parquet", ".csv", ".xlsx"])
+def test_a_saved_plan_reads_back_with_no_option(tmp_path, suffix):
+    town = grid([1.234, 2, 3], id=["007", "07", "-7"], name=["=1+1", "a\rb", "境港市"]).to_crs(4326)
+    handmade.save(tmp_path / f"plan{suffix}", town)
+    areas = read(tmp_path / f"plan{suffix}")
+    assert set(areas.frame) == {"demand", "id", "name", "territory", "geometry"}
+    assert areas.frame.crs.equals(town.crs, ignore_axis_order=True)
+    assert areas.frame.normalize().geom_equals_exact(town.normalize(), 1e-7).all()
+    assert (areas.ids.tolist(), areas.names.tolist()) == (town["id"].tolist(), town["name"].tolist())
+    assert demands(areas) == [1.234, 2, 3]
+    assert areas.values("territory").tolist() == ["1", "1", "2"]
+    assert areas.notices == ()
+
+
 def test_an_unclosed_ring_is_closed(tmp_path):
     ring = {"type": "Polygon", "coordinates": [[[13, 52], [14, 52], [14, 53], [13, 53]]]}
     assert read(geojson(tmp_path, [feature(members={"geometry": ring})])).frame.geometry[0].area == 1
@@ -259,6 +284,14 @@ def test_a_linked_crs_is_not_fetched(tmp_path, server, name):
     crs = {"properties": {"href": f"{server}/crs", "type": "proj4"}, "type": "link"}
     assert read(geojson(tmp_path, [feature()], name, crs=crs)).frame.crs == "EPSG:4326"
     assert pyogrio.get_gdal_config_option("GDAL_HTTP_PROXY") is None
+
+
+def test_a_linked_schema_is_not_fetched(tmp_path, server):
+    path = save(TOWN, tmp_path / "town.gml")
+    path.with_suffix(".xsd").unlink()
+    link = f"{server}/?SERVICE=WFS&amp;REQUEST=DescribeFeatureType&amp;TYPENAME=town"
+    path.write_text(path.read_text("utf-8").replace("town.xsd", link), "utf-8")
+    assert demands(read(path)) == [1, 2]
 
 
 def test_an_address_is_no_file(server):
