@@ -109,7 +109,7 @@ def tabulate(table: pd.DataFrame) -> str:
     """A table of groups, or of a sweep's rows, as text."""
     styles = {"distance": _length, "silhouette": "{:.2f}".format}
     columns = []
-    for title, values in table.items():
+    for title, values in zip(map(str, table), (values for _, values in table.items()), strict=True):
         style = styles.get(title, figure) if values.dtype.kind in "iuf" else str
         cells = [title.replace("_", " "), *values.astype(object).map(style, na_action="ignore").fillna("-")]
         width = max(map(len, cells))

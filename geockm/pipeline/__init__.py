@@ -43,7 +43,9 @@ def make_plans(
     for row, options in enumerate(variants):
         try:
             parts = _parts(split, options, outcomes, row)
-            plans.append(Assembly(split, options, outcomes, parts, before, searched=True).plan())
+            plans.append(
+                Assembly(split, options, outcomes, parts, getattr(before, "name", None), searched=True).plan()
+            )
         except NoPlanError as error:
             plans.append(error)
     return plans
@@ -53,11 +55,11 @@ def judge_plan(job: Job, options: Options, labels: pd.Series) -> Plan:
     """The plan in which each area has the territory that `labels` names, with all its faults."""
     ties = read_ties(job, options, labels, handover=False)
     # A territory that reaches into other groups is still judged as a whole, with the group that owns it.
-    owner = owners(ties.owner, ties.names.get_indexer(labels).astype(np.int32))
-    split = Split(job, ties, np.where((owner == NONE) | (job.group == NONE), job.group, owner))
+    owner = job.group if ties.home is None else owners(ties.owner, ties.home)
+    split = Split(job, ties, np.where(owner == NONE, job.group, owner))
     outcomes = _run(split, [options], search=False)
     plan = Assembly(
-        split, options, outcomes, _parts(split, options, outcomes, 0), labels, searched=False
+        split, options, outcomes, _parts(split, options, outcomes, 0), labels.name, searched=False
     ).plan()
     if plan.groups is None or np.array_equal(split.group, job.group):
         return plan

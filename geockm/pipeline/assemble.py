@@ -27,8 +27,8 @@ class Assembly:
 
     Attributes
     ----------
-    before
-        Per area, the name of the territory that it had, where the run started from a plan.
+    column
+        The input's column of territories, if the run started from one.
     searched
         Whether the territories are new, rather than the input's own.
     """
@@ -37,7 +37,7 @@ class Assembly:
     options: Options
     outcomes: Mapping[int, Outcome]
     parts: Mapping[int, Part]
-    before: pd.Series | None
+    column: str | None
     searched: bool
 
     def plan(self) -> Plan:
@@ -105,12 +105,12 @@ class Assembly:
     @cached_property
     def _codes(self) -> tuple[np.ndarray, np.ndarray]:
         """Per area, the position among the names of the territory that it had, and that it has."""
-        before = self.split.ties.names.get_indexer([] if self.before is None else self.before)
-        return before, np.append(self._naming[1], NONE)[self._territory]
+        before, after = self.split.ties.before, np.append(self._naming[1], NONE)[self._territory]
+        return np.full_like(after, NONE) if before is None else before, after
 
     @cached_property
     def _moved(self) -> pd.DataFrame | None:
-        if self.before is None or not self.searched:
+        if self.split.ties.before is None or not self.searched:
             return None
         names, (before, after) = self._naming[0], self._codes
         rows = np.flatnonzero((before != after) & (before != NONE) & (after != NONE))
@@ -122,7 +122,7 @@ class Assembly:
 
     @property
     def _from_own_column(self) -> bool:
-        return self.before is not None and str(self.before.name).strip().casefold() == TERRITORY
+        return str(self.column).strip().casefold() == TERRITORY
 
     @property
     def _same_plan(self) -> bool:

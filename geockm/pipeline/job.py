@@ -72,7 +72,7 @@ def read_job(source: Source, options: Options) -> Job:
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
         raise
-    columns = iter(areas.demand)
+    columns = map(str, areas.demand)
     demands = {STREET_M if key in measured else next(columns): key for key in typed}
     by = options.by and areas.column(options.by)
     roster = None if options.roster is None else inputs.read_roster(options.roster, list(demands), by)

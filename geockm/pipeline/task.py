@@ -127,12 +127,14 @@ def _measure(
 ) -> Part:
     labels = solution.labels
     assigned = labels != core.NONE
+    silhouette, sampled = core.silhouette(ground.xy[assigned], labels[assigned])
     lines, crossed, gaps = ground.crossings(labels)
     return Part(
         labels,
         verdict,
         solution.lower_bound,
-        *core.silhouette(ground.xy[assigned], labels[assigned]),
+        silhouette,
+        sampled,
         order=np.asarray(geometry.geographic_order(verdict.centre)),
         outlines=ground.outlines(labels),
         centres=shapely.get_coordinates(plane.restore(shapely.points(verdict.centre))),

@@ -22,14 +22,17 @@ class Ties:
         The roster's names, in its order, and then all others.
     owner
         Per name, the one group that may use it, or NONE.
+    before
+        Per area, the code of the territory that it has in the plan that the run starts from.
     lock, home
-        Per area, the code of the territory that it must have, and of the one that it has now.
+        Per area, the code of the territory that it must have, and of the one that it should keep.
     together
         Per area, a number that it shares with the areas that it must stay with, or NONE.
     """
 
     names: pd.Index
     owner: Ints
+    before: Ints | None
     lock: Ints | None
     home: Ints | None
     together: Ints | None
@@ -42,9 +45,9 @@ def read_ties(job: Job, options: Options, homes: pd.Series | None, *, handover: 
     """
     crew = pd.Index([] if job.roster is None else job.roster.names, dtype="str")
     locks = _locks(job, options, crew)
-    used = [pd.Index(keys.dropna().unique()) for keys in (locks, homes) if keys is not None]
-    names = crew.append(used).unique()
-    lock, home = (None if keys is None else _located(job, names.get_indexer(keys)) for keys in (locks, homes))
+    names, lock = _coded(crew, locks)
+    names, before = _coded(names, homes)
+    lock, home = (None if codes is None else _located(job, codes) for codes in (lock, before))
     owner = np.full(len(names), NONE, np.int32)
     for codes in (home, lock):
         if codes is not None:
@@ -55,7 +58,7 @@ def read_ties(job: Job, options: Options, homes: pd.Series | None, *, handover: 
         _refuse_strays(job, lock, owner, names, "--lock or the roster's base puts territory")
     if handover and home is not None and job.roster is not None:
         home = _hand_over(job, job.roster, home, lock, owner)
-    return Ties(names, owner, lock, home, _together(job, options))
+    return Ties(names, owner, before, lock, home, _together(job, options))
 
 
 def require_ids(areas: inputs.Areas, purpose: str) -> pd.Index:
@@ -73,13 +76,33 @@ def owners(owner: Ints, codes: Ints) -> Ints:
     return np.append(owner, np.int32(NONE))[codes]
 
 
+def _coded(names: pd.Index, keys: pd.Series | None) -> tuple[pd.Index, Ints | None]:
+    """The `names` followed by the other values of `keys`, and the code of each key."""
+    if keys is None:
+        return names, None
+    keys = _spelt_as(names, keys)
+    names = names.append(pd.Index(keys.dropna().unique())).unique()
+    return names, names.get_indexer(keys).astype(np.int32)
+
+
+def _spelt_as(names: pd.Index, keys: pd.Series) -> pd.Series:
+    """The keys, with ``ann`` as ``Ann`` where another file has that name."""
+    if names.empty:
+        return keys
+    usual = pd.Series(names, names.str.lower())
+    spelt = keys.str.lower().map(usual[~usual.index.duplicated()])
+    return keys.where(keys.isin(names) | spelt.isna(), spelt)
+
+
 def _located(job: Job, codes: np.ndarray) -> Ints:
     return np.where(job.areas.located, codes, NONE).astype(np.int32)
 
 
 def _locks(job: Job, options: Options, crew: pd.Index) -> pd.Series | None:
     """Per area, the name of the territory that --lock or a postman's base holds it in."""
-    locks = None if options.lock is None else job.areas.values(options.lock).reset_index(drop=True)
+    locks = None
+    if options.lock is not None:
+        locks = _spelt_as(crew, job.areas.values(options.lock).reset_index(drop=True))
     if job.roster is None:
         return locks
     if locks is not None and len(unknown := locks[locks.notna() & ~locks.isin(crew)].unique()):
@@ -122,7 +145,7 @@ def _share_out_crew(job: Job, roster: inputs.Roster, owner: Ints) -> None:
         return
     stated = pd.Series(None, roster.names.index, "str") if roster.group is None else roster.group
     # A roster may list the postmen of offices that are not in this input. They stay free.
-    crew[:] = np.where(stated.isna(), crew, job.groups.get_indexer(stated))
+    crew[:] = np.where(stated.isna(), crew, job.groups.get_indexer(_spelt_as(job.groups, stated)))
     if len(adrift := roster.names[stated.isna() & (crew == NONE)]):
         raise InputError(
             f"With --by, each postman works in one group, but --roster does not say in which for "

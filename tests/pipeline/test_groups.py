@@ -70,7 +70,7 @@ def test_a_roster_is_shared_out_by_its_column_or_its_bases(crew):
 
 
 def test_a_roster_must_place_every_postman_and_staff_every_group():
-    with pytest.raises(geockm.InputError, match="Ann, Bo, Cy. Give it a column 'office'"):
+    with pytest.raises(geockm.InputError, match=r"Ann, Bo, Cy\. Give it a column 'office'"):
         geockm.assign(TOWN, roster=CREW, by="office")
     with pytest.raises(geockm.NoPlanError, match="nobody for office Office 10"):
         geockm.assign(TOWN, roster=CREW.assign(office="Office 9"), by="office")
