@@ -9,12 +9,7 @@ import pyogrio
 from geockm.errors import InputError
 from geockm.inputs.columns import fold
 from geockm.inputs.layers import RENUMBERED, choose_layer, gdal_session, read_features
-from geockm.inputs.table import (
-    Request,
-    Table,
-    count_in_file,
-    to_utf8,
-)
+from geockm.inputs.table import Request, Table, count_in_file, to_utf8
 
 _LINKED_CRS = rb'"crs"(?=\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"type"\s*:\s*"(?i:link|url))'
 _LONG_INTEGER = rb'":(?<!\\":)\s*(-?\d{19,99})(?=\s*[,}])'
@@ -32,8 +27,6 @@ def read_json(path: Path, request: Request, scratch: Path) -> Table:
         path = scratch / f"{path.stem}.utf8{path.suffix}"
         path.write_bytes(data)
     del given
-    if re.search(rb'"coordinates"\s*:[\s[]*\[\s*"', data):
-        raise InputError("Its coordinates are text in quotes. Export them as numbers.")
     # Listing the layers would parse the whole file once more.
     one_layer = request.reading.layer is None and b'"Topology"' not in data and b'"featureType"' not in data
     with gdal_session(path, notices) as messages:
@@ -43,8 +36,10 @@ def read_json(path: Path, request: Request, scratch: Path) -> Table:
             json.loads(data)  # says where the syntax breaks, which GDAL does not
             raise
 
+    if re.search(rb'"coordinates"\s*:[\s[]*\[\s*"', data) and table.frame.geometry.isna().any():
+        raise InputError("Its coordinates are text in quotes. Export them as numbers.")
     features = min(data.count(b'"geometry"'), data.count(b'"properties"') - data.count(b'crs"'))
-    if one_layer and len(fids) < features:  # GDAL skips the others without a word
+    if one_layer and max(len(fids), data.count(b'"Feature"')) < features:  # GDAL skips the others silently
         raise InputError(
             f'Only {len(fids):,} of {features:,} features have the "type" "Feature". Correct the rest.'
         )

@@ -16,12 +16,7 @@ import shapely
 from geockm.errors import InputError
 from geockm.inputs.columns import fold
 from geockm.inputs.shapefile import dbf_encoding, deleted_rows
-from geockm.inputs.table import (
-    Request,
-    Table,
-    distinct_names,
-    with_shapes,
-)
+from geockm.inputs.table import Request, Table, distinct_names, with_shapes
 
 _GDAL_SETTINGS = {
     "GDAL_HTTP_PROXY": "offline://",  # curl rejects this before it connects
@@ -136,6 +131,7 @@ def gdal_session(path: Path, notices: list[str]) -> Iterator[list[warnings.Warni
 
 
 def choose_layer(path: Path, request: Request) -> str:
+    """The layer that was asked for, or the only one whose shapes suit the request."""
     kinds = dict(pyogrio.list_layers(path))
     spatial = [name for name, kind in kinds.items() if kind is not None]
     useless = {"streets": "Point|Polygon", "barriers": "Point"}.get(request.role, "^$")

@@ -166,6 +166,10 @@ def test_a_saved_plan_reads_back_with_no_option(tmp_path, suffix):
     assert areas.notices == ()
 
 
+def test_properties_may_look_like_geojson_themselves(tmp_path):
+    assert demands(read(geojson(tmp_path, [feature(found=feature(("13.4", "52.5")))]))) == [1]
+
+
 def test_an_unclosed_ring_is_closed(tmp_path):
     ring = {"type": "Polygon", "coordinates": [[[13, 52], [14, 52], [14, 53], [13, 53]]]}
     assert read(geojson(tmp_path, [feature(members={"geometry": ring})])).frame.geometry[0].area == 1
