@@ -1,7 +1,7 @@
 """What the core is asked, and what it answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int32]
+Bools: TypeAlias = NDArray[np.bool_]
 
 NONE = -1
 """The label of an area that has no territory, lock, group or home."""
@@ -64,6 +65,43 @@ class Problem:
     together: Ints | None = None
     home: Ints | None = None
     oversize_alone: bool = False
+
+    @property
+    def largest(self) -> Floats:
+        """The most that any one postman may take of each demand."""
+        return self.capacity if self.roster is None else self.roster.max(axis=0)
+
+    @property
+    def named(self) -> int:
+        """The first label that `roster`, `lock` and `home` leave free."""
+        highest = [int(labels.max()) for labels in (self.lock, self.home) if labels is not None]
+        return max(NONE, NONE if self.roster is None else len(self.roster) - 1, *highest) + 1
+
+    @property
+    def shares_work(self) -> bool:
+        """Whether the aim is the lightest heaviest load: the crew is given, and no capacity."""
+        return self.territories is not None and bool(np.isinf(self.largest).all())
+
+    def postmen_for(self, demand: Floats) -> Ints:
+        """How many postmen each row of demands needs in a territory of its own."""
+        needed = np.ceil((demand / (self.largest * (1 + TOLERANCE))).max(axis=1))
+        return np.asarray(np.maximum(needed, 1), np.int32)
+
+    def band(self, territories: int) -> tuple[float, float]:
+        """The lightest and heaviest first load that `balance` allows among so many territories."""
+        if self.balance is None:
+            return 0.0, np.inf
+        mean = float(self.demand[:, 0].sum()) / territories
+        return mean * (1 - self.balance), mean * (1 + self.balance)
+
+    def only(self, keep: Bools) -> "Problem":
+        """The same limits on some of the areas."""
+        links = self.links
+        if links is not None:
+            links = (np.cumsum(keep, dtype=np.int32) - 1)[links[keep[links].all(axis=1)]]
+        lock, together, home = (None if a is None else a[keep] for a in (self.lock, self.together, self.home))
+        xy, demand = self.xy[keep], self.demand[keep]
+        return replace(self, xy=xy, demand=demand, links=links, lock=lock, together=together, home=home)
 
 
 @dataclass(frozen=True)

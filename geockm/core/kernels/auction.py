@@ -1,0 +1,107 @@
+"""Removing the last violations, by pushing each towards the territories that mind it least.
+
+A violated territory makes the move that relieves it most cheaply, and raises its own weight to what
+that move cost. Overload therefore never returns the way it came without paying more, and runs like
+water until it finds room, however far away. With equal demands this is Bertsekas's auction.
+"""
+
+import math
+from typing import NamedTuple
+
+from geockm.core.compiling import inline, kernel
+from geockm.core.kernels.borders import foresee, gather_border, pack_parcels
+from geockm.core.kernels.moves import exchange, undo
+from geockm.core.kernels.state import EMPTY, NONE, OTHER, PARCELS, WAITING, Board, measure
+
+
+class Bidding(NamedTuple):
+    """How one auction runs."""
+
+    work: int
+    step: float  # what a bid adds to the weight, in the territory's `scale` per area
+    growth: float  # and as a share of the weight
+    ceiling: float  # no territory bids more
+    deep: bool
+
+
+@inline
+def _bid(cost: float, relief: float) -> float:
+    return cost / relief if relief > 1e-12 else math.inf
+
+
+@inline
+def _appraise(board: Board, s: int, t: int, out: int, back: int, best: float) -> float:
+    """What the exchange costs per unit of violation that `s` sheds; infinite unless it may beat `best`."""
+    giver, taker = board.territory[s], board.territory[t]
+    cost, ours, theirs = foresee(board, s, t, out, back)
+    relief = giver.violation - ours[1]
+    # An area without demand may still carry a branch that has some.
+    hidden = relief == 0 and back == PARCELS and board.parcel[out].second == NONE
+    if not hidden and (relief <= 0 or cost + taker.weight * (theirs[1] - taker.violation) >= best * relief):
+        return math.inf
+    violation, before = giver.violation, giver.cost + taker.cost + taker.weight * taker.violation
+    moved = exchange(board, s, t, out, back)
+    if not moved:
+        return math.inf
+    bid = _bid(giver.cost + taker.cost + taker.weight * taker.violation - before, violation - giver.violation)
+    undo(board, s, t, moved)
+    return bid
+
+
+@inline
+def _cheapest_relief(board: Board, s: int, deep: bool) -> tuple[float, int, int]:
+    """The lowest bid of `s`, the territory that it goes to, and the work done.
+
+    Its two parcels are left as the last of each side.
+    """
+    best, taker, work = math.inf, NONE, board.territory[s].count + EMPTY
+    for stretch in range(gather_border(board, s)):
+        t = board.scratch[OTHER, stretch] + EMPTY
+        ours, theirs = pack_parcels(board, s, stretch, deep)
+        work += ours * theirs + 4 * (ours + theirs)
+        for out in range(ours):
+            for back in range(PARCELS, PARCELS + theirs):
+                bid = _appraise(board, s, t, out, back, best)
+                if bid < best:
+                    best, taker = bid, t
+                    board.parcel[PARCELS - 1] = board.parcel[out]
+                    board.parcel[2 * PARCELS - 1] = board.parcel[back]
+    return best, taker, work
+
+
+@inline
+def _enqueue(board: Board, t: int, end: int) -> int:
+    territory = board.territory[t]
+    if territory.violation == 0 or territory.queued:
+        return end
+    territory.queued = True
+    board.scratch[WAITING, end % len(board.territory)] = t
+    return end + 1
+
+
+@kernel
+def auction(board: Board, bidding: Bidding) -> tuple[int, int]:
+    """Let violated territories bid in turn. Returns the work done, and how many still wait to bid."""
+    start = end = work = 0
+    for t in range(len(board.territory)):
+        board.territory[t].queued = False
+        end = _enqueue(board, t, end)
+    while start < end and work < bidding.work:
+        s = board.scratch[WAITING, start % len(board.territory)] + EMPTY
+        start += 1
+        territory = board.territory[s]
+        territory.queued = False
+        if territory.violation == 0:
+            continue
+        bid, t, spent = _cheapest_relief(board, s, bidding.deep)
+        work += spent
+        if bid < bidding.ceiling:
+            step = bidding.step * territory.scale * territory.count
+            territory.weight = max(territory.weight, bid) * (1 + bidding.growth) + step
+            exchange(board, s, t, EMPTY + PARCELS - 1, EMPTY + 2 * PARCELS - 1)
+            measure(board, t)
+            end = _enqueue(board, t, end)
+        measure(board, s)
+        if bid < bidding.ceiling:
+            end = _enqueue(board, s, end)
+    return work, end - start

@@ -1,0 +1,138 @@
+"""The one check of whether a plan is valid."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from geockm.core import graph
+from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
+
+
+class Breach(NamedTuple):
+    """A limit that a plan breaks.
+
+    Attributes
+    ----------
+    kind
+        ``unassigned``, ``overloaded``, ``split``, ``unbalanced``, ``too_wide``, ``lock``,
+        ``together``, ``roster`` or ``count``.
+    label
+        The territory, or NONE. For ``lock``, the one that the areas should be in.
+    areas
+        Positions of the areas concerned. For ``split``, those outside the largest piece.
+    demand
+        For ``overloaded``, the column.
+    value, limit
+        What was found and what is allowed: a load, a radius, or a number of pieces, territories or postmen.
+    """
+
+    kind: str
+    label: int
+    areas: Ints
+    demand: int = 0
+    value: float = 0.0
+    limit: float = 0.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A plan's figures, with a row for each label in use, and its faults."""
+
+    labels: Ints
+    areas: Ints
+    postmen: Ints
+    load: Floats
+    capacity: Floats
+    centre: Floats
+    radius: Floats
+    distance: float
+    faults: list[Breach]
+
+    @property
+    def valid(self) -> bool:
+        """Whether the plan keeps every limit."""
+        return not self.faults
+
+
+def judge(problem: Problem, labels: Ints) -> Verdict:
+    """Measure a plan and hold it against every limit. `labels` may skip numbers and hold NONE."""
+    assigned = labels != NONE
+    if not assigned.all():
+        verdict = judge(problem.only(assigned), labels[assigned])
+        position = np.flatnonzero(assigned).astype(np.int32)
+        faults = [fault._replace(areas=position[fault.areas]) for fault in verdict.faults]
+        return replace(verdict, faults=[Breach("unassigned", NONE, _where(~assigned)), *faults])
+
+    used, row, areas = np.unique(labels, return_inverse=True, return_counts=True)
+    load = graph.sums(row, problem.demand)
+    centre = graph.sums(row, problem.xy) / areas[:, None]
+    distance = np.linalg.norm(problem.xy - centre[row], axis=1)
+    radius = np.zeros(len(used))
+    np.maximum.at(radius, row, distance)
+    postmen = np.where((areas == 1) & problem.oversize_alone, problem.postmen_for(load), 1)
+    capacity = postmen[:, None] * problem.largest
+    if problem.roster is not None:
+        listed = used < len(problem.roster)
+        capacity[listed] = problem.roster[used[listed]]
+    verdict = Verdict(used, areas, postmen, load, capacity, centre, radius, float(distance.sum()), [])
+    if len(labels):
+        verdict.faults.extend(_load_faults(problem, verdict, row))
+        verdict.faults.extend(_shape_faults(problem, verdict, row, distance))
+        verdict.faults.extend(_tie_faults(problem, labels))
+    return verdict
+
+
+def _where(mask: Bools) -> Ints:
+    return np.flatnonzero(mask).astype(np.int32)
+
+
+def _by_group(group: Ints, mask: Bools) -> Iterator[tuple[int, Ints]]:
+    """Each group that has members in `mask`, with their positions."""
+    members = _where(mask)
+    members = members[np.argsort(group[members], kind="stable")]
+    found, starts = np.unique(group[members], return_index=True)
+    return zip(found.tolist(), np.split(members, starts[1:]), strict=False)
+
+
+def _load_faults(problem: Problem, verdict: Verdict, row: Ints) -> Iterator[Breach]:
+    labels, load = verdict.labels.tolist(), verdict.load
+    for j, over in enumerate((load > verdict.capacity * (1 + TOLERANCE)).T):
+        for t, areas in _by_group(row, over[row]):
+            yield Breach("overloaded", labels[t], areas, j, load[t, j], verdict.capacity[t, j])
+    # An oversize area's load is what it is, so it neither counts in the mean nor is held to it.
+    ordinary = verdict.postmen == 1
+    if problem.balance is not None and ordinary.any():
+        low, high = replace(problem, demand=load[ordinary]).band(int(ordinary.sum()))
+        light, heavy = load[:, 0] < low * (1 - TOLERANCE), load[:, 0] > high * (1 + TOLERANCE)
+        for t, areas in _by_group(row, ((light | heavy) & ordinary)[row]):
+            yield Breach("unbalanced", labels[t], areas, 0, load[t, 0], high if heavy[t] else low)
+    if problem.roster is not None:
+        for t, areas in _by_group(row, verdict.labels[row] >= len(problem.roster)):
+            yield Breach("roster", labels[t], areas)
+    if problem.territories not in (None, postmen := int(verdict.postmen.sum())):
+        yield Breach("count", NONE, np.empty(0, np.int32), 0, postmen, problem.territories or 0)
+
+
+def _shape_faults(problem: Problem, verdict: Verdict, row: Ints, distance: Floats) -> Iterator[Breach]:
+    if problem.links is not None:
+        piece = graph.pieces(problem.links, row)
+        for t, areas in _by_group(row, ~graph.in_main_piece(piece, row)):
+            yield Breach("split", int(verdict.labels[t]), areas, 0, len(np.unique(piece[areas])) + 1, 1)
+    if problem.max_radius is not None:
+        for t, areas in _by_group(row, distance > problem.max_radius * (1 + TOLERANCE)):
+            yield Breach("too_wide", int(verdict.labels[t]), areas, 0, verdict.radius[t], problem.max_radius)
+
+
+def _tie_faults(problem: Problem, labels: Ints) -> Iterator[Breach]:
+    if problem.lock is not None:
+        for label, areas in _by_group(problem.lock, (problem.lock != NONE) & (problem.lock != labels)):
+            yield Breach("lock", label, areas)
+    if problem.together is not None:
+        group = problem.together
+        sample = np.empty(group.max() + 2, labels.dtype)
+        sample[group] = labels
+        torn = group[(group != NONE) & (sample[group] != labels)]
+        for _, areas in _by_group(group, np.isin(group, torn)):
+            yield Breach("together", NONE, areas, 0, len(np.unique(labels[areas])), 1)
