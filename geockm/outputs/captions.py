@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from geockm.errors import counted
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -32,7 +34,7 @@ def loads(plan: Plan) -> list[Loads]:
 
 def title(plan: Plan) -> str:
     """What the plan is of: its input file, without the folder."""
-    return plan.sources[0].stem if plan.sources else "Territories"
+    return plan.sources[0].name if plan.sources else "Territories"
 
 
 def headline(plan: Plan) -> str:
@@ -44,7 +46,7 @@ def verdict(plan: Plan) -> str:
     """How good the plan is, in a few words."""
     if plan.faults:
         return counted(len(plan.faults), "fault")
-    if np.isnan(loads(plan)[0].capacity).all():
+    if not _limited(plan):
         return "sharing the work"
     return (
         "proven minimum" if plan.is_minimal else f"{plan.postmen - plan.lower_bound:,} above the lower bound"
@@ -53,14 +55,17 @@ def verdict(plan: Plan) -> str:
 
 def facts(plan: Plan) -> dict[str, str]:
     """The plan's main figures, by their captions."""
-    found = {"Lower bound": f"{plan.lower_bound:,}", "Areas": f"{len(plan.areas):,}"}
+    found = {"Lower bound": f"{plan.lower_bound:,}"} if _limited(plan) else {}
+    found["Areas"] = f"{len(plan.areas):,}"
     if plan.n_territories != plan.postmen:
         found["Territories"] = f"{plan.n_territories:,}"
-    demands = loads(plan)
+    demands, postmen = loads(plan), plan.territories["postmen"].to_numpy()
     for name, load, capacity in demands:
-        of = f", {name}" if len(demands) > 1 else ""
-        each = capacity / plan.territories["postmen"].to_numpy()
-        found |= {f"Capacity{of}": _span(each), f"Loads{of}": _span(load)}
+        each, most = _span(load / postmen), _span(capacity / postmen)
+        if len(demands) == 1:
+            found |= {"Capacity": most, "Loads": each}
+        else:
+            found[f"Loads, {name}"] = f"{each} of {most}" if most else each
     return {caption: text for caption, text in found.items() if text}
 
 
@@ -69,16 +74,15 @@ def texts(values: pd.Series) -> list[str]:
     return list(values.astype(object).where(values.notna(), "").map(str))
 
 
-def counted(count: int, one: str, many: str | None = None) -> str:
-    """A count with its noun, as in ``1 area`` and ``2,500 areas``."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def number(value: float) -> str:
     """A demand or a load, with no more digits than a reader needs."""
     if abs(value) < 1:
         return f"{value:.3g}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def _limited(plan: Plan) -> bool:
+    return any(np.isfinite(demand.capacity).any() for demand in loads(plan))
 
 
 def _span(values: NDArray[np.float64]) -> str:

@@ -39,14 +39,13 @@ def territory_colours(plan: Plan) -> list[str]:
     starts = np.searchsorted(ours, np.arange(len(boxes) + 1))
 
     chosen = np.full(len(boxes), -1)
-    uses = [0] * len(PALETTE)
     # From west to east, so that only about half of a territory's neighbours have a colour before it.
-    for territory in np.argsort(bounds[:, 0], kind="stable"):
+    for territory in np.argsort(bounds[:, 0], kind="stable").tolist():
         near = theirs[starts[territory] : starts[territory + 1]]
         taken = set(chosen[near].tolist())
         if free := [colour for colour in range(len(PALETTE)) if colour not in taken]:
-            chosen[territory] = colour = min(free, key=uses.__getitem__)
-            uses[colour] += 1
+            # Each territory has its favourite, so that an edited plan keeps most of its colours.
+            chosen[territory] = min(free, key=lambda colour: (colour - territory) % len(PALETTE))
         else:
             near = near[chosen[near] >= 0]
             gaps = _gaps(outlines[territory], outlines[near], width[territory])

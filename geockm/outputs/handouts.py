@@ -11,9 +11,10 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
+from geockm.errors import counted
 from geockm.geometry import Plane
 from geockm.outputs import captions
-from geockm.outputs.captions import counted, number
+from geockm.outputs.captions import number
 from geockm.outputs.colours import FAULT, INK
 from geockm.outputs.maps import check_suffix
 from geockm.outputs.printing.drawing import Drawing, apart, scale_bar

@@ -11,7 +11,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from geockm.outputs.captions import counted
+from geockm.errors import counted
 from geockm.outputs.colours import territory_colours
 from geockm.outputs.longitudes import Shapes
 

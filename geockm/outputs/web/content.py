@@ -86,7 +86,7 @@ def _moves(scene: Scene, moved: pd.DataFrame) -> list[dict[str, Any]]:
         moves.setdefault((before, after), []).append(row)
     return [
         {"before": before, "after": after, "size": len(rows), "areas": scene.drawn(np.array(rows)).tolist()}
-        for (before, after), rows in moves.items()
+        for (before, after), rows in sorted(moves.items(), key=lambda move: -len(move[1]))
     ]
 
 

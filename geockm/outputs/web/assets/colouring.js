@@ -1,7 +1,9 @@
 // The ways to colour the map. Each gives a territory's colour, perhaps an area's own, and its legend.
 
 // ColorBrewer's YlGnBu by Cynthia Brewer: it darkens steadily, so it reads without colour vision too.
-const RAMP = ["#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494"];
+const RAMP = ["#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8"];
+// Finer toward the top, where the territories of a tight plan are.
+const UTILISATIONS = [0.5, 0.75, 0.9, 0.95, 0.99];
 
 function colourings(plan) {
   const demands = plan.complete ? plan.demands.map((_, column) => byDemand(plan, column)) : [];
@@ -10,10 +12,7 @@ function colourings(plan) {
 
 function byUtilisation({ territories, demands, inks }) {
   const limited = demands.some(({ capacities }) => capacities.some((capacity) => capacity !== null));
-  const lowest = territories.reduce((least, { utilisation }) => Math.min(least, utilisation), 1);
-  const step = [0.01, 0.02, 0.05, 0.1].find((width) => 1 - width * RAMP.length <= lowest) ?? 0.15;
-  const breaks = RAMP.slice(1).map((_, i) => 1 - step * (RAMP.length - 1 - i));
-  const { colour, legend } = classes(breaks, percent);
+  const { colour, legend } = classes(UTILISATIONS, percent);
   if (territories.some(({ utilisation }) => overloaded(utilisation))) legend.push([inks.fault, "over 100%"]);
   return {
     name: limited ? "Utilisation" : "Load",

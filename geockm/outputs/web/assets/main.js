@@ -95,8 +95,9 @@ function main(map) {
   L.control.scale({ imperial: false }).addTo(map);
   addEventListener("keydown", ({ key }) => key === "Escape" && showAll());
 
-  map.setMinZoom(grid.zoomFor(16 / Math.max(breadth(plan.whole), 2 ** 15)));
-  map.setMaxZoom(Math.ceil(grid.zoomFor(4)));
+  // Not the setters: they would start a zoom of their own, and Leaflet ignores a view that is set during one.
+  map.options.minZoom = grid.zoomFor(16 / Math.max(breadth(plan.whole), 2 ** 15));
+  map.options.maxZoom = Math.ceil(grid.zoomFor(4));
   showAll(false);
   if (!map.getSize().y) map.once("resize", () => showAll(false)); // a notebook may load the page while it is hidden
   map.on({ moveend: repaint, click: (event) => choose(under(event), event.latlng) });

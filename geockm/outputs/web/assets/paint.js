@@ -1,7 +1,8 @@
 // How the plan looks.
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 5, 1.5, 6);
+const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 6, 1.5, 6);
+const lineWidth = (radius) => 1 + radius / 2;
 
 // Draws the shapes that are in view. `fill`, `stroke` and `alpha` may be functions of the shape.
 function draw(context, view, shapes, { fill, stroke, alpha = 1, width = 1, radius, dash = [] }) {
@@ -14,7 +15,7 @@ function draw(context, view, shapes, { fill, stroke, alpha = 1, width = 1, radiu
     if (fill && shape.dimension === LINE) {
       // A line has no inside, so its fill is a broad stroke.
       context.strokeStyle = of(fill, shape);
-      context.lineWidth = radius + 0.5;
+      context.lineWidth = lineWidth(radius);
       context.stroke();
       continue;
     }
@@ -47,7 +48,7 @@ function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }
   const fill = ofArea ?? ((area) => (area.territory ? ofTerritory(area.territory) : inks.unassigned));
   const strength = colouring.legend ? 0.8 : 0.6;
 
-  if (ofTerritory) layer(territories, { fill: ofTerritory, alpha: fade(tiled ? strength : 0.17) });
+  if (ofTerritory) layer(territories, { fill: ofTerritory, alpha: fade(tiled ? strength : 0.2) });
   if (tiled) {
     const ownFill = plan.areas.filter((area) => ofArea || !area.territory || area.dimension !== POLYGON);
     layer(ownFill, { fill, alpha: fade(strength) });
@@ -55,10 +56,10 @@ function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }
   }
   if (!hidden.has("streets")) layer(plan.streets, { stroke: inks.street, width: clamp(spacing / 20, 0.6, 2), alpha: 0.7 });
   const border = clamp(0.5 + (plan.reach * view.scale) / 130, 0.5, 2);
-  layer(territories, { stroke: inks.ink, width: tiled ? border : border * 0.6, alpha: fade(tiled ? 0.9 : 0.55) });
+  layer(territories, { stroke: inks.ink, width: tiled ? border : border * 0.6, alpha: fade(tiled ? 0.9 : 0.7) });
   if (!tiled) {
     const edged = spacing > 10 || colouring.legend;
-    layer(plan.areas.filter(({ dimension }) => dimension === LINE), { stroke: inks.ink, width: dotRadius(plan, view) + 1.7, alpha: fade(0.5) });
+    layer(plan.areas.filter(({ dimension }) => dimension === LINE), { stroke: inks.ink, width: lineWidth(dotRadius(plan, view)) + 1.2, alpha: fade(0.5) });
     layer(plan.areas, { fill, stroke: edged && `${inks.ink}99`, width: 0.6, alpha: fade(1) });
   }
   for (const [name, { paint }] of Object.entries(MARKS)) {
