@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Floats, Mask, Pairs, Shapes
-from geockm.geometry.shapes import facing, parts, repaired, rings, segments
+from geockm.geometry.shapes import anchors, gap_lines, parts, repaired, rings, segments
 
 CLEARANCE = 0.05
 """Metres by which a point that lies on a barrier is set beside it."""
@@ -29,11 +29,12 @@ class Barriers:
             blocked[self._tree.query(shapely.linestrings(paths), "intersects")[0]] = True
         return blocked
 
-    def ashore(self, xy: Floats) -> Floats:
-        """Move points that lie on a barrier to its nearest bank, lest they be cut off from both."""
+    def anchors(self, shapes: Shapes) -> Floats:
+        """A point for each shape. One on a barrier moves to the nearest bank, or both would be cut off."""
+        xy = anchors(shapes)
         if not self:
             return xy
-        points, xy = shapely.points(xy), xy.copy()
+        points = shapely.points(xy)
         barrier, point = shapely.STRtree(points).query(self._shapes, "dwithin", distance=CLEARANCE / 2)
         if len(point):
             banks = shapely.union_all(shapely.buffer(self._shapes[np.unique(barrier)], CLEARANCE)).boundary
@@ -41,15 +42,13 @@ class Barriers:
             xy[point] = shapely.get_coordinates(shapely.shortest_line(banks, points[point]))[::2]
         return xy
 
-    def separate(self, shapes: Shapes, anchors: Floats, pairs: Pairs) -> Mask:
-        """Which pairs of areas have a barrier between their anchors."""
-        if not self:
-            return np.zeros(pairs.shape[1], bool)
-        blocked = self.block(anchors[pairs.T])
+    def separate(self, shapes: Shapes, pairs: Pairs) -> Mask:
+        """Which pairs of areas have a barrier between them."""
+        xy = self.anchors(shapes)
+        blocked = self.block(xy[pairs.T])
         # The straight line may cut a bend of a river that the way through the shapes does not.
         a, b = pairs = pairs[:, blocked]
-        first, second = facing(shapes, pairs)
-        gap = shapely.get_coordinates(shapely.shortest_line(first, second)).reshape(-1, 2, 2)
-        gap = np.where((first == shapes[a])[:, None, None], gap, gap[:, ::-1])
-        blocked[blocked] = self.block(np.hstack([anchors[a, None], gap, anchors[b, None]]))
+        gap = shapely.get_coordinates(gap_lines(shapes, pairs)).reshape(-1, 2, 2)
+        ways = [self.block(np.hstack([xy[a, None], way, xy[b, None]])) for way in (gap, gap[:, ::-1])]
+        blocked[blocked] = np.all(ways, axis=0)
         return blocked

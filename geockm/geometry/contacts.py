@@ -20,10 +20,10 @@ from geockm.geometry.arrays import (
     pair_keys,
 )
 from geockm.geometry.delaunay import delaunay_places
-from geockm.geometry.shapes import TOUCH, Segments, facing, rings, segments
+from geockm.geometry.shapes import TOUCH, Segments, detailed_first, rings, segments, within
 
-CROWD = 200
-"""Shapes whose boxes meet this many others on average are a heap, and only near ones are compared."""
+CROWD = 60
+"""Many shapes whose boxes meet this many others on average are a heap; only near ones are compared."""
 
 GRAIN = 0.25
 """Metres below which the wiggles of a border do not matter."""
@@ -68,7 +68,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     tree = shapely.STRtree(shapes)
     boxes = shapely.box(*(shapely.bounds(shapes[shore]) + TOUCH * np.array([-1, -1, 1, 1])).T)
     sample = boxes[:: len(boxes) // 100 + 1]
-    heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * len(shapes) * len(sample)
+    heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), 5000) * len(sample)
     if heaped:
         nearest = KDTree(xy).query(xy, 9)[1]
         pairs = np.array([np.arange(len(xy)).repeat(9), nearest.ravel()])
@@ -77,7 +77,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))
     pairs = pairs[:, ~among(pairs, exact)]
-    touching = pairs[:, shapely.dwithin(*facing(shapes, pairs), TOUCH)]
+    touching = pairs[:, within(shapes, pairs, TOUCH)]
     return Contacts(exact, touching, Segments(ends[loose], owner[loose]), shore, heaped)
 
 
@@ -140,16 +140,12 @@ def _run(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 def _overlap(shapes: Shapes, pairs: Pairs) -> Mask:
     """Whether one polygon of each pair reaches deeper into the other than is forgiven."""
-    area = shapely.area(shapes)[pairs].min(axis=0)
-    enough = np.minimum(2 * TOUCH**2, area / 2)
     bounds = shapely.bounds(shapes)[pairs]
-    common = (bounds[..., 2:].min(axis=0) - bounds[..., :2].max(axis=0)).clip(0).prod(axis=1)
-    deep: Mask = common > enough
-    first, second = facing(shapes, pairs[:, deep])
-    inside = shapely.covers(first, second)
-    crossing = ~inside & shapely.intersects(first, second)
-    inside[crossing] = (
-        shapely.area(shapely.intersection(first[crossing], second[crossing])) > enough[deep][crossing]
-    )
-    deep[deep] = inside
+    deep: Mask = (bounds[..., 2:].min(axis=0) > bounds[..., :2].max(axis=0)).all(axis=1)
+    pairs = detailed_first(shapes, pairs[:, deep])
+    inner, which = np.unique(pairs[1], return_inverse=True)
+    cores = shapely.buffer(shapes[inner], -TOUCH, quad_segs=2)
+    thin = shapely.is_empty(cores)
+    cores[thin] = shapely.point_on_surface(shapes[inner[thin]])
+    deep[deep] = shapely.intersects(shapes[pairs[0]], cores[which])
     return deep

@@ -10,13 +10,14 @@ from geockm.geometry.arrays import (
     Shapes,
     classes,
     distinct,
+    least,
     lengths,
     pair_keys,
     spanning,
 )
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.delaunay import delaunay_places
-from geockm.geometry.shapes import dots, facing
+from geockm.geometry.delaunay import SPOT, delaunay_places
+from geockm.geometry.shapes import anchors, dots, gap_lines
 
 DOTS = 20_000
 """About this many points along the shores show which shapes face each other."""
@@ -31,22 +32,20 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
         return NO_PAIRS
     coast = shapes[shore]
     step = max(shapely.length(coast).sum() / (DOTS + 4 * len(shore)), 1e-3)
-    xy, owner = map(
-        np.concatenate,
-        zip(dots(coast, step, DOTS), shapely.get_coordinates(coast, return_index=True), strict=True),
-    )
-    thinned = classes(owner, *(xy // step).T)[0]
-    xy, owner = xy[thinned], shore[owner[thinned]]
+    xy, owner = dots(coast, step, DOTS)
+    xy, owner = np.vstack([xy, anchors(coast)]), np.r_[shore[owner], shore]
 
     edges = delaunay_places(xy).links()
     edges = edges[:, np.not_equal(*mass[owner[edges]])]
     edges = edges[:, ~barriers.block(xy[edges.T])]
     # Measure the shapes themselves only where the points leave it open which gap is the shortest.
     length, strait = lengths(xy, edges), classes(pair_keys(mass[owner[edges]]))[1]
-    shortest = np.full(len(length), np.inf)
-    np.minimum.at(shortest, strait, length)
-    pairs = distinct(
-        owner[edges[:, length <= shortest[strait] + 3 * step]], known[:, np.not_equal(*mass[known])]
-    )
-    gaps = shapely.length(shapely.shortest_line(*facing(shapes, pairs)))
-    return pairs[:, spanning(mass[pairs], gaps.round(3))]
+    likely = length <= length[least(strait, length)][strait] + 3 * step
+    return shortest_joins(shapes, mass, distinct(owner[edges[:, likely]], known))
+
+
+def shortest_joins(shapes: Shapes, group: Index, pairs: Pairs) -> Pairs:
+    """The fewest of the pairs, with the narrowest gaps, that join all the groups they can."""
+    pairs = pairs[:, np.not_equal(*group[pairs])]
+    # Rounded, so that noise does not choose among equal gaps.
+    return pairs[:, spanning(group[pairs], shapely.length(gap_lines(shapes, pairs)).round(SPOT))]

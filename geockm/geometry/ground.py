@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import geopandas as gpd
 import numpy as np
@@ -18,18 +18,15 @@ from geockm.geometry.arrays import (
     Shapes,
     among,
     components,
-    distinct,
-    lengths,
-    spanning,
 )
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.delaunay import SPOT, unusual_length
-from geockm.geometry.gaps import join_masses
-from geockm.geometry.neighbours import Neighbours, find_neighbours
-from geockm.geometry.network import REACH
+from geockm.geometry.delaunay import SPOT
+from geockm.geometry.gaps import shortest_joins
+from geockm.geometry.neighbours import find_neighbours
+from geockm.geometry.network import build_network
 from geockm.geometry.outlines import dissolve, enclose
 from geockm.geometry.plane import Plane, near
-from geockm.geometry.shapes import TOUCH, anchors, facing, repaired
+from geockm.geometry.shapes import TOUCH, centroids, gap_lines, repaired, within
 from geockm.geometry.streets import follow_streets, walkable
 
 
@@ -44,7 +41,7 @@ class Ground:
     xy
         Centroids in metres.
     others
-        Areas of other plans, in metres, that outlines leave room for.
+        Areas of other plans that outlines leave room for.
     seams
         For polygons that tile the ground, the pairs that meet inexactly; None for other areas.
     links
@@ -59,7 +56,7 @@ class Ground:
     given: gpd.GeoSeries
     shapes: Shapes
     xy: Floats
-    others: Shapes
+    others: gpd.GeoSeries
     seams: Pairs | None
     links: NDArray[np.int32] | None
     leaps: Pairs
@@ -68,49 +65,39 @@ class Ground:
 
     def outlines(self, labels: ArrayLike) -> gpd.GeoSeries:
         """One outline per label in use, by rising label, in the input's CRS. -1 is no territory."""
-        used, label = np.unique(np.append(labels, -1), return_inverse=True)
-        label, count = label[:-1] - 1, len(used) - 1
-        if not count:
+        label = np.unique(np.append(labels, -1), return_inverse=True)[1][:-1] - 1
+        if label.max() < 0:
             return self.given.iloc[:0]
         if self.seams is None:
-            found = enclose(np.r_[self.shapes, self.others], np.r_[label, np.full(len(self.others), -1)])
-            return gpd.GeoSeries(
-                repaired(self.plane.restore(found).to_numpy(), polygons=True), crs=self.given.crs
-            )
-
-        # The input's own coordinates are dissolved, so that the outlines match the areas exactly.
-        given = shapely.force_2d(self.given.to_numpy())
-        area = self.seams[0, _within(label, self.seams)]
-        side = np.sqrt(shapely.area(self.shapes[area])).clip(1e-9)
-        width = np.zeros(count)
-        np.maximum.at(
-            width, label[area], np.sqrt(shapely.area(given[area])) * np.minimum(1.5 * TOUCH / side, 0.05)
-        )
-        found = dissolve(given, label, width)
-        for collapsed in np.flatnonzero(shapely.is_empty(found)):
-            trace = shapely.union_all(self.shapes[label == collapsed]).buffer(TOUCH / 2)
-            found[collapsed] = self.plane.restore(np.array([trace])).iloc[0]
-        return gpd.GeoSeries(found, crs=self.given.crs)
+            others = repaired(self.plane.project(self.others))
+            found = enclose(np.r_[self.shapes, others], np.r_[label, np.full(len(others), -1)])
+            found = self.plane.restore(found).to_numpy()
+        else:
+            cracked = self.seams[0, _inner(label, self.seams)]
+            found = dissolve(self.given.to_numpy(), self.shapes, label, cracked)
+            flat = np.flatnonzero(shapely.is_empty(found))
+            traces = [shapely.buffer(shapely.union_all(self.shapes[label == t]), TOUCH / 2) for t in flat]
+            found[flat] = self.plane.restore(np.array(traces, object)).to_numpy()
+        return gpd.GeoSeries(repaired(found, polygons=True), crs=self.given.crs)
 
     def crossings(self, labels: ArrayLike) -> tuple[Shapes, Index, Floats]:
         """The gaps without which a territory would fall apart: lines in metres, labels and lengths."""
         label = np.asarray(labels, np.intp)
-        leaps = self.leaps[:, _within(label, self.leaps)]
+        leaps = self.leaps[:, _inner(label, self.leaps)]
         if self.links is not None and leaps.size:
-            links = self.links.T[:, _within(label, self.links.T)]
+            links = self.links.T[:, _inner(label, self.links.T)]
             piece = components(len(label), links[:, ~among(links, leaps)])
-            leaps = leaps[:, np.not_equal(*piece[leaps])]
-            leaps = leaps[:, spanning(piece[leaps], shapely.distance(*facing(self.shapes, leaps)))]
-        lines = shapely.shortest_line(*facing(self.shapes, leaps))
-        open_ = shapely.length(lines) > TOUCH
-        return lines[open_], label[leaps[0, open_]], shapely.length(lines[open_])
+            leaps = shortest_joins(self.shapes, piece, leaps)
+        lines = gap_lines(self.shapes, leaps)
+        gap = shapely.length(lines)
+        return lines[gap > TOUCH], label[leaps[0, gap > TOUCH]], gap[gap > TOUCH]
 
 
-def _within(label: Index, pairs: NDArray[np.integer]) -> Mask:
+def _inner(label: Index, pairs: NDArray[np.integer]) -> Mask:
     """Which pairs lie within one territory."""
     a, b = label[pairs]
-    within: Mask = (a == b) & (a >= 0)
-    return within
+    inner: Mask = (a == b) & (a >= 0)
+    return inner
 
 
 def survey(
@@ -147,36 +134,36 @@ def survey(
     flat = plane.project(shapes)
     dimension = shapely.get_dimensions(flat)
     flat = repaired(flat)
-    xy = shapely.get_coordinates(shapely.centroid(flat))
-    if plane.crs is not None:
-        xy = xy.round(SPOT)  # so that the input's CRS leaves no trace in the plan
+    # To the millimetre, so that the input's CRS leaves no trace in the plan.
+    xy = centroids(flat) if plane.crs is None else centroids(flat).round(SPOT)
     label = None if labels is None else np.asarray(labels, np.intp)
-    nothing = np.empty(0, object)
-    fences = Barriers(nothing if barriers is None else plane.project(near(barriers, shapes).geometry))
-    spots = fences.ashore(anchors(flat)) if fences or streets is not None else xy
+    fences = Barriers(flat[:0] if barriers is None else plane.project(near(barriers, shapes).geometry))
+    street_m, notices = None, []
 
     found = find_neighbours(flat, xy, fences, label, points=dimension.min() == 0)
-    links = found.links[:, ~fences.separate(flat, spots, found.links)]
-    leaps, street_m, notices = found.leaps, None, []
+    if fences:
+        found = found.only(~fences.separate(flat, found.links))
     if streets is not None:
-        along = follow_streets(walkable(near(streets, shapes), plane), flat, spots, fences, label)
-        off_street = links[:, along.stranded[links].any(axis=0)]
-        links, street_m = distinct(along.links, off_street), along.metres
-        joins = join_masses(flat, components(len(xy), links), np.arange(len(xy)), NO_PAIRS, fences)
-        joins = joins[:, ~fences.separate(flat, spots, joins)]
-        links, leaps = distinct(links, joins), distinct(leaps[:, among(leaps, off_street)], joins)
+        network = build_network(walkable(near(streets, shapes), plane), flat, fences)
+        found, street_m, notices = follow_streets(network, flat, found, label)
     if max_gap is not None:
-        links = links[:, shapely.dwithin(*facing(flat, links), max(max_gap, TOUCH))]
-    leaps = leaps[:, among(leaps, links)] if contiguity else NO_PAIRS
+        found = found.only(within(flat, found.links, max(max_gap, TOUCH)))
+
+    if barriers is not None and not (fences and contiguity):
+        cause = "none lies near the areas" if contiguity else "territories may be in pieces"
+        notices.append(f"The barriers have no effect, since {cause}.")
+    if contiguity and (fences or max_gap is not None) and (cuts := components(len(xy), found.links).max()):
+        cause = " and ".join(["the barriers"] * bool(fences) + ["--max-gap"] * (max_gap is not None))
+        notices.append(f"With {cause}, the areas fall into {cuts + 1:,} parts that cannot share a territory.")
     return Ground(
-        plane,
-        shapes,
-        flat,
-        xy,
-        nothing if others is None else repaired(plane.project(others)),
-        found.seams if dimension.min() == 2 else None,
-        np.ascontiguousarray(links.T, np.int32) if contiguity else None,
-        leaps,
-        street_m,
-        tuple(notices),
+        plane=plane,
+        given=shapes,
+        shapes=flat,
+        xy=xy,
+        others=shapes.iloc[:0] if others is None else others,
+        seams=found.seams if dimension.min() == 2 else None,
+        links=np.ascontiguousarray(found.links.T, np.int32) if contiguity else None,
+        leaps=found.leaps if contiguity else NO_PAIRS,
+        street_m=street_m,
+        notices=tuple(notices),
     )

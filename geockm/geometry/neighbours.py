@@ -1,11 +1,22 @@
 """Which areas are neighbours where no streets are given."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, among, classes, components, distinct, lengths
+from geockm.geometry.arrays import (
+    Floats,
+    Index,
+    Mask,
+    Pairs,
+    Shapes,
+    among,
+    classes,
+    components,
+    distinct,
+    lengths,
+)
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
 from geockm.geometry.delaunay import SPOT, delaunay_places, unusual_length
@@ -29,6 +40,11 @@ class Neighbours(NamedTuple):
     links: Pairs
     leaps: Pairs
     seams: Pairs | None
+
+    def only(self, keep: Mask) -> Self:
+        """These neighbours without some of the links."""
+        links = self.links[:, keep]
+        return self._replace(links=links, leaps=self.leaps[:, among(self.leaps, links)])
 
 
 def find_neighbours(

@@ -9,7 +9,7 @@ from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, distin
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.shapes import TOUCH, segments
 
-REACH = 500.0
+REACH = 1000.0
 """An area farther than this many metres from any street is not attached to one."""
 
 
@@ -21,7 +21,7 @@ class Network(NamedTuple):
     stop: Index
 
 
-def build_network(lines: Shapes, shapes: Shapes, anchors: Floats, barriers: Barriers) -> Network:
+def build_network(lines: Shapes, shapes: Shapes, barriers: Barriers) -> Network:
     """Join the lines where they share a vertex or an end meets a line, and attach the areas."""
     ends, line = segments(lines)
     tree = shapely.STRtree(shapely.linestrings(ends))
@@ -30,6 +30,7 @@ def build_network(lines: Shapes, shapes: Shapes, anchors: Floats, barriers: Barr
     tip, met = tree.query(shapely.box(*(tips - TOUCH).T, *(tips + TOUCH).T))
     touches = np.hypot(*(_foot(tips[tip], ends[met]) - tips[tip]).T) <= TOUCH
     tip, met = tip[touches], met[touches]
+    anchors = barriers.anchors(shapes)
     area, street = _nearest_streets(tree, ends, shapes, anchors, barriers)
 
     # Every point of interest lies on a segment, and is a node; points that coincide are one node.
@@ -70,7 +71,7 @@ def _nearest_streets(
     within = shapely.dwithin(shapes[area], tree.geometries[segment], REACH)
     waiting = area[within]
     attach(waiting, segment[within])
-    for radius in REACH / np.array([16, 8, 4, 2, 1]):
+    for radius in REACH / np.array([32, 16, 8, 4, 2, 1]):
         waiting = waiting[street[waiting] < 0]
         found, segment = tree.query(points[waiting], "dwithin", distance=radius)
         attach(waiting[found], segment)

@@ -1,12 +1,14 @@
 """One outline per territory. Labels here run from 0 without gaps; -1 marks no territory."""
 
+from contextlib import suppress
+
 import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
 from geockm.geometry.delaunay import Mesh, triangulate, unusual_length
 from geockm.geometry.regions import regions, sites
-from geockm.geometry.shapes import anchors, collect, dots, multipolygons, repaired
+from geockm.geometry.shapes import anchors, collect, dots, repaired, rings
 
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""
@@ -14,26 +16,38 @@ STEP = 10.0
 CONCAVITY = 0.6
 """From 0, where an outline follows every inlet among its points, to 1, where it is convex."""
 
+NEAR = 2.5
+"""A border within this many margins of a territory's points is not trimmed."""
+
+CRACK = 1.5
+"""Cracks up to this many metres wide, or a twentieth of an area, are closed."""
+
 BATCH = 200
 """Territories that are dissolved in one call, and redone if any of them is no clean tiling."""
 
 
-def dissolve(shapes: Shapes, labels: Index, seams: Floats) -> Shapes:
-    """The union of each territory's polygons, with cracks up to its width in `seams` closed."""
-    used = labels >= 0
-    groups = collect(repaired(shapes[used], polygons=True), labels[used], len(seams))
+def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Shapes:
+    """The union of each territory's polygons, in their `given` coordinates so that the two match.
+
+    The areas in `cracked` meet others inexactly, and their territories have such cracks closed.
+    """
+    used, count = labels >= 0, labels.max() + 1
+    groups = collect(repaired(shapely.force_2d(given[used]), polygons=True), labels[used], count)
     outlines = np.empty_like(groups)
-    cracked = np.flatnonzero(seams)
-    grown = shapely.buffer(groups[cracked], seams[cracked] / 2, join_style="mitre")
-    outlines[cracked] = shapely.buffer(grown, -seams[cracked] / 2, join_style="mitre")
-    clean = np.flatnonzero(seams == 0)
+    clean = np.setdiff1d(np.arange(count), labels[cracked])
     for batch in np.split(clean, range(BATCH, len(clean), BATCH)):
-        try:
+        with suppress(shapely.GEOSException):
             outlines[batch] = shapely.coverage_union_all(groups[batch, None], axis=1)
-        except shapely.GEOSException:
-            continue
-    failed = ~shapely.is_valid(outlines)
-    outlines[failed] = shapely.union_all(groups[failed, None], axis=1)
+    left = ~shapely.is_valid(outlines)
+    outlines[left] = shapely.union_all(groups[left, None], axis=1)
+
+    # Half a crack in the given unit, which comparing an area with its image in metres reveals.
+    side, side_m = np.sqrt(shapely.area([given[cracked], metres[cracked]]))
+    half = np.zeros(count)
+    np.maximum.at(half, labels[cracked], side * CRACK / side_m.clip(20 * CRACK) / 2)
+    mend = (half > 0) & (np.bincount(rings(outlines)[1], minlength=count) > 1)
+    grown = shapely.buffer(outlines[mend], half[mend], join_style="mitre")
+    outlines[mend] = shapely.buffer(grown, -half[mend], join_style="mitre")
     return outlines
 
 
@@ -43,14 +57,19 @@ def enclose(shapes: Shapes, labels: Index) -> Shapes:
     xy, label = sites(np.vstack([anchors(shapes), xy]), np.r_[labels, labels[owner]])
     mesh = triangulate(xy)
     label = np.r_[label, [-1] * 4]
-    polygons, territory, reach = regions(mesh, label)
-    outlines = multipolygons(repaired(polygons, polygons=True), territory, labels.max() + 1)
+    outlines, corners, nearest = regions(mesh, label)
+    outlines = repaired(outlines, polygons=True)
 
     margin, piece = _margins_and_pieces(mesh, label, np.bincount(labels[labels >= 0]))
-    # A territory that is hemmed in by others needs no trimming, and in a town most are.
-    exposed = np.unique(territory[reach > 2 * margin[territory]])
-    chosen = np.isin(label, exposed)
-    hulls = _hulls(mesh.xy[chosen], np.searchsorted(exposed, label[chosen]), piece[chosen], margin[exposed])
+    # Borders near the points stay as they are, so a territory among others needs no trimming at all.
+    ray = corners - mesh.xy[nearest]
+    reach = np.hypot(*ray.T) / margin[label[nearest]]
+    exposed, close = np.unique(label[nearest[reach > NEAR]]), (reach > 0.6) & (reach <= NEAR)
+    drawn_in = corners[close] - ray[close] * 0.6 / reach[close, None]
+    xy, point = np.vstack([mesh.xy, drawn_in]), np.r_[np.arange(len(label)), nearest[close]]
+    chosen = np.isin(label[point], exposed)
+    xy, point = xy[chosen], point[chosen]
+    hulls = _hulls(xy, exposed.searchsorted(label[point]), piece[point], margin[exposed])
     outlines[exposed] = shapely.intersection(outlines[exposed], hulls)
     _keep_whole(outlines, shapes, labels)
     return outlines
@@ -68,8 +87,8 @@ def _margins_and_pieces(mesh: Mesh, label: Index, areas: Index) -> tuple[Floats,
     used = label >= 0
     variance = np.bincount(label[used], ((mesh.xy - centre[piece])[used] ** 2).sum(axis=1))
     radius = np.sqrt(variance / np.bincount(label[used]))
-    # About two thirds of the distance between the areas if they were evenly spread.
-    margin = radius * np.maximum(1.7 / np.sqrt(areas), 0.04)
+    # About half the distance between the areas if they were evenly spread.
+    margin = radius * np.maximum(1.4 / np.sqrt(areas), 0.04)
     # A territory on a single spot has no size to go by.
     spacing = np.median(length[length > 0.001]) if (length > 0.001).any() else 2 * STEP
     return np.where(margin > 0.001, margin, spacing / 2), piece

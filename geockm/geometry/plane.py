@@ -17,6 +17,9 @@ from geockm.geometry.arrays import Floats, Index, Shapes
 RIM = 12_700_000.0
 """Metres from the centre of the plane to the far side of the Earth."""
 
+STRAIGHT = 10_000.0
+"""A straight line of more metres than this is visibly bent in another CRS."""
+
 SURROUNDINGS = 2_000.0
 """Metres around a set of areas within which streets and barriers can matter to it."""
 
@@ -54,13 +57,14 @@ class Plane:
         # Staying on the input's own datum needs no grid files, and can be undone exactly.
         globe = source.geodetic_crs.to_2d()
         radians = globe.axis_info[0].unit_conversion_factor
-        xy = shapely.get_coordinates(shapely.centroid(shapes.to_numpy()))
+        # Corners, since the centroid of a shape that is cut at the antimeridian lies half a world away.
+        xy = shapely.bounds(shapes.to_numpy()).reshape(-1, 2)
         angles = np.array(_transformer(source, globe).transform(*xy.T)) * radians
         lon, lat = angles[:, np.isfinite(angles).all(axis=0)]
         # Directions can be averaged across the antimeridian and around a pole; longitudes cannot.
         rays = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
         x, y, z = rays.sum(axis=0)
-        lon0, lat0 = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(3).tolist()
+        lon0, lat0 = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2).tolist()
         farthest = np.min(rays @ [x, y, z] / max(np.linalg.norm([x, y, z]), 1e-9), initial=1)
         wraps = bool(lon.max(initial=0) < np.pi + 1e-9)
         return cls(
@@ -78,11 +82,26 @@ class Plane:
 
     def restore(self, shapes: Shapes) -> gpd.GeoSeries:
         """Bring shapes in metres back to the input's CRS, cut in two at the antimeridian."""
-        restored = shapely.transform(np.asarray(shapes, object), self._backward)
+        shapes = np.array(shapes, object)
+        if self.crs is None:
+            return gpd.GeoSeries(shapes, crs=self.source)
+        long = shapely.length(shapes) > STRAIGHT
+        shapes[long] = shapely.segmentize(shapes[long], STRAIGHT)
+        if self._turn:
+            self._open_at_poles(shapes)
+        shapes = shapely.transform(shapes, self._backward)
         if self._turn and self.wraps:
-            for position in np.flatnonzero((abs(shapely.bounds(restored)[:, ::2]) > self._turn / 2).any(1)):
-                restored[position] = _wrap(restored[position], self._turn)
-        return gpd.GeoSeries(restored, crs=self.source)
+            beyond = (abs(shapely.bounds(shapes)[:, ::2]) > self._turn / 2).any(axis=1)
+            shapes[beyond] = [_wrap(shape, self._turn) for shape in shapes[beyond]]
+        return gpd.GeoSeries(shapes, crs=self.source)
+
+    def _open_at_poles(self, shapes: Shapes) -> None:
+        """Slit polygons from each pole away from the centre, where longitudes jump by a turn."""
+        for side in (-1, 1):
+            pole = self._forward(np.array([[self.middle, side * self._turn / 4]]))[0, 1]
+            slit = shapely.box(-0.01, pole - side * 0.01, 0.01, side * 2 * RIM)
+            hit = (shapely.get_dimensions(shapes) == 2) & shapely.intersects(slit, shapes)
+            shapes[hit] = shapely.segmentize(shapes[hit] - slit, shapely.length(shapes[hit]) / 1000)
 
     @cached_property
     def _projection(self) -> pyproj.Transformer:
@@ -104,8 +123,6 @@ class Plane:
         return metres
 
     def _backward(self, xy: Floats) -> Floats:
-        if self.crs is None:
-            return xy
         inside = xy * (RIM / np.hypot(*xy.T).clip(RIM))[:, None]
         x, y = self._projection.transform(*inside.T, direction="INVERSE")
         if self._turn:

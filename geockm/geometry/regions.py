@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, cross, matrix, spread
 from geockm.geometry.delaunay import SPOT, Mesh
+from geockm.geometry.shapes import multipolygons
 
 
 def sites(xy: Floats, labels: Index) -> tuple[Floats, Index]:
@@ -22,11 +23,10 @@ def sites(xy: Floats, labels: Index) -> tuple[Floats, Index]:
     return xy[keep] + (radius * [np.cos(angle), np.sin(angle)]).T, labels[keep]
 
 
-def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Index, Floats]:
-    """The Voronoi cells of each label from 0, dissolved.
+def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Floats, Index]:
+    """The dissolved Voronoi cells of each label from 0, their corners, and each corner's point.
 
-    Returns the polygons, their labels, and how far each one's border strays from the points. Only
-    the borders are ever built, which is many times quicker than dissolving the cells.
+    Only the borders are ever built, which is many times quicker than dissolving the cells.
     """
     differ = labels[mesh.tail] != labels[mesh.head]
     side = np.flatnonzero(differ & (labels[mesh.tail] >= 0))
@@ -46,9 +46,7 @@ def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Index, Floats]:
     first, patch = classes(patch)
     shells_first = np.lexsort([-np.maximum.reduceat(corners[:, 0], starts), patch])
     polygons = shapely.polygons(rings[shells_first], indices=patch[shells_first])
-    reach = np.zeros(len(polygons))
-    np.maximum.at(reach, patch[ring], np.hypot(*(corners - mesh.xy[inside]).T))
-    return polygons, labels[inside[starts[first]]], reach
+    return multipolygons(polygons, labels[inside[starts[first]]], labels.max() + 1), corners, inside
 
 
 def _cycles(following: Index) -> tuple[Index, Index]:

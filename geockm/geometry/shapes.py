@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, spread
+from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, least, spread
 
 TOUCH = 1.02
 """Shapes this many metres apart touch: one metre, and a little for the error of any projection."""
@@ -76,18 +76,22 @@ def collect(shapes: Shapes, group: Index, groups: int) -> Shapes:
     return collections
 
 
+def centroids(shapes: Shapes) -> Floats:
+    """The coordinates of each shape's centroid."""
+    points = (shapely.get_type_id(shapes) == shapely.GeometryType.POINT).all()
+    xy: Floats = shapely.get_coordinates(shapes if points else shapely.centroid(shapes))
+    return xy
+
+
 def anchors(shapes: Shapes) -> Floats:
-    """A point on each shape: its centroid if that lies inside, or the middle of a line."""
-    points = shapely.centroid(shapes)
-    dimension = shapely.get_dimensions(shapes)
+    """A point on each shape: its centroid if that lies inside, or the middle of its longest line."""
+    xy, dimension = centroids(shapes), shapely.get_dimensions(shapes)
     outside = np.flatnonzero(dimension == 2)
-    outside = outside[~shapely.contains(shapes[outside], points[outside])]
-    points[outside] = shapely.point_on_surface(shapes[outside])
+    outside = outside[~shapely.contains_xy(shapes[outside], *xy[outside].T)]
+    xy[outside] = centroids(shapely.point_on_surface(shapes[outside]))
     lines, owner = parts(shapes[dimension == 1], 1)
-    points[np.flatnonzero(dimension == 1)[owner]] = shapely.line_interpolate_point(
-        lines, 0.5, normalized=True
-    )
-    xy: Floats = shapely.get_coordinates(points)
+    longest = lines[least(owner, -shapely.length(lines))]
+    xy[dimension == 1] = centroids(shapely.line_interpolate_point(longest, 0.5, normalized=True))
     return xy
 
 
@@ -106,9 +110,21 @@ def dots(shapes: Shapes, step: float, most: int) -> tuple[Floats, Index]:
     return ends[segment, 1] * (1 - back) + ends[segment, 0] * back, owner[dotted]
 
 
-def facing(shapes: Shapes, pairs: Pairs) -> tuple[Shapes, Shapes]:
-    """The shapes of each pair, the more detailed first and indexed, which makes measuring quick."""
-    size = shapely.get_num_coordinates(shapes[pairs])
-    first, second = shapes[np.where(size[0] >= size[1], pairs, pairs[::-1])]
-    shapely.prepare(first[size.max(axis=0) > DETAILED])
-    return first, second
+def detailed_first(shapes: Shapes, pairs: Pairs) -> Pairs:
+    """Put the more detailed shape of each pair first and index it, which makes measuring quick."""
+    size = shapely.get_num_coordinates(shapes)
+    pairs = np.where(size[pairs[0]] >= size[pairs[1]], pairs, pairs[::-1])
+    shapely.prepare(shapes[pairs[0, size[pairs[0]] > DETAILED]])
+    return pairs
+
+
+def within(shapes: Shapes, pairs: Pairs, metres: float) -> Mask:
+    """Which pairs of shapes are at most so far apart, edge to edge."""
+    close: Mask = shapely.dwithin(*shapes[detailed_first(shapes, pairs)], metres)
+    return close
+
+
+def gap_lines(shapes: Shapes, pairs: Pairs) -> Shapes:
+    """The shortest line between the shapes of each pair."""
+    lines: Shapes = shapely.shortest_line(*shapes[detailed_first(shapes, pairs)])
+    return lines
