@@ -1,7 +1,7 @@
 """The commands as functions. They take the options of `geockm.options` as keywords."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
@@ -10,8 +10,9 @@ import pandas as pd
 from geockm import pipeline
 from geockm.errors import InputError, NoPlanError
 from geockm.options import Options, ReplanOptions, Source, SweepOptions
-from geockm.pipeline import earlier, memory, rows
+from geockm.pipeline import earlier, rows
 from geockm.pipeline.job import Job, read_job
+from geockm.pipeline.memory import AnyOptions, with_memory
 from geockm.plan import Plan
 
 P = ParamSpec("P")
@@ -80,7 +81,7 @@ def check(areas: "Source | Plan", **keywords: object) -> Plan:
     Plan
         The same territories with fresh outlines and loads, their `faults`, and the `lower_bound`.
     """
-    options, said = _with_memory(Options, keywords, areas)
+    options, said = with_memory(Options, keywords, areas)
     return _judge(areas, _limited(options), said)
 
 
@@ -99,8 +100,7 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
     Plan
         A valid plan, with what has `moved`. One that was valid already comes back untouched.
     """
-    previous = keywords.get("from_")
-    options, said = _with_memory(ReplanOptions, keywords, areas, previous)
+    options, said = with_memory(ReplanOptions, keywords, areas)
     job = _read(areas, _limited(options), said)
     if options.from_ is None:
         before = earlier.own_territories(job.areas, options, ", or give the earlier plan with --from")
@@ -140,7 +140,7 @@ def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
 
 def open_plan(areas: Source, **keywords: object) -> Plan:
     """Like `check`, for showing a plan rather than judging it: no limit is required."""
-    return _judge(areas, *_with_memory(Options, keywords, areas, strict=False))
+    return _judge(areas, *with_memory(Options, keywords, areas, strict=False))
 
 
 def _judge(areas: "Source | Plan", options: Options, said: str) -> Plan:
@@ -148,27 +148,7 @@ def _judge(areas: "Source | Plan", options: Options, said: str) -> Plan:
     return pipeline.judge_plan(job, options, earlier.own_territories(job.areas, options))
 
 
-O = TypeVar("O", bound=Options)  # noqa: E741 - a type variable
-
-
-def _with_memory(
-    kind: type[O],
-    keywords: Mapping[str, Any],
-    areas: "Source | Plan",
-    previous: object = None,
-    *,
-    strict: bool = True,
-) -> tuple[O, str]:
-    """The options of a run that starts from a plan, and a notice of those that the plan supplied."""
-    kind.checked(keywords)
-    given = {name: value for name, value in keywords.items() if value is not None}
-    saved = memory.recalled(areas if previous is None else previous, given, strict=strict)
-    if previous is not None:
-        saved.pop("crs", None)  # that is a fact about the plan's file, not about these areas
-    return kind.checked(saved | given), memory.in_words(saved)
-
-
-def _limited(options: O) -> O:
+def _limited(options: AnyOptions) -> AnyOptions:
     if all(getattr(options, name) is None for name in ("capacity", "territories", "roster", "max_radius")):
         raise InputError(
             "Say how much one postman can take, as in --capacity 150. Or give the number of postmen with "

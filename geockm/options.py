@@ -212,3 +212,21 @@ def files_read(areas: object, keywords: Mapping[str, Any]) -> tuple[Path, ...]:
     return tuple(
         Path(file).expanduser().absolute() for file in (areas, *named) if isinstance(file, str | os.PathLike)
     )
+
+
+def flag_of(name: str) -> str:
+    """The command line's name for a keyword."""
+    declared = next(option.metadata["flag"] for option in fields(ReplanOptions) if option.name == name)
+    return str(declared or f"--{name.replace('_', '-')}")
+
+
+def as_typed(name: str, value: object) -> str:
+    """A keyword and its value as one would type them on the command line, for a message."""
+    flag = flag_of(name)
+    if name == "capacity" and isinstance(value, Mapping):
+        return " ".join(f"{flag} {demand}{demand and '='}{most:.12g}" for demand, most in value.items())
+    if isinstance(value, bool):
+        return flag if value else f"--no-{flag[2:]}"
+    if isinstance(value, float):
+        return f"{flag} {value:.12g}"
+    return f"{flag} {value}".strip() if isinstance(value, str | int | os.PathLike) else flag

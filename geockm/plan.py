@@ -181,7 +181,7 @@ class Plan:
         return list(write_handouts(self, Path(path).expanduser(), force=force))
 
     def __repr__(self) -> str:
-        return f"<Plan: {report.headline(self)}>"
+        return f"<Plan areas={len(self.areas)} postmen={self.postmen} faults={len(self.faults)}>"
 
     def _repr_html_(self) -> str:
         return report.as_html(self)

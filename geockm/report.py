@@ -74,10 +74,9 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 def headline(plan: Plan) -> str:
     """The plan in a few words."""
     crew = counted(plan.postmen, "postman", "postmen")
-    if plan.postmen != plan.n_territories:
-        crew += f" in {counted(plan.n_territories, 'territory', 'territories')}"
-    faults = f", with {counted(len(plan.faults), 'fault')}" if plan.faults else ""
-    return f"{crew} for {counted(len(plan.areas), 'area')}{faults}"
+    territories = counted(plan.n_territories, "territory", "territories")
+    verdict = "A valid plan" if plan.valid else f"Not a valid plan, with {counted(len(plan.faults), 'fault')}"
+    return f"{verdict}: {crew} for {counted(len(plan.areas), 'area')} in {territories}"
 
 
 def as_text(plan: Plan) -> str:
@@ -109,9 +108,10 @@ def tabulate(table: pd.DataFrame) -> str:
     """A table of groups, or of a sweep's rows, as text."""
     styles = {"distance": _length, "silhouette": "{:.2f}".format}
     columns = []
-    for title, values in zip(map(str, table), (values for _, values in table.items()), strict=True):
-        style = styles.get(title, figure) if values.dtype.kind in "iuf" else str
-        cells = [title.replace("_", " "), *values.astype(object).map(style, na_action="ignore").fillna("-")]
+    for title, values in table.items():
+        style = styles.get(str(title), figure) if values.dtype.kind in "iuf" else str
+        written = ("-" if blank else style(value) for value, blank in zip(values, values.isna(), strict=True))
+        cells = [str(title).replace("_", " "), *written]
         width = max(map(len, cells))
         columns.append([cell.ljust(width) if style is str else cell.rjust(width) for cell in cells])
     return "\n".join("  " + "  ".join(line) for line in zip(*columns, strict=True))
@@ -131,7 +131,7 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
     if len(gaps := plan.crossings["length_m"]):
         yield (
             "Crossings",
-            f"{counted(len(gaps), 'gap')} within territories, the longest {_length(gaps.max())}",
+            f"{len(gaps):,} (gaps within a territory), the longest {_length(gaps.max())}",
         )
     if (moved := plan.moved) is not None:
         share = f"{len(moved) / len(plan.areas):.1%}"
@@ -151,12 +151,14 @@ def _bound(plan: Plan) -> str:
     if plan.is_minimal:
         return f"{bound}, so this is the proven minimum"
     if gap < 0:
-        return f"{bound}, so a valid plan needs at least {gap * -1:,} more"
+        return f"{bound}, so a valid plan needs at least {-gap:,} more"
     if gap == 0:
         return f"{bound}, as many as this plan has"
     if "territories" in plan.options:
         return f"{bound}; the number of postmen was given"
-    return f"{bound}, a gap of {gap:,} ({gap / plan.lower_bound:.1%}): no plan saves more than that"
+    return (
+        f"{bound}, a gap of {gap:,} ({gap / plan.lower_bound:.1%}): at most that many postmen could be saved"
+    )
 
 
 def _loads(territories: pd.DataFrame, suffix: str) -> str:

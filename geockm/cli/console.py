@@ -49,7 +49,7 @@ def conclude(
 
 @contextmanager
 def progress_display(quiet: bool) -> Iterator[Progress]:
-    """Show stages on standard error: as moving bars on a terminal, and elsewhere as a few plain lines."""
+    """Show stages on standard error: as a moving bar on a terminal, and elsewhere as a few plain lines."""
     if quiet:
         yield lambda _stage, _share: None
     elif sys.stderr.isatty():
@@ -92,10 +92,10 @@ def _bars() -> Iterator[Progress]:
         def progress(stage: str, share: float | None) -> None:
             with lock:
                 if stage not in stages:
-                    for earlier in stages.values():
-                        bars.update(earlier, total=1, completed=1)
                     stages[stage] = bars.add_task(stage, total=None)
-                if share is not None and not bars.tasks[stages[stage]].finished:
+                for other in stages.values():
+                    bars.update(other, visible=other == stages[stage])
+                if share is not None:
                     bars.update(stages[stage], total=1, completed=min(share, 0.99))
 
         yield progress

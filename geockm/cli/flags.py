@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from geockm.errors import InputError
-from geockm.options import MAIN, POSITIVE, SWITCH, Limits, Options, Reading, Rule, Search
+from geockm.options import MAIN, POSITIVE, SWITCH, Limits, Options, Reading, Rule, Search, flag_of
 
 Callback = Callable[[click.Context, click.Parameter, Any], object]
 
@@ -79,7 +79,7 @@ COMMON = [
 
 def _api_flag(option: Field[Any]) -> Flag:
     rule: Rule = option.metadata["rule"]
-    flag = option.metadata["flag"] or f"--{option.name.replace('_', '-')}"
+    flag = flag_of(option.name)
     section = next((title for title, kind in _SECTIONS.items() if hasattr(kind, option.name)), "Reading")
     settings: dict[str, Any] = {"help": option.metadata["help"], "default": None}
     if rule is SWITCH:

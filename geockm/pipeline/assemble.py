@@ -12,7 +12,7 @@ from geockm.core.problem import NONE, Floats
 from geockm.errors import counted, first_few
 from geockm.options import STREET_M, Options
 from geockm.pipeline import naming
-from geockm.pipeline.columns import BEFORE, MOVED_FROM, TERRITORY, with_columns
+from geockm.pipeline.columns import BEFORE, MOVED_FROM, TERRITORY, namesake, with_columns
 from geockm.pipeline.job import Job
 from geockm.pipeline.memory import remember
 from geockm.pipeline.messages import fault_message
@@ -122,7 +122,7 @@ class Assembly:
 
     @property
     def _from_own_column(self) -> bool:
-        return str(self.column).strip().casefold() == TERRITORY
+        return self.column is not None and self.column == namesake(self.split.job.areas.frame, TERRITORY)
 
     @property
     def _same_plan(self) -> bool:
@@ -131,8 +131,9 @@ class Assembly:
     def _columns(self) -> dict[str, object]:
         job, names, (before, after) = self.split.job, self._naming[0], self._codes
         columns: dict[str, object] = {}
-        has_own = TERRITORY in job.areas.frame.columns.astype("str").str.strip().str.casefold()
-        if self._moved is not None and (self._from_own_column or not has_own):
+        if self._moved is not None and (
+            self._from_own_column or namesake(job.areas.frame, TERRITORY) is None
+        ):
             columns[BEFORE] = naming.named(names, before)
         # Judging changes no name, not even that of a row without geometry.
         columns[TERRITORY] = naming.named(names, after if self.searched else before)

@@ -5,58 +5,58 @@ from itertools import count, takewhile
 from typing import NamedTuple
 
 import geopandas as gpd
-import pandas as pd
 
+from geockm.inputs.columns import attributes, fold
 from geockm.options import STREET_M
 
 TERRITORY, BEFORE, MOVED_FROM = "territory", "territory_before", "moved_from"
+_ORDER = (BEFORE, TERRITORY, MOVED_FROM, STREET_M)
 
 
 class Labelled(NamedTuple):
-    """The areas with the plan's columns, and the new name of each input column that had to give way."""
+    """The areas with the plan's columns, and the new name (or None) of each column that gave way."""
 
     frame: gpd.GeoDataFrame
     renamed: dict[str, str | None]
     notices: list[str]
 
 
+def namesake(frame: gpd.GeoDataFrame, name: str) -> str | None:
+    """The column that readers would take for the one called `name`."""
+    found = [column for column in attributes(frame) if fold(column) == fold(name)]
+    return name if name in found else next(iter(found), None)
+
+
 def with_columns(frame: gpd.GeoDataFrame, added: Mapping[str, object], *, same_plan: bool) -> Labelled:
-    """Append the `added` columns, of which one is ``territory``.
+    """Append the `added` columns, in place of those from an earlier run.
 
     Parameters
     ----------
     same_plan
-        Whether that is just the input's own ``territory``, so that its history stays as it is.
+        Whether the added ``territory`` is just the input's own, so that its history stays as it is.
     """
-    titles = {column: str(column).strip().casefold() for column in frame.columns}
-    own = next((column for column, title in titles.items() if title == TERRITORY), None)
-    written = _written_by_geockm(list(frame.columns.drop(frame.active_geometry_name)))
-    renamed: dict[str, str | None] = {}
-    if same_plan:
-        stale = [name for name in written if name in added and name != TERRITORY]
-        frame = frame.drop(columns=stale).rename(columns={own: TERRITORY})
-        written = [TERRITORY]
-    else:
-        if own is not None:
-            added = {BEFORE: frame[own].array, **added}
-        stale = [name for name in written if name not in (TERRITORY, STREET_M) or name in added]
-        renamed = dict.fromkeys(stale) | ({} if own is None else {own: BEFORE})
-        frame = frame.drop(columns=list(renamed))
-        written = []
-    notices = []
-    for column in frame.columns:
-        if (title := titles.get(column)) in added and column not in written:
-            renamed[column] = next(n for i in count(2) if (n := f"{title}_{i}") not in titles.values())
-            frame = frame.rename(columns={column: renamed[column]})
-            notices.append(f"The input's column {column!r} is kept as {renamed[column]!r}.")
-    return Labelled(frame.assign(**added), renamed, notices)
+    renamed: dict[str, str | None] = {
+        name: name if same_plan or name == STREET_M else None for name in _from_earlier_run(frame)
+    }
+    if (own := namesake(frame, TERRITORY)) is not None:
+        renamed[own] = TERRITORY if same_plan else BEFORE
+    columns = {new: frame[old].array for old, new in renamed.items() if new} | dict(added)
+    frame, notices = frame.drop(columns=list(renamed)), []
+    for name in columns:
+        while (clash := namesake(frame, name)) is not None:
+            renamed[clash] = next(free for n in count(2) if namesake(frame, free := f"{name}_{n}") is None)
+            frame = frame.rename(columns={clash: renamed[clash]})
+            notices.append(f"The input's column {clash!r} is kept as {renamed[clash]!r}.")
+    return Labelled(
+        frame.assign(**{name: columns[name] for name in _ORDER if name in columns}), renamed, notices
+    )
 
 
-def _written_by_geockm(columns: pd.Index | list[object]) -> list[str]:
-    """Those of the columns that an earlier run added. They are known by standing around ``territory``."""
-    columns = list(columns)
+def _from_earlier_run(frame: gpd.GeoDataFrame) -> list[str]:
+    """The columns that geockm added, known by their place beside ``territory``, as a CSV bears no mark."""
+    columns = attributes(frame)
     if TERRITORY not in columns:
         return []
     at = columns.index(TERRITORY)
-    after = takewhile((MOVED_FROM, STREET_M).__contains__, columns[at + 1 :])
-    return [*[BEFORE] * (at > 0 and columns[at - 1] == BEFORE), TERRITORY, *map(str, after)]
+    after = takewhile(lambda column: column in (MOVED_FROM, STREET_M), columns[at + 1 :])
+    return [*(column for column in columns[:at][-1:] if column == BEFORE), *after]

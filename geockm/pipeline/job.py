@@ -11,6 +11,7 @@ import pandas as pd
 from geockm import inputs
 from geockm.core.problem import NONE, Ints
 from geockm.errors import InputError
+from geockm.inputs.columns import fold
 from geockm.options import COUNT, MAIN, STREET_M, Options, Source, files_read
 
 LAYERS = ("streets", "barriers")
@@ -24,8 +25,8 @@ class Job:
     ----------
     demands
         Each demand's real name, with the name under which the options give its capacity.
-    by
-        The real name of the column that makes the groups.
+    columns
+        The real names of the columns that ``id``, ``lock``, ``together`` and ``by`` give.
     group
         Per area, its group's position in `groups`, or NONE if it has no geometry.
     groups
@@ -36,14 +37,23 @@ class Job:
     demands: dict[str, str]
     roster: inputs.Roster | None
     layers: dict[str, gpd.GeoDataFrame]
-    by: str | None
+    columns: dict[str, str]
     group: Ints
     groups: pd.Index
     sources: tuple[Path, ...]
 
+    @property
+    def by(self) -> str | None:
+        """The column that makes the groups."""
+        return self.columns.get("by")
+
+    def given(self, options: Options) -> dict[str, float]:
+        """The options' capacity for each demand; infinite where they have none."""
+        return {name: options.capacities.get(key, inf) for name, key in self.demands.items()}
+
     def capacities(self, options: Options) -> dict[str, float]:
-        """The most that any postman can take of each demand; infinite where there is no limit."""
-        given = np.array([options.capacities.get(key, inf) for key in self.demands.values()])
+        """The most that any postman can take of each demand, which a roster may lower."""
+        given = np.array(list(self.given(options).values()))
         most = given if self.roster is None else np.minimum(given, self.roster.capacity.max(axis=0))
         return dict(zip(self.demands, most.tolist(), strict=True))
 
@@ -72,13 +82,18 @@ def read_job(source: Source, options: Options) -> Job:
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
         raise
-    columns = map(str, areas.demand)
-    demands = {STREET_M if key in measured else next(columns): key for key in typed}
-    by = options.by and areas.column(options.by)
+    real = map(str, areas.demand)
+    demands = {STREET_M if key in measured else next(real): key for key in typed}
+    columns = {
+        key: areas.column(name) for key in ("id", "lock", "together", "by") if (name := getattr(options, key))
+    }
+    by = columns.get("by")
     roster = None if options.roster is None else inputs.read_roster(options.roster, list(demands), by)
     files = {name: file for name in LAYERS if (file := getattr(options, name)) is not None}
     layers = {name: inputs.read_layer(file, areas.frame.crs, name) for name, file in files.items()}
-    return Job(areas, demands, roster, layers, by, *_grouped(areas, by), files_read(source, vars(options)))
+    return Job(
+        areas, demands, roster, layers, columns, *_grouped(areas, by), files_read(source, vars(options))
+    )
 
 
 def natural_order(names: pd.Index) -> np.ndarray:
@@ -93,19 +108,15 @@ def _typed_demands(options: Options) -> dict[str, str]:
     main = COUNT if options.count else options.demand
     if main or MAIN in options.capacities or not typed:
         main = main or "demand"
-        same = [] if MAIN in options.capacities else [key for key in typed if _plain(key) == _plain(main)]
+        same = [] if MAIN in options.capacities else [key for key in typed if fold(key) == fold(main)]
         typed = {same[0] if same else MAIN: main} | typed
-    if len({_plain(name) for name in typed.values()}) < len(typed):
+    if len({fold(name) for name in typed.values()}) < len(typed):
         raise InputError(f"--capacity is given twice for one demand ({', '.join(typed.values())}). Drop one.")
     return typed
 
 
-def _plain(name: str) -> str:
-    return name.strip().casefold()
-
-
 def _is_street_m(name: str) -> bool:
-    return _plain(name) == STREET_M
+    return fold(name) == fold(STREET_M)
 
 
 def _grouped(areas: inputs.Areas, by: str | None) -> tuple[Ints, pd.Index]:

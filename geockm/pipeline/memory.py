@@ -1,107 +1,103 @@
 """The columns and limits that a plan remembers, so that later commands need not repeat them."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from math import inf
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from geockm.errors import InputError
-from geockm.options import MAIN, Limits, Options
+from geockm.inputs.columns import fold
+from geockm.options import COUNT, MAIN, Limits, Options, as_typed
 from geockm.outputs.record import recall
 from geockm.pipeline.job import LAYERS, Job
 from geockm.plan import Plan
 
-_KEPT = [
-    option
-    for option in fields(Options)
-    if option.name in {"demand", "count", "id", "allow_missing", "crs", *(o.name for o in fields(Limits))}
-]
+AnyOptions = TypeVar("AnyOptions", bound=Options)
 
-# A keyword that is given displaces its remembered value, and also these.
-_DISPLACES = {
-    "demand": ("count",),
-    "count": ("demand",),
-    "capacity": ("territories",),
-    "roster": ("territories",),
-}
+_KEPT = ("demand", "count", "id", "allow_missing", "crs", *(option.name for option in fields(Limits)))
+
+# A keyword that is given displaces its remembered value, and also one of these.
+_DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
 
 
 def remember(job: Job, options: Options, renamed: Mapping[str, str | None]) -> dict[str, Any]:
     """What a plan made with `options` remembers, in JSON's types and without any folder's name."""
-    values = {option.name: getattr(options, option.name) for option in _KEPT}
-    first, *further = job.demands
-    capacities = {name: most for name, most in job.capacities(options).items() if most < float("inf")}
-    if capacities or job.roster is not None:
+    values = {name: getattr(options, name) for name in _KEPT}
+    first = next(iter(job.demands))
+    limited = {
+        MAIN if name == first else name: most for name, most in job.given(options).items() if most < inf
+    }
+    values["capacity"] = limited if limited.keys() - {MAIN} else limited.get(MAIN)
+    if limited or job.roster is not None:
         values["territories"] = None  # a later plan may need one postman more
-    main = {MAIN if name == first else name: most for name, most in capacities.items()}
-    values["capacity"] = main or None if further else main.get(MAIN)
-    values["demand"] = None if options.count else first
+    columns = job.columns | ({} if options.count else {"demand": first})
+    values |= {name: renamed.get(column, column) for name, column in columns.items()}
     values["crs"] = "planar" if job.areas.frame.crs is None else None
     values["roster"] = _roster_table(job)
     for name in job.layers:
         values[name] = Path(values[name]).name if isinstance(values[name], str | PathLike) else ""
-    for name in ("demand", "id", "lock", "together", "by"):
-        column = values[name] if name == "demand" or not values[name] else job.areas.column(values[name])
-        values[name] = renamed.get(column, column)
-    return {option.name: values[option.name] for option in _KEPT if values[option.name] != option.default}
+    return {name: value for name, value in values.items() if value != getattr(Options, name)}
 
 
-def recalled(plan: object, given: Mapping[str, Any], *, strict: bool = True) -> dict[str, Any]:
-    """The keywords that `plan` remembers, as far as the `given` ones leave them standing.
+def with_memory(
+    kind: type[AnyOptions], keywords: Mapping[str, Any], areas: object, *, strict: bool = True
+) -> tuple[AnyOptions, str]:
+    """The options of a run that starts from a plan, and a notice of those that the plan supplied.
 
     A plan knows its streets and barriers only by file name. One that is not found is an error if
     `strict`, since the plan would be judged by other neighbours than it was made with.
     """
-    if given.get("forget") or not isinstance(plan, Plan | str | PathLike):
-        return {}
+    options = kind.checked(keywords)
+    given = {name: value for name, value in keywords.items() if value is not None}
+    plan = given.get("from_", areas)
+    if options.forget or not isinstance(plan, Plan | str | PathLike):
+        return options, ""
     saved = plan.options if isinstance(plan, Plan) else recall(Path(plan).expanduser())
-    displaced = {*given, *(other for name in given for other in _DISPLACES.get(name, ()))}
-    if isinstance(given.get("capacity"), Mapping) and MAIN not in given["capacity"]:
-        displaced |= {"demand", "count"}
-    kept = {o.name: saved[o.name] for o in _KEPT if o.name in saved and o.name not in displaced}
+    displaced = {*given, *map(_DISPLACES.get, given)}
+    kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
+    if plan is not areas:
+        kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
+    if capacity := _standing_capacities(saved, options):
+        kept["capacity"] = capacity
+    if (capacity := options.capacities | capacity) and MAIN not in capacity:
+        kept = {name: value for name, value in kept.items() if name not in ("demand", "count")}
+    said = " ".join(as_typed(name, value) for name, value in kept.items())
     if "roster" in kept:
         kept["roster"] = pd.DataFrame(kept["roster"])
     for name in kept.keys() & LAYERS:
-        kept[name] = (
-            plan.layers[name] if isinstance(plan, Plan) else _beside(Path(plan).expanduser(), kept[name])
-        )
+        kept[name] = plan.layers[name] if isinstance(plan, Plan) else _beside(Path(plan), kept[name])
         if kept[name] is None and strict:
             raise InputError(
                 f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is neither beside it "
                 f"nor in this folder. Give --{name} again, or --forget to drop all that the plan remembers."
             )
-    return kept
+    options = replace(kind.checked(kept | given), capacity=capacity or None)
+    return options, said and f"As the plan remembers: {said}."
 
 
-def in_words(saved: Mapping[str, Any]) -> str:
-    """A notice of the keywords that were recalled, as they would be typed."""
-    words = []
-    for name, value in saved.items():
-        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
-        if isinstance(value, Mapping):
-            words += [f"{flag} {demand}{demand and '='}{most:.12g}" for demand, most in value.items()]
-        elif isinstance(value, bool | pd.DataFrame | None):
-            words += [flag] * (value is not None)
-        else:
-            words.append(f"{flag} {value:.12g}" if isinstance(value, float) else f"{flag} {value}")
-    return f"As the plan remembers: {' '.join(words)}." if words else ""
+def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str, float]:
+    """The remembered capacities of demands that are given none now. Raising one must not lift the others."""
+    main = COUNT if options.count else options.demand or saved.get("demand", COUNT)
+    named = {fold(name or main) for name in options.capacities}
+    capacities = Options.checked({"capacity": saved.get("capacity")}).capacities
+    return {name: most for name, most in capacities.items() if fold(name or main) not in named}
 
 
 def _beside(plan: Path, name: object) -> Path | None:
     file = Path(str(name)).name
-    return next(
-        (folder / file for folder in (plan.parent, Path()) if file and (folder / file).is_file()), None
-    )
+    return next((found for at in (plan.expanduser().parent, Path()) if (found := at / file).is_file()), None)
 
 
-def _roster_table(job: Job) -> dict[str, list[Any]] | None:
+def _roster_table(job: Job) -> dict[str, list[object]] | None:
     if (roster := job.roster) is None:
         return None
-    titles = ["capacity"] if len(job.demands) == 1 else job.demands
+    titles = ["capacity"] if len(job.demands) == 1 else [f"capacity_{name}" for name in job.demands]
     columns = {"name": roster.names, **dict(zip(titles, roster.capacity.T, strict=True)), "base": roster.base}
-    table = pd.DataFrame({**columns, job.by or "": roster.group})
-    table = table.dropna(axis="columns", how="all").astype(object)
-    return dict(table.where(table.notna(), None).to_dict("list"))
+    table = pd.DataFrame({**columns, job.by or "": roster.group}).dropna(axis="columns", how="all")
+    return {
+        title: [None if pd.isna(cell) else cell for cell in table[title].tolist()] for title in table.columns
+    }

@@ -8,23 +8,23 @@ import pandas as pd
 from geockm import core
 from geockm.core.problem import TOLERANCE
 from geockm.errors import InputError, NoPlanError, counted, figure, first_few
-from geockm.options import Options
-from geockm.pipeline.job import Job
+from geockm.options import Options, as_typed
+from geockm.pipeline.job import LAYERS, Job
 from geockm.pipeline.split import Split
 
 _GROUPS_IN_FULL = 5
 
-# For each field of the core's problem, its option and how to loosen that.
+# How to loosen each limit of the core's problem.
 _REMEDIES = {
-    "capacity": ("--capacity", "a larger --capacity"),
-    "territories": ("--territories", "another number of --territories"),
-    "balance": ("--balance", "a wider --balance"),
-    "max_radius": ("--max-radius", "a larger --max-radius"),
-    "roster": ("--roster", "more or stronger postmen in --roster"),
-    "lock": ("--lock", "fewer locks or bases"),
-    "together": ("--together", "a finer --together"),
-    "oversize_alone": ("--oversize", "splitting the largest areas"),
-    "links": ("contiguity", "--no-contiguity"),
+    "capacity": "a larger --capacity",
+    "territories": "another number of --territories",
+    "balance": "a wider --balance",
+    "max_radius": "a larger --max-radius",
+    "roster": "more or stronger postmen in --roster",
+    "lock": "fewer locks or bases",
+    "together": "a finer --together",
+    "oversize_alone": "splitting the largest areas",
+    "links": "--no-contiguity",
 }
 
 
@@ -59,36 +59,31 @@ def no_plan(split: Split, options: Options, failures: Mapping[int, core.Unsolved
 
 
 def _unsolved(job: Job, options: Options, error: core.UnsolvedError, rows: np.ndarray) -> str:
-    limits = [name for name in error.limits if name in _REMEDIES]
-    named = " and ".join(dict.fromkeys(_as_given(name, job, options) for name in limits))
-    verdict = "A valid plan is impossible" if error.proven else "No valid plan was found"
-    areas = f" ({job.areas.describe(rows[error.areas])})" if len(error.areas) else ""
-    remedies = [_REMEDIES[name][1] for name in limits]
-    if "links" in limits and options.max_gap is not None:
-        remedies.insert(-1, "a larger --max-gap")
-    if not error.proven:
-        remedies += ["--effort thorough"] * (options.effort != "thorough") + ["another --seed"]
-    doubt = "" if error.proven else " One may exist, but there was none found."
-    advice = f" Try {', or '.join(remedies)}." if remedies else ""
-    return f"{verdict}{named and ' under ' + named}: {error.reason}{areas}.{doubt}{advice}"
-
-
-def _as_given(limit: str, job: Job, options: Options) -> str:
-    """The options that stand behind one of the core's limits."""
-    flag, value = _REMEDIES[limit][0], getattr(options, limit, None)
-    if limit == "links":
-        causes = [f"--{name}" for name in job.layers] + ["--max-gap"] * (options.max_gap is not None)
-        return f"{flag} (with {', '.join(causes)})" if causes else flag
-    if limit in ("capacity", "lock") and value is None and job.roster is not None:
-        return "--roster"
-    if limit == "capacity":
-        given = options.capacities.items()
-        return " ".join(f"{flag} {name}{name and '='}{most:.12g}" for name, most in given) or flag
-    return (
-        flag
-        if value is None or limit == "roster"
-        else f"{flag} {value if isinstance(value, str) else f'{value:g}'}"
+    limits = dict.fromkeys(
+        "roster" if name == "capacity" and not options.capacities else name for name in error.limits
     )
+    named = ", ".join(dict.fromkeys(word for limit in limits for word in _behind(limit, options)))
+    remedies = [_REMEDIES[limit] for limit in limits if limit in _REMEDIES]
+    if "links" in limits and options.max_gap is not None:
+        remedies.append("a larger --max-gap")
+    if not error.proven:
+        remedies.append("another --seed" if options.effort == "thorough" else "--effort thorough")
+    verdict = (
+        "A valid plan is impossible" if error.proven else "No valid plan: none found, though one may exist"
+    )
+    areas = f" ({job.areas.describe(rows[error.areas])})" if error.areas else ""
+    advice = f" Try {', or '.join(remedies)}." if remedies else ""
+    return f"{verdict}{named and ' under ' + named}: {error.reason}{areas}.{advice}"
+
+
+def _behind(limit: str, options: Options) -> list[str]:
+    """The options that make one of the core's limits."""
+    names = {"links": (*LAYERS, "max_gap"), "lock": ("lock", "roster"), "oversize_alone": ("oversize",)}
+    values = vars(options) | {"capacity": options.capacities or None}
+    typed = [
+        as_typed(name, values[name]) for name in names.get(limit, [limit]) if values.get(name) is not None
+    ]
+    return ["contiguity", *typed] if limit == "links" else typed
 
 
 def fault_message(breach: core.Breach, name: object, rows: np.ndarray, job: Job, options: Options) -> str:
@@ -110,7 +105,7 @@ def fault_message(breach: core.Breach, name: object, rows: np.ndarray, job: Job,
                 f"Territory {name} reaches {value} m from its centre, beyond --max-radius {limit}: {areas}."
             )
         case "lock":
-            return f"A lock or a postman's base is not kept, at {areas}."
+            return f"Territory {name} lacks areas that a lock or a base gives it: {areas}."
         case "together":
             return f"Areas with the same {options.together!r} are in different territories: {areas}."
         case "roster":

@@ -8,12 +8,12 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TypeAlias
 
-from geockm import core
+from numba.core import event
+
 from geockm.errors import GeockmError, InputError
 from geockm.options import Progress, Search
 from geockm.pipeline.task import Outcome, Task, work
 
-COMPILING = "Compiling the solver, on this first run only"
 _CONNECT_S = 4
 _FIRST_WORKER_S = 10
 
@@ -34,15 +34,29 @@ def run_tasks(
         for group in sorted(sizes, key=lambda group: -sizes[group]):
             yield group, _allot(task_of(group), cores, min(1.0, threads * sizes[group] / total))
 
-    if search.scheduler is not None:
-        finished = _on_cluster(tasks, search.scheduler)
-    else:
-        if not core.is_compiled():
-            progress(COMPILING, None)
-        if len(sizes) == 1:
-            return {group: work(task, progress) for group, task in tasks(1, _cores(search))}
-        finished = _in_threads(tasks, _cores(search), len(sizes))
-    outcomes, done = {}, 0
+    with event.install_listener("numba:compile", _Compiling(progress)):
+        if search.scheduler is not None:
+            return _gather(_on_cluster(tasks, search.scheduler), sizes, progress)
+        if len(sizes) > 1:
+            return _gather(_in_threads(tasks, _cores(search), len(sizes)), sizes, progress)
+        return {group: work(task, progress) for group, task in tasks(1, _cores(search))}
+
+
+class _Compiling(event.Listener):
+    """Explains the wait when numba finds nothing in its cache."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+
+    def on_start(self, _event: event.Event) -> None:
+        self._progress("Compiling the solver, which is needed only once", None)
+
+    def on_end(self, _event: event.Event) -> None:
+        pass
+
+
+def _gather(finished: Finished, sizes: Mapping[int, int], progress: Progress) -> dict[int, Outcome]:
+    outcomes, done, total = {}, 0, sum(sizes.values())
     progress("Planning the groups", 0.0)
     with closing(finished):
         for group, outcome in finished:

@@ -126,8 +126,7 @@ def _measure(
     solution: core.Solution, verdict: core.Verdict, ground: geometry.Ground, plane: geometry.Plane
 ) -> Part:
     labels = solution.labels
-    assigned = labels != core.NONE
-    silhouette, sampled = core.silhouette(ground.xy[assigned], labels[assigned])
+    silhouette, sampled = core.silhouette(ground.xy, labels)
     lines, crossed, gaps = ground.crossings(labels)
     return Part(
         labels,

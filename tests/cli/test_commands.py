@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import geopandas as gpd
+import numba
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -42,7 +43,7 @@ def test_assign_writes_a_plan_and_a_map_and_runs_again():
     for _ in range(2):
         result = run("assign town.gpkg --capacity 150")
         assert written() == ["maps/town_territories.gpkg", "maps/town_territories.html"]
-    assert result.stdout.startswith("2 postmen for 6 areas")
+    assert result.stdout.startswith("A valid plan: 2 postmen for 6 areas")
     assert "town_territories.html" in result.stdout
     assert gpd.read_file("maps/town_territories.gpkg", layer="territories")["load"].tolist() == [150, 150]
 
@@ -73,10 +74,13 @@ def test_progress_is_a_few_plain_lines_unless_quiet():
     assert run("assign town.gpkg --capacity 150 --quiet").stderr == ""
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_only_a_first_run_says_that_it_is_compiling(compiled, monkeypatch):
-    monkeypatch.setattr(core, "is_compiled", lambda: compiled)
-    assert run("assign town.gpkg --capacity 150 --by id --no-map").stderr.count("Compiling") == (not compiled)
+def test_only_a_run_that_compiles_says_so(monkeypatch):
+    fresh = numba.njit(lambda: (0.5, False))
+    monkeypatch.setattr(core, "silhouette", lambda *_: fresh())
+    said = [
+        run("assign town.gpkg --capacity 150 --by id --no-map").stderr.count("Compiling") for _ in range(2)
+    ]
+    assert said == [1, 0]
 
 
 @pytest.mark.parametrize(

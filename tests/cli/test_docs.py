@@ -30,9 +30,7 @@ def test_the_commands_end_with_the_status_shown(page):
 
 
 def test_the_python_examples_give_what_is_shown():
-    result = doctest.testfile(
-        str(DOCS / "python.md"), module_relative=False, optionflags=doctest.ELLIPSIS, encoding="utf-8"
-    )
+    result = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
 

@@ -101,6 +101,6 @@ def test_a_terminal_gets_moving_bars_and_its_cursor_back(start):
     with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
         while chunk := terminal.read(4096):
             shown += chunk
-    assert process.communicate()[0].startswith("1 postman")
+    assert process.communicate()[0].startswith("A valid plan: 1 postman")
     assert b"Finding neighbours" in shown
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")

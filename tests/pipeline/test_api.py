@@ -125,7 +125,7 @@ def test_the_users_own_territory_before_is_not_lost():
 
 def test_the_summary_gives_a_manager_the_figures():
     assert geockm.assign(ROW, capacity=160).summary().splitlines()[:5] == [
-        "2 postmen for 6 areas",
+        "A valid plan: 2 postmen for 6 areas in 2 territories",
         "",
         "  Lower bound     2, so this is the proven minimum",
         "  Loads (demand)  150, mean 150; capacity 160, 93.8% used",
@@ -140,6 +140,6 @@ def test_a_shared_out_crew_has_strict_json():
 
 def test_a_notebook_shows_the_figures_and_names_as_text():
     plan = geockm.assign(ROW.assign(pin=["<b>x</b>"] + [None] * 5), capacity=150, lock="pin")
-    assert repr(plan) == "<Plan: 2 postmen for 6 areas>"
+    assert repr(plan) == "<Plan areas=6 postmen=2 faults=0>"
     assert "proven minimum" in plan._repr_html_()
     assert "&lt;b&gt;x" in plan._repr_html_()

@@ -88,7 +88,7 @@ def test_islands_share_a_postman_unless_the_gap_is_limited():
     joined = geockm.assign(areas, capacity=150)
     assert joined.n_territories == 1
     assert joined.crossings["length_m"].tolist() == pytest.approx([5000, 5000], rel=1e-3)
-    assert "2 gaps" in joined.summary()
+    assert "2 (gaps within a territory), the longest 5,00" in joined.summary()
     apart = geockm.assign(areas, capacity=150, max_gap=100)
     assert (apart.n_territories, apart.is_minimal) == (3, True)
 

@@ -87,6 +87,14 @@ def test_a_given_option_displaces_a_remembered_one():
     assert "balance" not in geockm.check(plan, capacity=150, forget=True).options
 
 
+@pytest.mark.parametrize(
+    ("given", "letters", "parcels"), [(200, 200, 3), ({"Demand": 200}, 200, 3), ({"parcels": 9}, 150, 9)]
+)
+def test_a_given_capacity_leaves_those_of_other_demands_standing(given, letters, parcels):
+    plan = geockm.assign(ROW.assign(parcels=1), capacity={"demand": 150, "parcels": 3})
+    assert geockm.check(plan, capacity=given).options["capacity"] == {"": letters, "parcels": parcels}
+
+
 def test_the_number_of_territories_is_remembered_only_as_the_sole_limit():
     assert "territories" not in geockm.assign(ROW, capacity=150, territories=3).options
     crew = geockm.assign(ROW, territories=2)

@@ -1,11 +1,13 @@
 """Columns and files that become limits."""
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 import pytest
 import shapely
 
 import geockm
+from geockm import core
 from tests.support import EAST, NORTH, UTM, grid, points
 
 ROW = grid([50] * 6, id=list("abcdef"))
@@ -120,3 +122,23 @@ def test_limits_at_odds_are_named_with_the_areas():
     with pytest.raises(geockm.NoPlanError, match=r"impossible.*--together code.*id a") as caught:
         geockm.assign(ROW.assign(code=[1, 1, 1, 1, 2, 3]), capacity=150, together="code")
     assert "--capacity 150" in str(caught.value)
+
+
+def test_what_is_not_proven_is_never_called_impossible(monkeypatch):
+    def give_up(*_):
+        raise core.UnsolvedError("every plan tried breaks a limit", False, ("balance", "links"), [1])
+
+    monkeypatch.setattr(core, "solve", give_up)
+    expected = (
+        r"none found.*--balance 2, contiguity, --max-gap 5: .*\(id b\)\. Try a wider.*--effort thorough"
+    )
+    with pytest.raises(geockm.NoPlanError, match=expected) as caught:
+        geockm.assign(ROW, capacity=150, balance=2, max_gap=5)
+    assert not caught.value.proven
+    assert "impossible" not in str(caught.value)
+
+
+def test_an_invalid_plan_is_never_returned(monkeypatch):
+    monkeypatch.setattr(core, "solve", lambda *_: core.Solution(np.zeros(6, np.int32), 1))
+    with pytest.raises(geockm.NoPlanError, match="overloaded"):
+        geockm.assign(ROW, capacity=150)
