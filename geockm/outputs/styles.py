@@ -13,8 +13,6 @@ from geockm.plan import Plan
 _LONGEST_LEGEND = 200
 """With more territories than this, those of one colour share an entry, so that QGIS stays quick."""
 
-_WHITE = "#ffffff"
-
 
 class _Entry(NamedTuple):
     """A line of the legend. With no `territories`, it is for all that no other line names."""
@@ -48,6 +46,7 @@ def _legend(plan: Plan) -> list[_Entry]:
 
 def _by_category(legend: list[_Entry], family: str) -> Element:
     renderer = Element("renderer-v2", type="categorizedSymbol", attr="territory")
+    renderer.set("symbollevels", str(int(family == "LineString")))  # so that streets join at junctions
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
     for number, (label, colour, territories) in enumerate(legend):
         category = SubElement(categories, "category", label=label, symbol=str(number), render="true")
@@ -79,35 +78,37 @@ def _literal(text: str) -> str:
 
 
 def _symbol(name: str, family: str, colour: str) -> Element:
-    # Both polygon layers let the other show through, so it does not matter which lies on top.
-    dark = mix(colour, INK, 0.45)
-    kind, drawer, options = {
-        "Polygon": (
-            "fill",
-            "SimpleFill",
-            {"color": _rgba(colour, 0.65), "outline_color": _rgba(_WHITE, 0.55), "outline_width": "0.1"},
-        ),
-        "Outline": (
-            "fill",
-            "SimpleFill",
-            {"color": _rgba(colour, 0.15), "outline_color": _rgba(INK), "outline_width": "0.4"},
-        ),
-        "LineString": (
-            "line",
-            "SimpleLine",
-            {"line_color": _rgba(colour), "line_width": "0.8", "capstyle": "round"},
-        ),
-        "Point": (
-            "marker",
-            "SimpleMarker",
-            {"color": _rgba(colour), "outline_color": _rgba(dark), "outline_width": "0.1", "size": "1.8"},
-        ),
-    }[family]
+    """The symbol for areas of a family, or for the territories' outlines. Sizes are millimetres."""
+    edge = mix(colour, INK, 0.5)  # keeps pale colours and tiny buildings visible
+    if family == "Point":
+        kind, layers = "marker", [_filled(_rgba(colour), _rgba(edge), 0.15) | {"size": "1.7"}]
+    elif family == "LineString":
+        kind, layers = "line", [_stroke(edge, 0.95), _stroke(colour, 0.65)]
+    # Areas and outlines let each other show through, so either may lie on top.
+    elif family == "Polygon":
+        kind, layers = "fill", [_filled(_rgba(colour, 1 if colour == FAULT else 0.6), _rgba(edge, 0.6), 0.12)]
+    else:
+        kind, layers = "fill", [_filled(_rgba(colour, 0.18), _rgba(INK), 0.36)]
     symbol = Element("symbol", type=kind, name=name)
-    layer = SubElement(SubElement(symbol, "layer", {"class": drawer}), "Option", type="Map")
-    for option, value in (options | {"joinstyle": "round"}).items():
-        SubElement(layer, "Option", name=option, type="QString", value=value)
+    for level, options in enumerate(layers):
+        # Only the top layer takes the colour that a user picks for the symbol.
+        traits = {
+            "class": f"Simple{kind.title()}",
+            "pass": str(level),
+            "locked": str(int(level < len(layers) - 1)),
+        }
+        listed = SubElement(SubElement(symbol, "layer", traits), "Option", type="Map")
+        for option, value in (options | {"joinstyle": "round"}).items():
+            SubElement(listed, "Option", name=option, type="QString", value=value)
     return symbol
+
+
+def _filled(inside: str, edge: str, width: float) -> dict[str, str]:
+    return {"color": inside, "outline_color": edge, "outline_width": str(width)}
+
+
+def _stroke(colour: str, width: float) -> dict[str, str]:
+    return {"line_color": _rgba(colour), "line_width": str(width), "capstyle": "round"}
 
 
 def _labels() -> Element:
@@ -116,10 +117,10 @@ def _labels() -> Element:
     text = SubElement(
         settings, "text-style", fieldName="territory", fontSize="11", fontWeight="75", textColor=_rgba(INK)
     )
-    SubElement(
-        text, "text-buffer", bufferDraw="1", bufferSize="0.9", bufferSizeUnits="MM", bufferColor=_rgba(_WHITE)
-    )
+    SubElement(text, "text-buffer", bufferDraw="1", bufferSize="1", bufferColor=_rgba("#ffffff"))
     SubElement(settings, "placement", placement="4")  # level, and inside the outline
+    # A territory is labelled once it is 6 mm across, even if its name is wider.
+    SubElement(settings, "rendering", minFeatureSize="6", obstacle="0")
     return labeling
 
 

@@ -91,7 +91,7 @@ class _Command(QgsProcessingAlgorithm):
         self, _values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
         with tempfile.TemporaryDirectory(prefix="geockm-") as folder:
-            words = {option.flag: f"“{option.label}”" for option in reversed(self.options)}
+            words = {option.flag: f"“{option.label.split(',')[0]}”" for option in reversed(self.options)}
             for option, given in self.inputs.items():
                 copy = given.export(Path(folder, option.name.lower()), context, feedback)
                 self.arguments.append(str(copy) if option is INPUT else f"{option.flag}={copy}")

@@ -167,12 +167,13 @@ def test_xlsx_holds_no_formula_and_keeps_each_cell_its_type(tmp_path):
     assert "".join(cell.data_type for cell in book["areas"]["B"]) == "ssssnnbds"
 
 
-def test_xlsx_leaves_out_a_shape_that_no_cell_holds_but_refuses_to_cut_text(tmp_path):
+def test_xlsx_spreads_a_long_shape_over_cells_but_refuses_to_cut_text(tmp_path):
     frame = grid([1, 2, 3])
-    frame.loc[0, "geometry"] = shapely.Point(EAST, NORTH).buffer(50, quad_segs=400)
-    (notice,) = save(tmp_path / "plan.xlsx", frame).notices
-    assert "1 areas" in notice
-    assert [shape is None for shape in saved_columns(tmp_path / "plan.xlsx")["WKT"]] == [True, False, False]
+    frame.loc[1, "geometry"] = shapely.Point(EAST, NORTH).buffer(50, quad_segs=500)
+    save(tmp_path / "plan.xlsx", frame)
+    saved = saved_columns(tmp_path / "plan.xlsx")
+    cells = zip(saved["WKT"], saved["WKT_PART_2"], saved["WKT_PART_3"], strict=True)
+    assert [shapely.from_wkt("".join(filter(None, parts))) for parts in cells] == list(frame.geometry)
     with pytest.raises(OutputError, match="32,767"):
         save(tmp_path / "long.xlsx", grid([1, 2, 3], note="x" * 32_768))
 

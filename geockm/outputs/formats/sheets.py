@@ -33,9 +33,7 @@ _REMEDY = "Write a GeoPackage (.gpkg) or CSV instead."
 
 def write_csv(frame: pd.DataFrame, _layer: str, path: Path, _record: str) -> list[str]:
     """Write one table, and return the notices."""
-    table, notices = columns.attributes(frame, ignore_case=False)
-    if isinstance(frame, gpd.GeoDataFrame):
-        _add_shapes(table, frame.geometry)
+    table, notices = _flat(frame)
     rows = columns.to_arrow(table, columns.is_plain)
     guarded = [_as_text(a) if columns.is_text(a) else a for a in rows.columns]
     with path.open("wb") as file:
@@ -51,8 +49,10 @@ def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | Non
     book, notices = Workbook(write_only=True), []
     book.properties.creator, book.properties.description = "geockm", record
     for title, frame in frames.items():
-        table, renamed = columns.attributes(frame, ignore_case=False)
-        notices += renamed + _fit_sheet(table, frame, title)
+        table, renamed = _flat(frame, _MOST_LETTERS)
+        notices += renamed
+        if len(table) > _MOST_ROWS or len(table.columns) > _MOST_COLUMNS:
+            raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
         # A sheet that an error leaves open would print a traceback when it is collected.
         with closing(book.create_sheet(title)) as sheet:
             sheet.freeze_panes = "A2"
@@ -75,29 +75,26 @@ def _as_text(array: pa.Array) -> pa.Array:
     return compute.if_else(compute.and_not(is_formula, is_number), guarded, array)
 
 
-def _add_shapes(table: pd.DataFrame, shapes: gpd.GeoSeries) -> str:
-    """Add a column with the shapes and one with their CRS, and return the first one's name."""
-    taken = {name.lower().removesuffix("_crs") for name in table.columns}
-    name = columns.free_name("WKT", taken)
-    table[name] = pd.Series(shapes.to_wkt(rounding_precision=columns.EVERY_DECIMAL).to_numpy(), dtype="str")
-    crs = "planar" if shapes.crs is None else shapes.crs.to_string()
-    # A CRS without a code is a page of text, which is given once.
-    table[f"{name}_CRS"] = pd.Series(crs, index=table.index if len(crs) < 30 else [0], dtype="str")
-    return name
-
-
-def _fit_sheet(table: pd.DataFrame, frame: pd.DataFrame, title: str) -> list[str]:
-    """Refuse a table that a sheet cannot hold, and add to it the shapes that fit in a cell."""
-    if len(table) > _MOST_ROWS or len(table.columns) + 2 > _MOST_COLUMNS:
-        raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
+def _flat(frame: pd.DataFrame, most_letters: int | None = None) -> tuple[pd.DataFrame, list[str]]:
+    """The frame with its shapes as text, and the notices. A long shape goes on in further columns."""
+    table, notices = columns.attributes(frame, ignore_case=False)
     if not isinstance(frame, gpd.GeoDataFrame):
-        return []
-    name = _add_shapes(table, frame.geometry)
-    too_long = table[name].str.len() > _MOST_LETTERS
-    table[name] = table[name].mask(too_long)
-    if not too_long.any():
-        return []
-    return [f"The shapes of {too_long.sum():,} {title} are too long for a cell, and were left out. {_REMEDY}"]
+        return table, notices
+    name = columns.free_name("WKT", {re.sub(r"_(crs|part_\d+)$", "", name.lower()) for name in table.columns})
+    wkt = pd.Series(frame.geometry.to_wkt(rounding_precision=columns.EVERY_DECIMAL).to_numpy(), dtype="str")
+    parts = pd.DataFrame()
+    if most_letters:
+        # After commas, so that no part ends in a space or reads as a number.
+        long = (
+            wkt[wkt.str.len() > most_letters].astype(object).str.findall(f".{{1,{most_letters - 1}}}(?:,|$)")
+        )
+        parts = pd.DataFrame(long.tolist(), long.index)
+        wkt.update(parts.pop(0) if len(long) else {})
+    crs = "planar" if frame.crs is None else frame.crs.to_string()
+    # A CRS without a code is a page of text, which is given once.
+    stated = pd.Series(crs, index=table.index if len(crs) < 30 else [0], dtype="str")
+    table = table.assign(**{name: wkt, f"{name}_CRS": stated})
+    return table.join(parts.rename(columns=lambda part: f"{name}_PART_{part + 1}")), notices
 
 
 def _cell(sheet: object, value: object) -> object:

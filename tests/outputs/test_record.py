@@ -1,0 +1,63 @@
+"""What a saved plan remembers, and the promise that it keeps opening."""
+
+import json
+import shutil
+
+import pyogrio
+import pytest
+
+import geockm
+from geockm.outputs import record
+from tests.outputs.handmade import save
+from tests.support import SAMPLE
+
+MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
+ROSTER = {"name": [f"Zoë <{number}> & 境" for number in range(3000)]}
+OPTIONS = {"demand": 'a "b" &amp; c', "capacity": {"": 150.5, "parcels": 60}, "roster": ROSTER}
+
+
+@pytest.mark.parametrize("suffix", MARKED)
+def test_a_plan_remembers_its_options(tmp_path, suffix):
+    save(path := tmp_path / f"plan{suffix}", options=OPTIONS)
+    assert record.recall(path) == OPTIONS
+
+
+def test_other_programs_can_read_the_record(tmp_path):
+    save(path := tmp_path / "plan.gpkg", options={"capacity": 30})
+    saved = json.loads(pyogrio.read_info(path, layer="areas")["layer_metadata"]["geockm"])
+    assert (saved["geockm_format"], saved["version"]) == (1, geockm.__version__)
+    assert [file.name for file in tmp_path.iterdir()] == ["plan.gpkg"]
+
+
+@pytest.mark.parametrize("suffix", [*MARKED, ".csv", ""])
+def test_any_other_file_remembers_nothing(tmp_path, suffix):
+    path = tmp_path / f"other{suffix}"
+    assert record.recall(path) == {}
+    for content in (
+        b"",
+        b"\xff" * 999,
+        b'{"geockm_format": "one"}',
+        b'{"geockm_format": 1',
+        SAMPLE.read_bytes(),
+    ):
+        path.write_bytes(content)
+        assert record.recall(path) == {}
+
+
+@pytest.mark.parametrize("suffix", MARKED)
+def test_a_plan_in_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch, suffix):
+    with monkeypatch.context() as future:
+        future.setattr(record, "FORMAT_VERSION", 2)
+        save(path := tmp_path / f"plan{suffix}")
+    with pytest.raises(geockm.InputError, match=r"plan format 2\. .* up to format 1\. Upgrade"):
+        geockm.check(path, capacity=30)
+
+
+def test_a_plan_holds_no_folder_names(tmp_path):
+    (folder := tmp_path / "private folder").mkdir()
+    for name in ("areas.geojson", "streets.geojson", "roster.csv"):
+        shutil.copy(SAMPLE.with_name(name), folder)
+    files = {"streets": folder / "streets.geojson", "roster": folder / "roster.csv"}
+    geockm.assign(folder / "areas.geojson", effort="fast", **files).to_file(path := folder / "plan.gpkg")
+    assert record.recall(path)["streets"] == "streets.geojson"
+    assert b"private folder" not in path.read_bytes()
