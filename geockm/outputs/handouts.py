@@ -22,7 +22,7 @@ from geockm.outputs.printing.figures import save_pages
 from geockm.outputs.printing.lettering import Lettering
 from geockm.outputs.printing.paper import BOTTOM, HEIGHT, LEFT, QUIET, RIGHT, RULE, Column, Listing, Paper
 from geockm.outputs.safety import check_target
-from geockm.outputs.scene import Scene, middles
+from geockm.outputs.scene import POINT, Scene, middles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
 
     from geockm.plan import Plan
 
-_MAP_HEIGHTS = (330, 560)
-_NUMBER_SIZE = 6.0
+_TOP = 110
+_MAP_HEIGHTS = (300, 560)
+_LIST_ROOM = BOTTOM - _TOP - _MAP_HEIGHTS[0]
+_NUMBER_SIZE = 6.5
 _MOST_FAULTS = 4
 
 
@@ -55,6 +57,7 @@ class _Handouts:
             [""] * len(self.ids) if plan.names is None else captions.texts(plan.names), dtype=object
         )
         self.demand = plan.demand.to_numpy(float)
+        self.counts = set(plan.demand.columns[(self.demand == 1).all(axis=0)])  # not worth a column of ones
         messages = [fault.message for fault in plan.faults]
         demands = [demand.name for demand in self.loads]
         self.lettering = Lettering(
@@ -96,8 +99,8 @@ class _Handouts:
                 for name, load, _ in self.loads
             ),
         ]
-        listing = Listing(columns, self.lettering)
-        ax = self._lay_out(paper, 110, [fault.message for fault in plan.faults], listing)
+        listing = Listing(columns, self.lettering, _LIST_ROOM)
+        ax = self._lay_out(paper, [fault.message for fault in plan.faults], listing)
         self.drawing.draw(ax, _window(ax, scene.bounds, 0.05))
         self.drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
         self._finish_map(ax)
@@ -118,9 +121,9 @@ class _Handouts:
         faults = [
             fault.message for fault in self.plan.faults if fault.territory == scene.territories[territory]
         ]
-        ax = self._lay_out(paper, 110, faults, listing)
+        ax = self._lay_out(paper, faults, listing)
 
-        window = _window(ax, shapely.total_bounds([scene.outlines[territory], *scene.areas[rows]]), 0.15)
+        window = _window(ax, shapely.total_bounds([scene.outlines[territory], *scene.areas[rows]]), 0.12)
         self.drawing.draw(ax, window, territory)
         # A neighbour is named within the part of it that shows.
         visible = shapely.clip_by_rect(scene.outlines, *_window(ax, window, -0.03))
@@ -154,30 +157,35 @@ class _Handouts:
             *(
                 Column(demand.name, [number(value) for value in values], 1)
                 for demand, values in zip(self.loads, self.demand[rows].T, strict=True)
+                if demand.name not in self.counts
             ),
         ]
-        return Listing(columns, self.lettering)
+        return Listing(columns, self.lettering, _LIST_ROOM)
 
     def _number_areas(self, paper: Paper, ax: Axes, rows: NDArray[np.intp]) -> None:
         """Write the list's numbers on the map where there is room."""
-        spots = ax.transData.transform(middles(shapely.point_on_surface(self.scene.areas[rows])))
-        lift = 0 if self.scene.tiled else _NUMBER_SIZE  # above a dot or a house, which it would hide
+        shapes = self.scene.areas[rows]
+        spots = ax.transData.transform(middles(shapely.point_on_surface(shapes)))
+        spots[shapely.get_dimensions(shapes) == POINT, 1] += _NUMBER_SIZE  # above the dot
         sizes = [
             (0.7 * _NUMBER_SIZE * len(str(count + 1)) + 1, _NUMBER_SIZE + 1) for count in range(len(rows))
         ]
         for count in apart(spots, sizes):
             x, y = spots[count]
-            paper.write(x, HEIGHT - y - lift + 0.35 * _NUMBER_SIZE, str(count + 1), _NUMBER_SIZE, align=0.5)
+            paper.write(x, HEIGHT - y + 0.35 * _NUMBER_SIZE, str(count + 1), _NUMBER_SIZE, align=0.5)
 
-    def _lay_out(self, paper: Paper, top: float, faults: list[str], listing: Listing) -> Axes:
+    def _lay_out(self, paper: Paper, faults: list[str], listing: Listing) -> Axes:
         """Print the faults and the list, and return the axes of a map that takes the room they leave."""
         if len(faults) > _MOST_FAULTS:
             faults = [*faults[: _MOST_FAULTS - 1], f"And {len(faults) - _MOST_FAULTS + 1:,} more faults."]
+        top = _TOP
         for message in faults:
             paper.write(LEFT, top + 6, message, 8, FAULT)
             top += 13
-        bottom = top + float(np.clip(BOTTOM - top - listing.height - 8, *_MAP_HEIGHTS))
-        listing.print_on(paper, bottom + 8)
+        least, most = _MAP_HEIGHTS
+        fits = listing.height <= _LIST_ROOM  # if not, the list takes another page anyway
+        bottom = top + (min(max(BOTTOM - top - listing.height, least), most) if fits else most)
+        listing.print_on(paper, bottom)
         return paper.frame(top, bottom)
 
     def _finish_map(self, ax: Axes) -> None:
@@ -187,7 +195,7 @@ class _Handouts:
             ax.annotate(
                 "N", (0.965, 0.98), (0, -28), "axes fraction", "offset points", arrow, ha="center", size=8
             )
-        if key := self.drawing.key():
+        if key := self.drawing.key(ax):
             ax.legend(handles=key, loc="lower right", fontsize=7, edgecolor=RULE, framealpha=1)
 
     def _list_pages(self, heading: str, listing: Listing) -> Iterator[Paper]:

@@ -62,7 +62,7 @@ def draw_still(plan: Plan, ax: Axes) -> list[str]:
     drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
     scale_bar(ax, east)
     ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
-    if key := drawing.key():
+    if key := drawing.key(ax):
         ax.legend(
             handles=key, loc="upper right", bbox_to_anchor=(1, 0), ncols=len(key), fontsize=8, frameon=False
         )

@@ -53,7 +53,7 @@ def lines(*paths):
 
 
 KINDS = {
-    "polygons": lambda: judged(),
+    "polygons": judged,
     "points": lambda: judged(as_points(town())),
     "lines": lambda: judged(as_lines(town())),
     "planar": lambda: judged(town().set_crs(None, allow_override=True), crs="planar"),

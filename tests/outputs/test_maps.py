@@ -99,7 +99,7 @@ def test_a_still_has_every_colour_and_name_and_a_true_scale(kind):
     assert sorted(text.get_text() for text in ax.texts[:-1]) == ["1", "2", "3"]
     if kind not in ("points", "lines", "pole"):
         assert ax.texts[-1].get_text() == "50 m"
-        assert np.ptp(ax.lines[0].get_xdata()) == pytest.approx(50 / (300 * 1.04), rel=0.03)
+        assert np.ptp(ax.lines[-1].get_xdata()) == pytest.approx(50 / (300 * 1.04), rel=0.03)
 
 
 def test_a_still_is_in_the_plans_coordinates():

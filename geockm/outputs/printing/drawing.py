@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 from matplotlib.collections import PathCollection
-from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
     from geockm.outputs.printing.lettering import Lettering
 
-_PALE = "#e4e7ea"
+_OTHERS = "#c7ccd0"
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
 _HATCH = "/////"
@@ -61,7 +60,7 @@ class Drawing:
         owner = scene.owner[scene.rows[areas]]
         colours = np.array([*scene.colours, UNASSIGNED])  # an owner of -1 takes the last
         if focus is not None:
-            colours = np.where(np.arange(len(colours)) == focus, colours, mix(_PALE, INK, 0.15))
+            colours = np.where(np.arange(len(colours)) == focus, colours, _OTHERS)
         points = np.sqrt(ax.bbox.width * ax.bbox.height) * 72 / ax.figure.dpi
         spacing = points / np.sqrt(len(areas) or 1)
         dot = float(np.clip(spacing / 4, 1.2, 6))
@@ -76,7 +75,14 @@ class Drawing:
         _add(ax, roads, edge=STREET, width=dot / 6)
         _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
         if not scene.tiled:
-            _add(ax, shapes, _tint(colours[owner], 1), edge=INK, width=0.25 * (spacing > 6), dot=dot)
+            _add(
+                ax,
+                shapes,
+                _tint(colours[owner], 1 if focus is None else 0.75),
+                edge=INK,
+                width=0.25 * (spacing > 6),
+                dot=dot,
+            )
         _add(ax, barriers, edge=BARRIER, width=1.5)
         _add(ax, scene.crossings, edge=INK, width=1.5, linestyle=":")
         for rows, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
@@ -114,17 +120,22 @@ class Drawing:
                 clip_on=True,
             )
 
-    def key(self) -> list[Artist]:
-        """Legend entries for what is drawn besides the territories."""
+    def key(self, ax: Axes) -> list[Artist]:
+        """Legend entries for what is drawn within the axes' limits, besides the territories."""
         scene = self.scene
+        faults = np.concatenate([scene.outlines[scene.faulty], scene.areas[scene.drawn(scene.flagged)]])
         entries = [
             (scene.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
             (scene.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
             (scene.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
-            (scene.moved, Patch(fill=False, color=INK, hatch=_HATCH, label="Moved")),
-            (scene.plan.faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
+            (
+                scene.areas[scene.drawn(scene.moved)],
+                Patch(fill=False, color=INK, hatch=_HATCH, label="Moved"),
+            ),
+            (faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
         ]
-        return [entry for drawn, entry in entries if len(drawn)]
+        window = shapely.box(*ax.viewLim.extents)
+        return [entry for shapes, entry in entries if np.any(shapely.intersects(window, shapes))]
 
 
 def apart(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> list[int]:
@@ -166,16 +177,16 @@ def _printable(shapes: Shapes, bounds: NDArray[np.float64]) -> Shapes:
     return simplified(shapes, (bounds[2] - bounds[0]) / 1800)
 
 
-def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.float64]:
+def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.str_]:
     """Colours mixed with white paper, which prints more surely than transparency."""
     distinct, which = np.unique(colours, return_inverse=True)
-    return np.asarray(1 - strength * (1 - to_rgba_array(list(distinct))))[which]
+    return np.array([mix("#ffffff", colour, strength) for colour in distinct], dtype=str)[which]
 
 
 def _add(
     ax: Axes,
     shapes: Shapes,
-    fills: NDArray[np.float64] | None = None,
+    fills: NDArray[np.str_] | None = None,
     *,
     edge: str = "none",
     width: float = 0,
@@ -191,18 +202,24 @@ def _add(
     owner = np.repeat(shape, size)
     starts = np.searchsorted(owner, np.arange(len(shapes) + 1))
     style |= {"joinstyle": "round", "zorder": 1}
+    faces = np.full(len(shapes), "none") if fills is None else fills
 
-    if (dots := dimension[owner] == POINT).any():
-        faces = "none" if fills is None else fills[owner[dots]]
-        ax.scatter(*xy[dots].T, s=dot**2, facecolors=faces, edgecolors=edge, linewidths=width, zorder=1)
+    dots = dimension[owner] == POINT
+    # A colour at a time, which a PDF stores as one dot and many places.
+    for face in np.unique(faces[owner[dots]]):
+        spots = xy[dots & (faces[owner] == face)]
+        ax.plot(*spots.T, "o", ms=dot, mfc=face, mec=edge, mew=width, zorder=1)
     for kind in (POLYGON, LINE):
         chosen = np.flatnonzero((dimension == kind) & (np.diff(starts) > 0))
         if not chosen.size:
             continue
         paths = [Path(xy[starts[i] : starts[i + 1]], codes[starts[i] : starts[i + 1]]) for i in chosen]
-        faces = "none" if fills is None else fills[chosen]
-        look: dict[str, Any] = {"facecolors": faces, "edgecolors": edge, "linewidths": width}
+        look: dict[str, Any] = {"facecolors": faces[chosen].tolist(), "edgecolors": edge, "linewidths": width}
         if kind == LINE:
             look |= {"facecolors": "none", "hatch": None}
-            look |= {} if fills is None else {"edgecolors": faces, "linewidths": dot / 2, "capstyle": "round"}
+            look |= (
+                {}
+                if fills is None
+                else {"edgecolors": faces[chosen].tolist(), "linewidths": dot / 2, "capstyle": "round"}
+            )
         ax.add_collection(PathCollection(paths, **style | look), autolim=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from matplotlib.artist import Artist
@@ -20,9 +21,12 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 595.3, 841.9
 LEFT, RIGHT, BOTTOM = 40.0, WIDTH - 40, HEIGHT - 52
-QUIET, RULE, WASH = "#5d6a76", "#c5cdd4", "#f1f4f6"
+QUIET, RULE = "#5d6a76", "#c5cdd4"
 
-_LIST_SIZE, _LINE, _GAP = 7.5, 11.0, 8.0
+_LIST_SIZES = (8.5, 7.5, 6.5, 6.0)
+_LEADING = 1.4
+_COLUMN_GAP, _BLOCK_GAP = 0.9, 2.5  # as multiples of the size
+_LEAST_DEPTH = 8
 
 
 class Column(NamedTuple):
@@ -75,18 +79,20 @@ class Paper:
 
 
 class Listing:
-    """A long list that is printed in as many blocks side by side as fit, over as many pages as it takes."""
+    """A list that is printed in as many blocks side by side as fit, over as many pages as it takes.
 
-    def __init__(self, columns: Sequence[Column], lettering: Lettering) -> None:
+    Its type is the largest that lets it fit within a height of `room`, if any does.
+    """
+
+    def __init__(self, columns: Sequence[Column], lettering: Lettering, room: float) -> None:
         self._columns = columns
-        self._widths = [
-            _LIST_SIZE * max(map(lettering.width, [heading, *cells])) for heading, cells, *_ in columns
-        ]
-        while (excess := sum(self._widths) + _GAP * (len(columns) + 1) - (RIGHT - LEFT)) > 1:
-            widest = self._widths.index(max(self._widths))
-            self._widths[widest] -= min(excess, _GAP)
-        self._blocks = max(1, int((RIGHT - LEFT + _GAP) // (sum(self._widths) + _GAP * (len(columns) + 1))))
         self._printed = 0
+        self._widths = [max(map(lettering.width, [heading, *cells])) for heading, cells, *_ in columns]
+        gaps = _COLUMN_GAP * (len(columns) - 1)
+        while sum(self._widths) + gaps > (RIGHT - LEFT) / _LIST_SIZES[0]:
+            self._widths[self._widths.index(max(self._widths))] *= 0.95
+        self._breadth = sum(self._widths) + gaps
+        self._size = next((size for size in _LIST_SIZES if self._height(size) <= room), _LIST_SIZES[1])
 
     @property
     def remaining(self) -> int:
@@ -96,29 +102,38 @@ class Listing:
     @property
     def height(self) -> float:
         """How much of a page the remaining rows take."""
-        return _LINE * (2 - -self.remaining // self._blocks)
+        return self._height(self._size)
 
     def print_on(self, paper: Paper, top: float) -> None:
         """Print as many rows as fit below `top`."""
-        depth = round(min(self.height, BOTTOM - top) / _LINE) - 2
-        pitch = (RIGHT - LEFT + 2 * _GAP) / self._blocks
-        gaps = len(self._widths) - 1
-        spare = min((pitch - 2 * _GAP - sum(self._widths)) / gaps, 1.2 * _GAP)
-        for block in range(self._blocks):
+        size, line = self._size, self._size * _LEADING
+        depth = round(min(self.height, BOTTOM - top) / line) - 2
+        pitch = (RIGHT - LEFT + _BLOCK_GAP * size) / self._blocks(size)
+        for block in range(min(self._blocks(size), ceil(self.remaining / depth))):
             rows = slice(self._printed, self._printed + min(depth, self.remaining))
-            if rows.start == rows.stop:
-                break
             x = LEFT + block * pitch
-            paper.box(x, top + _LINE + 3, sum(self._widths) + spare * gaps, 0.5, RULE)
+            paper.box(x, top + 1.8 * line, self._breadth * size, 0.5, RULE)
             for (heading, cells, align, colour), width in zip(self._columns, self._widths, strict=True):
-                for line, cell in enumerate([heading, *cells[rows]]):
-                    text = paper.lettering.clean(cell, width / _LIST_SIZE + 0.01)
-                    y = top + _LINE * (line + 1) + 3 * bool(line)
+                edge = x + align * width * size
+                for row, cell in enumerate([heading, *cells[rows]]):
+                    y = top + line * (row + 1.8 if row else 1.5)
                     paper.write(
-                        x + align * width, y, text, _LIST_SIZE, colour if line else QUIET, align=align
+                        edge,
+                        y,
+                        paper.lettering.clean(cell, width),
+                        size,
+                        colour if row else QUIET,
+                        align=align,
                     )
-                x += width + spare
+                x += (width + _COLUMN_GAP) * size
             self._printed = rows.stop
+
+    def _blocks(self, size: float) -> int:
+        return max(1, int(((RIGHT - LEFT) / size + _BLOCK_GAP) // (self._breadth + _BLOCK_GAP)))
+
+    def _height(self, size: float) -> float:
+        depth = max(ceil(self.remaining / self._blocks(size)), min(self.remaining, _LEAST_DEPTH))
+        return size * _LEADING * (depth + 2)
 
 
 class _Type(Artist):

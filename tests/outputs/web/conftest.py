@@ -42,7 +42,8 @@ class Visit:
         (point,) = shape if shape.crs is None else shape.to_crs(4326)
         return self.page.evaluate(
             """([x, y]) => {
-                const turns = map_plan.options.crs.wrapLng ? Math.round((map_plan.getCenter().lng - x) / 360) : 0;
+                const { wrapLng } = map_plan.options.crs;
+                const turns = wrapLng ? Math.round((map_plan.getCenter().lng - x) / 360) : 0;
                 const at = map_plan.latLngToContainerPoint([y, x + 360 * turns]);
                 const { left, top } = map_plan.getContainer().getBoundingClientRect();
                 return [left + at.x, top + at.y];

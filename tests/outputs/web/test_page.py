@@ -124,8 +124,10 @@ def test_on_a_phone_the_panel_lies_below_the_map_and_a_tap_chooses(visit):
 def test_labels_never_overlap(visit):
     names = [f"Round {number}" for number in range(144)]
     seen = visit(judged(grid(*[[1] * 12] * 12, territory=names)))
-    edges = "spans => spans.map((span) => span.getBoundingClientRect()).map((r) => [r.left, r.top, r.right, r.bottom])"
-    boxes = [shapely.box(*box) for box in seen.page.locator(".label span").evaluate_all(edges)]
+    edges = seen.page.locator(".label span").evaluate_all(
+        "all => all.map((one) => one.getBoundingClientRect())"
+    )
+    boxes = [shapely.box(box["left"], box["top"], box["right"], box["bottom"]) for box in edges]
     assert 20 < len(boxes) < len(names)
     assert not any(a.intersects(b) for a, b in combinations(boxes, 2))
 

@@ -16,12 +16,14 @@ function labels(map, grid, plan) {
     const view = { scale, left: -west * scale, top: north * scale };
     // Small territories get bare numbers, since a badge would hide them.
     const bare = plan.reach * scale < 80;
-    const [margin, halfHeight] = bare ? [3, 9] : [12, 14];
+    const [margin, halfHeight] = bare ? [4, 9] : [12, 14];
     map.getPane("labels").classList.toggle("bare", bare);
+    // Among hundreds of territories, labels on the small ones would only blur the picture.
+    const least = ranked.length > MOST_LABELS ? 40 : 22;
     const taken = [];
     for (const territory of chosen ? [chosen, ...ranked] : ranked) {
       const [x, y] = pixel(view, territory.anchor);
-      const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > 26;
+      const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > least;
       if (!wanted || x < 0 || y < 0 || x > width || y > height) continue;
       const half = Math.min(ruler.measureText(territory.name).width, 160) / 2 + margin;
       const box = [x - half, y - halfHeight, x + half, y + halfHeight];

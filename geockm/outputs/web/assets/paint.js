@@ -2,6 +2,7 @@
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 6, 1.5, 6);
+const borderWidth = (plan, view) => clamp(0.4 + (plan.reach * view.scale) / 130, 0.5, 2);
 const lineWidth = (radius) => 1 + radius / 2;
 
 // Draws the shapes that are in view. `fill`, `stroke` and `alpha` may be functions of the shape.
@@ -55,7 +56,7 @@ function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }
     if (spacing > 7) layer(plan.areas, { stroke: "white", width: 0.8, alpha: clamp((spacing - 5) / 25, 0, 0.7) });
   }
   if (!hidden.has("streets")) layer(plan.streets, { stroke: inks.street, width: clamp(spacing / 20, 0.6, 2), alpha: 0.7 });
-  const border = clamp(0.5 + (plan.reach * view.scale) / 130, 0.5, 2);
+  const border = borderWidth(plan, view);
   layer(territories, { stroke: inks.ink, width: tiled ? border : border * 0.6, alpha: fade(tiled ? 0.9 : 0.7) });
   if (!tiled) {
     const edged = spacing > 10 || colouring.legend;
@@ -85,9 +86,10 @@ const MARKS = {
   },
   crossings: {
     caption: "Crossings",
-    paint(layer, { crossings, inks }) {
-      layer(crossings, { stroke: "white", width: 5 });
-      layer(crossings, { stroke: inks.ink, width: 2.5, dash: [2, 5] });
+    paint(layer, plan, context, view) {
+      const width = borderWidth(plan, view) + 0.7;
+      layer(plan.crossings, { stroke: "white", width: 2 * width });
+      layer(plan.crossings, { stroke: plan.inks.ink, width, dash: [width, 2 * width] });
     },
   },
   moved: {
