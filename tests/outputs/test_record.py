@@ -1,15 +1,17 @@
 """What a saved plan remembers, and the promise that it keeps opening."""
 
+import datetime as dt
 import json
 import shutil
+from pathlib import Path
 
 import pyogrio
 import pytest
 
 import geockm
-from geockm.outputs import record
+from geockm.outputs import marks, record
 from tests.outputs.handmade import save
-from tests.support import SAMPLE
+from tests.support import SAMPLE, UTM
 
 MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
 ROSTER = {"name": [f"Zoë <{number}> & 境" for number in range(3000)]}
@@ -61,3 +63,20 @@ def test_a_plan_holds_no_folder_names(tmp_path):
     geockm.assign(folder / "areas.geojson", effort="fast", **files).to_file(path := folder / "plan.gpkg")
     assert record.recall(path)["streets"] == "streets.geojson"
     assert b"private folder" not in path.read_bytes()
+
+
+def test_a_plan_of_format_1_opens_whole(tmp_path):
+    """The file was saved by geockm 0.1.0. Never save it anew: a later format gets a file of its own."""
+    path = Path(shutil.copy(Path(__file__).with_name("format_1.gpkg"), tmp_path))
+    plan = geockm.check(path)
+    assert (plan.valid, plan.areas.crs, plan.areas.area.sum()) == (True, UTM, 80_000)
+    assert plan.ids.tolist() == [f"00{number}" for number in range(1, 9)]
+    assert plan.labels.tolist() == ["Zoë", "Zoë", "Ben", "Ben"] * 2
+    first = plan.areas.iloc[0]
+    assert first[["name", "big", "seen"]].tolist() == ["Mühlweg", 2**53 + 1, dt.date(2024, 5, 1)]
+    figures = plan.territories.set_index("territory").loc[["Zoë", "Ben"]]
+    limits = figures[["load", "capacity", "load_parcels", "capacity_parcels"]]
+    assert limits.to_numpy().tolist() == [[140, 150, 10, 12], [160, 170, 10, 12]]
+    assert (plan.options["together"], plan.options["max_radius"]) == ("postcode", 500)
+    assert plan.options["roster"]["base"] == ["001", None]
+    assert marks.state(path) == "untouched"
