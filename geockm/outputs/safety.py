@@ -8,7 +8,6 @@ import secrets
 import shutil
 import sqlite3
 import tempfile
-import textwrap
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -60,7 +59,7 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
     It is not beside `path`, since GDAL misreads some names and SQLite is slow on network drives.
     """
-    with _explained(path, f", in its folder and in {tempfile.gettempdir()}"):
+    with _explained(path, ", both there and in the temporary folder (TMPDIR)"):
         folder = Path(tempfile.mkdtemp(prefix="geockm-"))
         with _temporary([folder]):
             yield folder
@@ -140,7 +139,7 @@ def _explained(path: Path, where: str = "") -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or textwrap.shorten(str(error), 150)
+        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]  # GDAL gives it last
         raise OutputError(
             f"Cannot write {path}: {cause}. Check that it is not open in another program, and that there is "
             f"room and permission to write{where}."

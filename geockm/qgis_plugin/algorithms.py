@@ -83,8 +83,9 @@ class _Command(QgsProcessingAlgorithm):
             elif option is INPUT or values.get(option.name) not in (None, "", NULL):
                 self.inputs[option] = layers.Input(self, option.name, values.get(option.name), context)
         # The command sees only copies, so it cannot guard the originals.
-        for path in {given.file for given in self.inputs.values()} & set(self.files.values()):
-            raise QgsProcessingException(f"{path} is an input, which is never replaced. Choose another name.")
+        for file in (given.file for given in self.inputs.values()):
+            if file in self.files.values():
+                raise QgsProcessingException(f"{file} is an input, so it is kept. Choose another name.")
         return True
 
     def processAlgorithm(
@@ -119,12 +120,8 @@ class _Command(QgsProcessingAlgorithm):
             feedback.pushWarning(notice)
         for fault in summary.get("faults", ()):
             feedback.reportError(fault["message"])
-        verdict = (
-            "the proven minimum"
-            if summary["is_minimal"]
-            else f"the lower bound is {summary['lower_bound']:,}"
-        )
-        feedback.pushInfo(f"{summary['postmen']:,} postmen for {summary['areas']:,} areas; {verdict}.")
+        figures = "Postmen: {postmen:,}. Lower bound: {lower_bound:,}.".format(**summary)
+        feedback.pushInfo(f"{figures} This is the proven minimum." if summary["is_minimal"] else figures)
 
 
 class Assign(_Command):

@@ -38,6 +38,11 @@ def test_of_names_that_clash_ours_stays_and_the_notice_gives_the_others(tmp_path
     assert "'TERRITORY' as 'TERRITORY_2', 'name' as 'name_2'" in notice
 
 
+def test_a_geopackage_is_refused_where_gdal_would_cut_a_text(tmp_path):
+    with pytest.raises(OutputError, match="'note' at a NUL"):
+        save(tmp_path / "plan.gpkg", grid([1, 2, 3], note="a\0b"))
+
+
 def test_times_keep_their_type_and_offset_in_a_geopackage(tmp_path):
     times = ["2024-01-01T10:00:00.000+01:00", "1960-07-01T10:00:59.999+05:30", "2024-01-01T10:00:00.000"]
     column = pd.Series([dt.datetime.fromisoformat(time) for time in times], dtype=object)
@@ -131,6 +136,12 @@ def test_a_shapefile_reports_the_names_that_it_shortens(tmp_path):
     assert "'deliveries_2023' as 'deliveri_2', 'deliveries_2024' as 'deliveri_3'" in notices[0]
 
 
+def test_a_shapefile_reports_names_that_gdal_cannot_take(tmp_path):
+    notices = save(tmp_path / "plan.shp", grid([1, 2, 3], **{"addr:city": "a", "OGC_FID": [3, 3, 1]})).notices
+    assert "'addr:city' as 'addr_city', 'OGC_FID' as 'ogc_fid'" in notices[0]
+    assert saved_columns(tmp_path / "plan.shp")["ogc_fid"] == [3, 3, 1]
+
+
 @pytest.mark.parametrize("value", ["x" * 255, "境" * 85, 2**63 - 1, 1.5e-20, 1e300])
 def test_a_shapefile_is_refused_where_it_would_cut_a_value(tmp_path, value):
     with pytest.raises(OutputError, match=r"cut values of 'note', in rows 2:.*\.gpkg"):
@@ -183,3 +194,9 @@ def test_a_table_reads_back(tmp_path, suffix, read):
     table = pd.DataFrame({"capacity": [120.5, np.nan], "postmen": [14, 12]})
     write_table(table, tmp_path / f"sweep{suffix}", force=False)
     pd.testing.assert_frame_equal(read(tmp_path / f"sweep{suffix}"), table)
+
+
+def test_a_table_in_a_workbook_replaces_itself(tmp_path):
+    for postmen in (14, 12):
+        write_table(pd.DataFrame({"postmen": [postmen]}), tmp_path / "sweep.xlsx", force=False)
+    assert pd.read_excel(tmp_path / "sweep.xlsx")["postmen"].tolist() == [12]

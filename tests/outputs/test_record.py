@@ -1,6 +1,5 @@
 """What a saved plan remembers, and the promise that it keeps opening."""
 
-import datetime as dt
 import json
 import shutil
 from pathlib import Path
@@ -73,7 +72,7 @@ def test_a_plan_of_format_1_opens_whole(tmp_path):
     assert plan.ids.tolist() == [f"00{number}" for number in range(1, 9)]
     assert plan.labels.tolist() == ["Zoë", "Zoë", "Ben", "Ben"] * 2
     first = plan.areas.iloc[0]
-    assert first[["name", "big", "seen"]].tolist() == ["Mühlweg", 2**53 + 1, dt.date(2024, 5, 1)]
+    assert first[["name", "big", "seen"]].tolist() == ["Mühlweg", 2**53 + 1, "2024-05-01"]
     figures = plan.territories.set_index("territory").loc[["Zoë", "Ben"]]
     limits = figures[["load", "capacity", "load_parcels", "capacity_parcels"]]
     assert limits.to_numpy().tolist() == [[140, 150, 10, 12], [160, 170, 10, 12]]

@@ -51,7 +51,7 @@ COLUMNS = st.sampled_from(list(KINDS)).flatmap(
     lambda kind: st.tuples(st.just(kind), st.lists(st.none() | KINDS[kind], min_size=3, max_size=3))
 )
 NAMES = st.sampled_from(
-    ["fid", "FID", "geom", "Name", "name", "WKT", "Territory", "a b", "é", "住所の名前", 'q"q']
+    ["fid", "OGC_FID", "a:b", "geom", "Name", "name", "WKT", "Territory", "a b", "é", "住所の名前", 'q"q']
 )
 
 

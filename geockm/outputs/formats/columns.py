@@ -39,14 +39,13 @@ def attributes(
     fold = str.lower if ignore_case else str
     names, taken = list(given), set[str]()
     # Ours choose first, then those that fit, so that as few as possible change.
-    for column in sorted(
-        range(len(given)), key=lambda i: (given[i] not in _OURS, _cut(given[i], width) != given[i])
-    ):
+    turns = [(name not in _OURS, _cut(name, width) != name) for name in given]
+    for column in sorted(range(len(given)), key=turns.__getitem__):
         names[column] = free_name(given[column] or "unnamed", taken, fold, width)
         taken.add(fold(names[column]))
     table.columns = pd.Index(names, dtype=object)
     changes = [f"{old!r} as {new!r}" for old, new in zip(given, names, strict=True) if old != new]
-    why = f"shortened to {width} letters" if width else "renamed to tell them apart"
+    why = "shortened to fit a shapefile" if width else "changed to tell them apart"
     return table, [f"Column names were {why}: {', '.join(changes)}."] if changes else []
 
 
@@ -132,4 +131,8 @@ def _is_of_one_kind(objects: pd.Series) -> bool:
 
 
 def _cut(name: str, width: int | None) -> str:
-    return name if width is None else name.encode()[:width].decode(errors="ignore").strip()
+    """`name` as a shapefile can have it. GDAL would change a colon unasked, and takes OGC_FID for a key."""
+    if width is None:
+        return name
+    short = name.encode()[:width].decode(errors="ignore").strip().replace(":", "_")
+    return short.lower() if short == "OGC_FID" else short

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyogrio
 from pyarrow import compute
 
+from geockm.errors import OutputError
 from geockm.outputs import styles
 from geockm.outputs.formats import columns, gdal
 from geockm.plan import Plan
@@ -53,6 +54,11 @@ def write(plan: Plan, path: Path, record: str) -> list[str]:
 def _rows(table: pd.DataFrame) -> pa.Table:
     """The table in a GeoPackage's types. Times go as text, from which GDAL keeps each one's offset."""
     rows = columns.to_arrow(table, _holds)
+    for name, array in zip(rows.column_names, rows.columns, strict=True):
+        if columns.is_text(array) and compute.any(compute.match_substring(array, "\0")).as_py():
+            raise OutputError(
+                f"GDAL would cut texts in {name!r} at a NUL character. Remove those, or write .parquet."
+            )
     fields = [
         field.with_metadata({"GDAL:OGR:type": "DateTime"}) if _are_times(table[field.name], array) else field
         for field, array in zip(rows.schema, rows.columns, strict=True)
