@@ -42,14 +42,14 @@ def least(group: Index, value: Floats) -> Index:
     return order[np.unique(group[order], return_index=True)[1]]
 
 
-def pair_keys(pairs: NDArray[np.integer]) -> Index:
+def pair_keys(pairs: Pairs) -> Index:
     """One number per pair, whichever way round it is given."""
-    a, b = pairs.astype(np.intp, copy=False)
+    a, b = pairs
     keys: Index = np.minimum(a, b) << 32 | np.maximum(a, b)
     return keys
 
 
-def among(pairs: NDArray[np.integer], others: Pairs) -> Mask:
+def among(pairs: Pairs, others: Pairs) -> Mask:
     """Which of the pairs are among the others."""
     keys, known = pair_keys(pairs), np.append(np.sort(pair_keys(others)), -1)
     found: Mask = known[known[:-1].searchsorted(keys)] == keys
@@ -93,4 +93,5 @@ def spanning(pairs: Pairs, length: Floats) -> Index:
     best = best[np.argsort(length[best], kind="stable")]
     # Ranks stand in for lengths, so that zeros count and the answer says which pairs it chose.
     ranked = matrix(pairs.max(initial=0) + 1, pairs[:, best], np.arange(1.0, len(best) + 1))
-    return best[csgraph.minimum_spanning_tree(ranked).data.astype(np.intp) - 1]
+    rank: Index = csgraph.minimum_spanning_tree(ranked).data.astype(np.intp)
+    return best[rank - 1]

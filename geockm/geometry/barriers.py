@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Floats, Mask, Pairs, Shapes
-from geockm.geometry.shapes import anchors, gap_lines, parts, repaired, rings, segments
+from geockm.geometry.shapes import anchors, gap_lines, linework, repaired, segments
 
 CLEARANCE = 0.05
 """Metres by which a point that lies on a barrier is set beside it."""
@@ -16,7 +16,7 @@ class Barriers:
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = repaired(shapes)
         # The box of a whole river would meet nearly every link; those of its segments meet few.
-        lines = np.concatenate([parts(self._shapes, 1)[0], rings(self._shapes)[0]])
+        lines = linework(self._shapes)[0]
         self._tree = shapely.STRtree(shapely.linestrings(segments(lines).ends))
 
     def __bool__(self) -> bool:

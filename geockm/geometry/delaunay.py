@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pythoncdt as cdt
 
-from geockm.geometry.arrays import Floats, Index, Pairs, classes, cross, distinct, lengths, spanning
+from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, spanning
 from geockm.geometry.places import Places
 
 SPOT = 3
@@ -13,6 +13,9 @@ SPOT = 3
 
 FLAT = 0.01
 """A triangle with an angle within this many radians of straight is three points of one row."""
+
+TIE = 0.0005
+"""Four points within this many radians of one circle, as in a grid, have no diagonal: either would do."""
 
 ROW_WIDTH = 2.0
 """Points that a strip this many metres wide can hold are a row."""
@@ -73,16 +76,18 @@ def unusual_length(length: Floats) -> float:
 
 
 def _edges(mesh: Mesh) -> Pairs:
-    """The edges between real points, but for those that only rounding lets pass by a third point."""
+    """The edges between real points, but for those that hang on the last digits of a coordinate."""
     inner = np.flatnonzero((mesh.tail < mesh.head) & (mesh.head < len(mesh.xy) - 4))
-    tail, head, apex = mesh.tail[inner], mesh.head[inner], mesh.apex[inner]
+    tail, head = mesh.tail[inner], mesh.head[inner]
     opposite = mesh.tail.reshape(-1, 3).sum(axis=1)[mesh.beyond[inner]] - tail - head
-    keep = np.ones(len(inner), bool)
-    start, end = mesh.xy[tail], mesh.xy[head]
-    for third in (mesh.xy[apex], mesh.xy[opposite]):
-        u, v = start - third, end - third
-        keep &= abs(cross(u, v)) > -FLAT * np.einsum("ij,ij->i", u, v)
-    return distinct(np.array([tail[keep], head[keep]]))
+    z = mesh.xy.view(np.complex128)[:, 0]
+    third = z[np.array([mesh.apex[inner], opposite])]
+    u, v = z[tail] - third, z[head] - third
+    angle = abs(np.angle(u / v))
+    sure = (angle.max(axis=0) < np.pi - FLAT) & (angle.sum(axis=0) < np.pi - TIE)
+    # An edge with a longer one in both its triangles always stays, which keeps the graph connected.
+    sure |= (abs(u - v) <= np.maximum(abs(u), abs(v))).all(axis=0)
+    return np.array([tail[sure], head[sure]])
 
 
 def _is_row(xy: Floats) -> bool:

@@ -85,7 +85,8 @@ class Ground:
         label = np.asarray(labels, np.intp)
         leaps = self.leaps[:, _inner(label, self.leaps)]
         if self.links is not None and leaps.size:
-            links = self.links.T[:, _inner(label, self.links.T)]
+            links = self.links.T.astype(np.intp)
+            links = links[:, _inner(label, links)]
             piece = components(len(label), links[:, ~among(links, leaps)])
             leaps = shortest_joins(self.shapes, piece, leaps)
         lines = gap_lines(self.shapes, leaps)
@@ -93,7 +94,7 @@ class Ground:
         return lines[gap > TOUCH], label[leaps[0, gap > TOUCH]], gap[gap > TOUCH]
 
 
-def _inner(label: Index, pairs: NDArray[np.integer]) -> Mask:
+def _inner(label: Index, pairs: Pairs) -> Mask:
     """Which pairs lie within one territory."""
     a, b = label[pairs]
     inner: Mask = (a == b) & (a >= 0)
@@ -138,7 +139,7 @@ def survey(
     xy = centroids(flat) if plane.crs is None else centroids(flat).round(SPOT)
     label = None if labels is None else np.asarray(labels, np.intp)
     fences = Barriers(flat[:0] if barriers is None else plane.project(near(barriers, shapes).geometry))
-    street_m, notices = None, []
+    street_m, notices = None, list[str]()
 
     found = find_neighbours(flat, xy, fences, label, points=dimension.min() == 0)
     if fences:

@@ -124,7 +124,7 @@ class Plane:
 
     def _backward(self, xy: Floats) -> Floats:
         inside = xy * (RIM / np.hypot(*xy.T).clip(RIM))[:, None]
-        x, y = self._projection.transform(*inside.T, direction="INVERSE")
+        x, y = self._projection.transform(inside[:, 0], inside[:, 1], direction="INVERSE")
         if self._turn:
             x -= self._turn * np.round((x - self.middle) / self._turn)
         return np.column_stack([x, y])

@@ -46,6 +46,12 @@ def rings(shapes: Shapes) -> tuple[Shapes, Index]:
     return found, owner[polygon]
 
 
+def linework(shapes: Shapes) -> tuple[Shapes, Index]:
+    """The simple lines and the rings within the shapes, and the shape that each is from."""
+    (lines, owner), (loops, other) = parts(shapes, 1), rings(shapes)
+    return np.concatenate([lines, loops]), np.concatenate([owner, other])
+
+
 def repaired(shapes: Shapes, *, polygons: bool = False) -> Shapes:
     """The shapes made valid. What has collapsed stays as a line or a point, unless only `polygons` do."""
     shapes, broken = shapes.copy(), ~shapely.is_valid(shapes)
@@ -97,7 +103,7 @@ def anchors(shapes: Shapes) -> Floats:
 
 def dots(shapes: Shapes, step: float, most: int) -> tuple[Floats, Index]:
     """Points about a step apart along each line and ring, 4 to `most` each, and their shapes."""
-    lines, owner = (np.concatenate(both) for both in zip(parts(shapes, 1), rings(shapes), strict=True))
+    lines, owner = linework(shapes)
     ends, line = segments(lines)
     length = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
     total = np.bincount(line, length, len(lines))

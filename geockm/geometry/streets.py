@@ -13,7 +13,7 @@ from geockm.geometry.neighbours import Neighbours
 from geockm.geometry.network import REACH, Network
 from geockm.geometry.places import Places
 from geockm.geometry.plane import Plane
-from geockm.geometry.shapes import parts, rings
+from geockm.geometry.shapes import linework
 from geockm.geometry.walks import Walks
 
 NOT_WALKED = ("motorway", "motorway_link")
@@ -38,9 +38,8 @@ def walkable(layer: gpd.GeoDataFrame, plane: Plane) -> Shapes:
     for position, name in enumerate(layer.columns):
         if str(name).strip().lower() == "highway":
             layer = layer[~layer.iloc[:, position].astype(str).str.strip().str.lower().isin(NOT_WALKED)]
-    shapes = plane.project(layer.geometry)
     # OpenStreetMap exports turn squares and some closed ways into polygons.
-    return np.concatenate([parts(shapes, 1)[0], rings(shapes)[0]])
+    return linework(plane.project(layer.geometry))[0]
 
 
 def follow_streets(network: Network, shapes: Shapes, plain: Neighbours, labels: Index | None) -> Streets:

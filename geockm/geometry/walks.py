@@ -29,7 +29,7 @@ class Walks:
         self._distance, self._parent, source = dijkstra(
             self._graph, indices=stops, min_only=True, return_predecessors=True
         )
-        self._owner = np.searchsorted(stops, source)
+        self._owner: Index = np.searchsorted(stops, source)
         # Where the streets of two stops meet lies a walk between them that passes no third.
         border = np.flatnonzero(np.not_equal(*source[edges]))
         walk = self._distance[edges[:, border]].sum(axis=0) + length[border]

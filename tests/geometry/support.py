@@ -1,0 +1,43 @@
+"""Shorthand for surveying shapes that are written down in metres."""
+
+import geopandas as gpd
+import numpy as np
+import shapely
+
+from geockm.geometry import Plane, survey
+from tests.support import EAST, NORTH, UTM
+
+
+def layer(*shapes, **columns):
+    """Shapes, or lines given as lists of points, in metres from a fixed spot."""
+    shapes = [shapely.LineString(shape) if isinstance(shape, list) else shape for shape in shapes]
+    moved = shapely.transform(np.array(shapes, object), lambda xy: xy + np.array([EAST, NORTH]))
+    return gpd.GeoDataFrame(columns, geometry=moved, crs=UTM)
+
+
+def box(x, y, width=100, height=100):
+    return shapely.box(x, y, x + width, y + height)
+
+
+def ground(areas, **options):
+    return survey(areas.geometry, Plane.fit(areas.geometry), **options)
+
+
+def links(areas, **options):
+    return {tuple(pair) for pair in ground(areas, **options).links.tolist()}
+
+
+def pieces(pairs, members):
+    """How many connected pieces the members make."""
+    leader = {member: member for member in members}
+
+    def find(member):
+        while leader[member] != member:
+            leader[member] = leader[leader[member]]
+            member = leader[member]
+        return member
+
+    for a, b in pairs:
+        if a in leader and b in leader:
+            leader[find(a)] = find(b)
+    return len({find(member) for member in leader})
