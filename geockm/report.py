@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import html
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from geockm.errors import counted, figure, first_few
@@ -106,7 +108,7 @@ def as_html(plan: Plan) -> str:
 
 def tabulate(table: pd.DataFrame) -> str:
     """A table of groups, or of a sweep's rows, as text."""
-    styles = {"distance": _length, "silhouette": "{:.2f}".format}
+    styles = {"min_load": _rounded, "max_load": _rounded, "distance": _length, "silhouette": "{:.2f}".format}
     columns = []
     for title, values in table.items():
         style = styles.get(str(title), figure) if values.dtype.kind in "iuf" else str
@@ -114,7 +116,7 @@ def tabulate(table: pd.DataFrame) -> str:
         cells = [str(title).replace("_", " "), *written]
         width = max(map(len, cells))
         columns.append([cell.ljust(width) if style is str else cell.rjust(width) for cell in cells])
-    return "\n".join("  " + "  ".join(line) for line in zip(*columns, strict=True))
+    return "\n".join("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -164,14 +166,14 @@ def _bound(plan: Plan) -> str:
 def _loads(territories: pd.DataFrame, suffix: str) -> str:
     loads, capacities = (territories[f"{name}{suffix}"] for name in ("load", "capacity"))
     each, most = loads / territories["postmen"], capacities / territories["postmen"]
-    text = f"{_span(each)}, mean {_rounded(loads.sum() / territories['postmen'].sum())}"
+    text = f"{_span(each, _rounded)}, mean {_rounded(loads.sum() / territories['postmen'].sum())}"
     if capacities.isna().any():
         return text
-    return f"{text}; capacity {_span(most)}, {loads.sum() / capacities.sum():.1%} used"
+    return f"{text}; capacity {_span(most, figure)}, {loads.sum() / capacities.sum():.1%} used"
 
 
-def _span(values: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(map(figure, (values.min(), values.max()))))
+def _span(values: pd.Series, style: Callable[[float], str]) -> str:
+    return " to ".join(dict.fromkeys(map(style, (values.min(), values.max()))))
 
 
 def _rounded(value: float) -> str:
@@ -190,7 +192,10 @@ def _moved_demand(plan: Plan, moved: pd.DataFrame) -> float:
     return float(plan.demand.iloc[moved.index, 0].sum())
 
 
-def _fault_lines(plan: Plan) -> list[str]:
-    lines = [f"{fault.kind}: {fault.message}" for fault in plan.faults[:_SHOWN]]
-    rest = len(plan.faults) - len(lines)
-    return [*lines, f"and {rest:,} more, which --json lists"] if rest else lines
+def _fault_lines(plan: Plan) -> Iterator[str]:
+    """The first faults of every kind."""
+    for kind, total in Counter(fault.kind for fault in plan.faults).items():
+        messages = (fault.message for fault in plan.faults if fault.kind == kind)
+        yield from (f"{kind}: {message}" for message in islice(messages, _SHOWN))
+        if total > _SHOWN:
+            yield f"{kind}: and {total - _SHOWN:,} more, which --json lists."

@@ -6,6 +6,7 @@ therefore done in a second process, while this one only waits, and ends the othe
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -13,7 +14,8 @@ import threading
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn
 
-INTERRUPTED = 130
+NOT_VALID, BAD_INPUT, BROKEN, INTERRUPTED = 1, 2, 3, 130
+
 _GRACE_S = 0.5
 _SHOW_CURSOR = "\x1b[?25h"
 
@@ -21,26 +23,33 @@ _SHOW_CURSOR = "\x1b[?25h"
 def main() -> NoReturn:
     """Run the command line and exit with its status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    heard, tell = multiprocessing.Pipe(duplex=False)
-    with tempfile.TemporaryDirectory(prefix="geockm-", ignore_cleanup_errors=True) as scratch:
-        worker = multiprocessing.Process(target=_work, args=(sys.argv[1:], scratch, heard))
-        try:
-            worker.start()
-            while worker.is_alive():
-                worker.join(0.2)  # on Windows an endless wait cannot be interrupted
-        except KeyboardInterrupt:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            tell.send("stop")
-            if worker.is_alive():
-                worker.join(_GRACE_S)
-                worker.kill()
-                worker.join(_GRACE_S)
-            _leave("Interrupted.", INTERRUPTED)
-    if (status := worker.exitcode or 0) < 0:
-        _leave(
-            f"Error: the system ended geockm ({signal.strsignal(-status)}). Is memory short?", 128 - status
-        )
+    try:
+        with tempfile.TemporaryDirectory(prefix="geockm-", ignore_cleanup_errors=True) as scratch:
+            status = _supervise(scratch)
+    except KeyboardInterrupt:
+        _leave("Interrupted.", INTERRUPTED)
+    except OSError as error:
+        _leave(f"Error: cannot start ({error}). Check that the disk has room for temporary files.", BAD_INPUT)
+    if status < 0:
+        _leave(f"Error: the system ended geockm ({signal.strsignal(-status)}). Is memory short?", BROKEN)
     sys.exit(status)
+
+
+def _supervise(scratch: str) -> int:
+    heard, tell = multiprocessing.Pipe(duplex=False)
+    worker = multiprocessing.Process(target=_work, args=(sys.argv[1:], scratch, heard))
+    try:
+        worker.start()
+        while worker.exitcode is None:
+            worker.join(0.2)  # on Windows an endless wait cannot be interrupted
+        return worker.exitcode
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        tell.send("stop")
+        if worker.is_alive():
+            worker.join(_GRACE_S)
+            worker.kill()
+            worker.join(_GRACE_S)
 
 
 def _leave(message: str, status: int) -> NoReturn:
@@ -48,22 +57,27 @@ def _leave(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _work(arguments: list[str], scratch: str, heard: "Connection") -> None:
+def _work(arguments: list[str], scratch: str, heard: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    tempfile.tempdir = scratch  # so that nothing is left there, even by a kill
+    tempfile.tempdir = scratch  # so that nothing is left behind, even by a kill
     threading.Thread(target=_stop_when_told, args=(heard, scratch), daemon=True).start()
     from geockm.cli.commands import geockm
 
-    geockm(arguments, prog_name="geockm")
+    try:
+        geockm(arguments, prog_name="geockm")
+    except Exception as error:
+        if os.environ.get("GEOCKM_DEBUG"):
+            raise
+        # Python's own status for this is 1, which a script would take for "no valid plan".
+        advice = "Please report it, with what it prints when GEOCKM_DEBUG=1 is set."
+        _leave(f"Error: geockm met a bug of its own: {error!a}. {advice}", BROKEN)
 
 
-def _stop_when_told(heard: "Connection", scratch: str) -> None:
+def _stop_when_told(heard: Connection, scratch: str) -> None:
     """End this process tidily when its parent says so, or is gone."""
     parent = multiprocessing.parent_process()
     wait([heard, parent.sentinel] if parent else [heard])
-    import shutil
-
     from geockm.outputs.safety import abandon
 
     abandon()

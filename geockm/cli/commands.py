@@ -12,14 +12,12 @@ import click
 
 import geockm as library
 from geockm import report
-from geockm.cli import console, flags
+from geockm.cli import BAD_INPUT, NOT_VALID, console, flags
 from geockm.errors import GeockmError, NoPlanError, counted
 from geockm.options import Options, ReplanOptions, Search, SweepOptions
 
 if TYPE_CHECKING:
     from geockm.plan import Plan
-
-NOT_VALID, BAD_INPUT = 1, 2
 
 _SEARCH = {option.name for option in fields(Search)} - {"n_jobs", "scheduler"}
 _PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from geockm import inputs
+from geockm.core import NONE
 from geockm.errors import InputError, counted
 from geockm.options import Reading, Source
 from geockm.pipeline.columns import TERRITORY
@@ -39,13 +40,14 @@ def joined_territories(job: Job, plan: Source, reading: Reading) -> tuple[Job, p
         raise InputError(
             f"--from joins by id, but that plan has the id {repeats[0]} twice. Name another with --id."
         )
-    joined = labels.reindex(ids).rename(None)
+    rows = labels.index.get_indexer(ids)
+    joined = pd.Series(labels.array.take(rows, allow_fill=True))
     if joined[job.areas.located].isna().all():
         raise InputError(
             f"The plan in --from has a territory for none of these areas: their ids are like {ids[0]!r}, "
             f"and its own like {next(iter(labels.index), '')!r}. Name a column that both share with --id."
         )
-    if gone := int((~labels.index.isin(ids)).sum()):
+    if gone := len(labels) - int((rows != NONE).sum()):
         job = job.noting(
             f"Left out, since the input no longer has them: {counted(gone, 'area')} of the earlier plan."
         )

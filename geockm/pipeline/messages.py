@@ -101,9 +101,7 @@ def fault_message(breach: core.Breach, name: object, rows: np.ndarray, job: Job,
         case "unbalanced":
             return f"Territory {name} has a load of {value}, and --balance stops at {limit}."
         case "too_wide":
-            return (
-                f"Territory {name} reaches {value} m from its centre, beyond --max-radius {limit}: {areas}."
-            )
+            return f"Territory {name} reaches {breach.value:,.1f} m from its centre, beyond --max-radius {limit}: {areas}."
         case "lock":
             return f"Territory {name} lacks areas that a lock or a base gives it: {areas}."
         case "together":

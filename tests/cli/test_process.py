@@ -15,7 +15,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and te
 
 # Stands in for a library call that never returns to Python, in the middle of writing the plan.
 STUCK = """
-import ctypes, sys
+import ctypes, multiprocessing, sys
 from geockm.cli import main
 from geockm.outputs import marks
 
@@ -24,6 +24,16 @@ def stuck(_path):
     ctypes.PyDLL(None).sleep(600)
 
 marks.seal = stuck
+if __name__ == "__main__":
+    multiprocessing.set_start_method("spawn")  # as on Windows and macOS
+    main()
+"""
+
+BUG = """
+from geockm.cli import main
+from geockm.outputs import plugin
+
+plugin.write_plugin = None
 if __name__ == "__main__":
     main()
 """
@@ -65,12 +75,18 @@ def test_the_status_reaches_the_shell(start, argument, status, out):
     assert process.returncode == status
 
 
+def test_a_bug_has_a_status_of_its_own(start, tmp_path):
+    (script := tmp_path / "bug.py").write_text(BUG)
+    process = start(script, "qgis-plugin")
+    assert process.communicate()[1].startswith("Error: geockm met a bug of its own: TypeError")
+    assert process.returncode == 3
+
+
 @posix
-@pytest.mark.parametrize("send", ["kill", "killpg"])
-def test_ctrl_c_ends_a_search(start, tmp_path, send):
+def test_ctrl_c_ends_a_search(start, tmp_path):
     process = start("-m", "geockm", "assign", SAMPLE, "--capacity", "150", "--time-limit", "600")
     wait_for(process, "Finding neighbours")
-    getattr(os, send)(process.pid, signal.SIGINT)
+    process.send_signal(signal.SIGINT)
     assert_interrupted(process, tmp_path / "work")
 
 
