@@ -24,6 +24,11 @@ class NoPlanError(GeockmError):
         self.proven = proven
 
 
+def impossible(reason: str) -> NoPlanError:
+    """The error for limits that contradict each other."""
+    return NoPlanError(f"A valid plan is impossible: {reason}", proven=True)
+
+
 def figure(value: float) -> str:
     """Write a demand or load for people, as in ``12,500`` or ``0.25``."""
     return f"{value:,.0f}" if abs(value) >= 1e7 else f"{value:,.7g}"

@@ -65,7 +65,9 @@ def _parameters(source: str, *others: click.Parameter) -> list[click.Parameter]:
     return [click.Argument(["source"], metavar=source), *others, *flags.COMMON]
 
 
-@geockm.command(params=_parameters("AREAS", *flags.api_flags(Options), _PLAN_OUTPUT, *flags.MAP))
+@geockm.command(
+    params=_parameters("AREAS", *flags.api_flags(Options, without=["forget"]), _PLAN_OUTPUT, *flags.MAP)
+)
 def assign(**given: Any) -> None:
     """Make a plan with the fewest territories."""
     _plan_command("assign", **given)
@@ -136,7 +138,7 @@ def _open(path: Path) -> None:
 @geockm.command(
     params=_parameters(
         "AREAS",
-        *flags.api_flags(SweepOptions),
+        *flags.api_flags(SweepOptions, without=["forget"]),
         flags.output("The table: .csv or .xlsx. Default: it is only printed."),
         flags.path(
             ["--chart"], "The chart: .png, .svg or .pdf. Default: beside -o, or maps/<input>_sweep.png."

@@ -8,7 +8,6 @@ from geockm.errors import InputError, counted
 from geockm.options import Reading, Source
 from geockm.pipeline.columns import TERRITORY
 from geockm.pipeline.job import Job
-from geockm.pipeline.ties import require_ids
 
 
 def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") -> pd.Series:
@@ -28,7 +27,7 @@ def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") 
 
 def joined_territories(job: Job, plan: Source, reading: Reading) -> tuple[Job, pd.Series]:
     """Each area's territory in another `plan`, and the job with a notice of the areas that are gone."""
-    ids = require_ids(job.areas, "--from")
+    ids = job.ids("--from")
     try:
         earlier = inputs.read_keys(
             plan, [reading.id or job.areas.id_column or "", reading.territory or TERRITORY]

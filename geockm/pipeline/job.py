@@ -10,7 +10,7 @@ import pandas as pd
 
 from geockm import inputs
 from geockm.core.problem import NONE, Ints
-from geockm.errors import InputError
+from geockm.errors import InputError, first_few
 from geockm.inputs.columns import fold
 from geockm.options import COUNT, MAIN, STREET_M, Options, Source, files_read
 
@@ -62,9 +62,18 @@ class Job:
         measured = {STREET_M: street_m} if "streets" in self.layers else {}
         return self.areas.demand.assign(**measured)[list(self.demands)]
 
-    def noting(self, notice: str) -> "Job":
-        """The same job, with one more notice for its plans."""
-        return replace(self, areas=replace(self.areas, notices=(*self.areas.notices, notice)))
+    def ids(self, purpose: str) -> pd.Index:
+        """The ids to join on. Row numbers will not do, as they change when rows are added or sorted."""
+        if self.areas.id_column is None:
+            raise InputError(
+                f"{purpose} joins by id, but {self.areas.path or 'the frame'} has no column 'id' with a "
+                "different value in every row. Name such a column with --id."
+            )
+        return pd.Index(self.areas.ids)
+
+    def noting(self, *notices: str) -> "Job":
+        """The same job, with more notices for its plans."""
+        return replace(self, areas=replace(self.areas, notices=(*self.areas.notices, *notices)))
 
     def within(self, group: int) -> str:
         """The start of a sentence about one group."""
@@ -88,12 +97,21 @@ def read_job(source: Source, options: Options) -> Job:
         key: areas.column(name) for key in ("id", "lock", "together", "by") if (name := getattr(options, key))
     }
     by = columns.get("by")
-    roster = None if options.roster is None else inputs.read_roster(options.roster, list(demands), by)
+    group, groups = _grouped(areas, by)
+    roster = None if options.roster is None else _read_crew(options.roster, list(demands), by, groups)
     files = {name: file for name in LAYERS if (file := getattr(options, name)) is not None}
     layers = {name: inputs.read_layer(file, areas.frame.crs, name) for name, file in files.items()}
-    return Job(
-        areas, demands, roster, layers, columns, *_grouped(areas, by), files_read(source, vars(options))
-    )
+    job = Job(areas, demands, roster, layers, columns, group, groups, files_read(source, vars(options)))
+    return job if roster is None else job.noting(*roster.notices)
+
+
+def spelt_as(names: pd.Index, keys: pd.Series) -> pd.Series:
+    """The keys, with ``ann`` as ``Ann`` where that is among the `names` of another file."""
+    if names.empty:
+        return keys
+    usual = pd.Series(names, names.str.lower())
+    spelt = keys.str.lower().map(usual[~usual.index.duplicated()])
+    return keys.where(keys.isin(names) | spelt.isna(), spelt)
 
 
 def natural_order(names: pd.Index) -> np.ndarray:
@@ -131,3 +149,21 @@ def _grouped(areas: inputs.Areas, by: str | None) -> tuple[Ints, pd.Index]:
     groups = pd.Index(keys.dropna().unique())
     groups = groups[natural_order(groups)]
     return groups.get_indexer(keys).astype(np.int32), groups
+
+
+def _read_crew(source: Source, demands: list[str], by: str | None, groups: pd.Index) -> inputs.Roster:
+    """The roster, less the postmen of groups that are not in this input."""
+    roster = inputs.read_roster(source, demands, by)
+    if roster.group is None:
+        return roster
+    group = spelt_as(groups, roster.group)
+    here = group.isna() | group.isin(groups)
+    absent = group[~here].unique()
+    notice = f"The roster lists postmen for {by} {first_few(absent, len(absent))}, which no area has."
+    if not here.any():
+        raise InputError(f"{notice} It has nobody for {first_few(groups, len(groups))}. Spell them alike.")
+    names, base, group = (
+        column[here].reset_index(drop=True) for column in (roster.names, roster.base, group)
+    )
+    notices = roster.notices if here.all() else (*roster.notices, f"{notice} They are left out.")
+    return inputs.Roster(names, roster.capacity[here], base, group, notices)

@@ -57,7 +57,7 @@ def with_memory(
     if options.forget or not isinstance(plan, Plan | str | PathLike):
         return options, ""
     saved = plan.options if isinstance(plan, Plan) else recall(Path(plan).expanduser())
-    displaced = {*given, *map(_DISPLACES.get, given)}
+    displaced = {*given, *(_DISPLACES.get(name) for name in given if given[name] is not False)}
     kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
     if plan is not areas:
         kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas

@@ -1,6 +1,6 @@
 """What the core finds wrong, in the planner's terms: options, areas and names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,10 @@ from geockm.core.problem import TOLERANCE
 from geockm.errors import InputError, NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
 from geockm.pipeline.job import LAYERS, Job
+from geockm.pipeline.naming import Naming
 from geockm.pipeline.split import Split
+from geockm.pipeline.task import Part
+from geockm.plan import Fault
 
 _GROUPS_IN_FULL = 5
 
@@ -69,7 +72,7 @@ def _unsolved(job: Job, options: Options, error: core.UnsolvedError, rows: np.nd
     if not error.proven:
         remedies.append("another --seed" if options.effort == "thorough" else "--effort thorough")
     verdict = (
-        "A valid plan is impossible" if error.proven else "No valid plan: none found, though one may exist"
+        "A valid plan is impossible" if error.proven else "No valid plan (none found, though one may exist)"
     )
     areas = f" ({job.areas.describe(rows[error.areas])})" if error.areas else ""
     advice = f" Try {', or '.join(remedies)}." if remedies else ""
@@ -86,7 +89,22 @@ def _behind(limit: str, options: Options) -> list[str]:
     return ["contiguity", *typed] if limit == "links" else typed
 
 
-def fault_message(breach: core.Breach, name: object, rows: np.ndarray, job: Job, options: Options) -> str:
+def faults(split: Split, parts: Mapping[int, Part], naming: Naming) -> Iterator[Fault]:
+    """Every way in which the groups' parts break a limit, and every territory that is in several groups."""
+    job, names = split.job, [*naming.names.tolist(), None]
+    for group, part in parts.items():
+        for breach in part.verdict.faults:
+            name, rows = names[naming.code_of[group][breach.label]], split.rows[group][breach.areas]
+            message = job.within(group) + _breach(breach, name, rows, job)
+            yield Fault(breach.kind, name, tuple(rows.tolist()), message)
+    strays = np.flatnonzero(split.group != job.group)
+    for _, found in pd.Series(strays).groupby(naming.after[strays]):
+        name, owner = names[naming.after[found.iloc[0]]], job.groups[split.group[found.iloc[0]]]
+        message = f"Territory {name} reaches outside its {job.by}, {owner}: {job.areas.describe(found)}."
+        yield Fault("by", name, tuple(found.tolist()), message)
+
+
+def _breach(breach: core.Breach, name: object, rows: np.ndarray, job: Job) -> str:
     """A sentence on how territory `name` breaks a limit, at the areas in `rows`."""
     areas = job.areas.describe(rows) if len(rows) else ""
     value, limit = figure(breach.value), figure(breach.limit)
@@ -101,11 +119,11 @@ def fault_message(breach: core.Breach, name: object, rows: np.ndarray, job: Job,
         case "unbalanced":
             return f"Territory {name} has a load of {value}, and --balance stops at {limit}."
         case "too_wide":
-            return f"Territory {name} reaches {breach.value:,.1f} m from its centre, beyond --max-radius {limit}: {areas}."
+            return f"Territory {name} has a radius of {breach.value:,.1f} m. Beyond {limit} m: {areas}."
         case "lock":
             return f"Territory {name} lacks areas that a lock or a base gives it: {areas}."
         case "together":
-            return f"Areas with the same {options.together!r} are in different territories: {areas}."
+            return f"Areas with the same {job.columns['together']!r} are in different territories: {areas}."
         case "roster":
             return f"Territory {name} has no postman of that name on the roster."
     return f"The plan has {value} postmen, but --territories asks for {limit}."

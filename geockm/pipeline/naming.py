@@ -1,50 +1,76 @@
-"""Names for the territories of all groups, and the order in which a plan lists them."""
+"""Names for the territories of all groups."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import count, islice
 
 import numpy as np
 import pandas as pd
 
-from geockm.core.problem import NONE
-from geockm.pipeline.job import natural_order
+from geockm.core import NONE
+from geockm.pipeline.split import Split
+from geockm.pipeline.task import Part
 from geockm.pipeline.ties import Ties
 
 _WHOLE = r"0|-?[1-9][0-9]{0,17}"
 
 
-def name_territories(ties: Ties, codes: np.ndarray, order: np.ndarray) -> tuple[pd.Index, np.ndarray]:
-    """Number the territories that have no name, in the given `order`.
+@dataclass(frozen=True)
+class Naming:
+    """What each territory is called. A code is a position in `names`, or NONE.
 
-    In a first plan the numbers start at 1. Later ones follow the highest that was in use, so that an
-    old number never comes to mean another place.
-
-    Returns
-    -------
+    Attributes
+    ----------
     names
-        Those of `ties` and then the new ones: integers if all are, and else text.
-    codes
-        Each territory's position in `names`.
+        Those from before the search, and then the new numbers: integers if all are, and else text.
+    code_of
+        Per group, the code of each label, NONE included.
+    used
+        The codes of the plan's territories, in the order of the parts.
+    before, after
+        Per area, the code of the territory that it had, and of the one that it has.
     """
+
+    names: pd.Index
+    code_of: dict[int, np.ndarray]
+    used: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+    @property
+    def moved(self) -> np.ndarray:
+        """Which areas went from one territory to another."""
+        return np.asarray((self.before != self.after) & (self.before != NONE) & (self.after != NONE))
+
+    def of(self, codes: np.ndarray) -> pd.api.extensions.ExtensionArray | np.ndarray:
+        """The name of each code, and a missing value for NONE."""
+        whole = self.names.dtype.kind == "i"
+        if whole and (codes != NONE).all():
+            return np.asarray(self.names)[codes]
+        return self.names.astype("Int64" if whole else "str").array.take(codes, allow_fill=True)
+
+
+def name_territories(split: Split, parts: Mapping[int, Part]) -> Naming:
+    """Keep the names that there are, and number the other territories group by group, in geographic order."""
+    ties, after = split.ties, np.full(len(split.group), NONE)
+    code_of, next_code = {}, len(ties.names)
+    for group, part in parts.items():
+        known, labels = split.codes(group), part.verdict.labels[part.order]
+        new = labels[labels >= len(known)]
+        code_of[group] = codes = np.append(known, np.full(labels.max(initial=0) + 2, NONE))
+        codes[new] = np.arange(next_code, next_code + len(new))
+        next_code += len(new)
+        after[split.rows[group]] = codes[part.labels]
+    used = np.concatenate([code_of[group][part.verdict.labels] for group, part in parts.items()])
+    before = np.full_like(after, NONE) if ties.before is None else ties.before
+    return Naming(_with_numbers(ties, next_code - len(ties.names)), code_of, used, before, after)
+
+
+def _with_numbers(ties: Ties, how_many: int) -> pd.Index:
+    """The known names and some free numbers: from 1 in a first plan, and later after the highest in use."""
     whole = np.asarray(ties.names.str.fullmatch(_WHOLE), bool)
     taken = set(ties.names[whole].astype("int64").tolist())
-    unnamed = order[codes[order] == NONE]
-    free = (n for n in count(1 if ties.home is None else max([0, *taken]) + 1) if n not in taken)
+    first = 1 if ties.before is None else max([0, *taken]) + 1
+    numbers = pd.Index(list(islice((n for n in count(first) if n not in taken), how_many)), dtype="int64")
     kind = "int64" if whole.all() else "str"
-    names = ties.names.astype(kind).append(
-        pd.Index(list(islice(free, len(unnamed))), dtype="int64").astype(kind)
-    )
-    codes = codes.copy()
-    codes[unnamed] = np.arange(len(ties.names), len(names))
-    return names, codes
-
-
-def listing_order(names: pd.Index) -> np.ndarray:
-    """Positions that sort territories by number or name."""
-    return np.asarray(names.argsort()) if names.dtype.kind == "i" else natural_order(names)
-
-
-def named(names: pd.Index, codes: np.ndarray) -> pd.api.extensions.ExtensionArray | np.ndarray:
-    """The name of each code, and a missing value for NONE."""
-    if names.dtype.kind == "i" and (codes != NONE).all():
-        return np.asarray(names)[codes]
-    return pd.array(names, "Int64" if names.dtype.kind == "i" else "str").take(codes, allow_fill=True)
+    return ties.names.astype(kind).append(numbers.astype(kind))

@@ -103,7 +103,7 @@ def _in_threads(tasks: Tasks, cores: int, groups: int) -> Finished:
 
 def _on_cluster(tasks: Tasks, address: str) -> Finished:
     try:
-        from distributed import Client, KilledWorker, as_completed
+        from distributed import Client, as_completed
     except ImportError as error:
         raise InputError("--scheduler needs Dask. Install it with: pip install 'geockm[dask]'") from error
     try:
@@ -129,8 +129,10 @@ def _on_cluster(tasks: Tasks, address: str) -> Finished:
             group, prefix = sent.pop(future)
             try:
                 yield group, future.result()
-            except (KilledWorker, CancelledError, OSError) as error:
+            except GeockmError:
+                raise
+            except Exception as error:
                 raise GeockmError(
-                    f"{prefix}the cluster could not finish ({error}). Check that the scheduler still "
+                    f"{prefix}the cluster could not finish ({error!r}). Check that the scheduler still "
                     "runs, and that every worker has enough memory and the same geockm."
                 ) from error

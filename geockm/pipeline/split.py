@@ -9,8 +9,8 @@ import pandas as pd
 from geockm import core, geometry
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.options import STREET_M, Options
-from geockm.pipeline.job import LAYERS, Job
-from geockm.pipeline.task import Task, silent
+from geockm.pipeline.job import Job
+from geockm.pipeline.task import Task
 from geockm.pipeline.ties import Ties, owners
 
 
@@ -22,11 +22,14 @@ class Split:
     ----------
     group
         Per area, the group that it is planned or judged with.
+    searching
+        Whether territories are to be found, rather than judged as they are.
     """
 
     job: Job
     ties: Ties
     group: Ints
+    searching: bool
 
     @cached_property
     def rows(self) -> dict[int, np.ndarray]:
@@ -37,23 +40,17 @@ class Split:
         """The code of each label that has a name in this group. A roster's come first."""
         return self._codes.get(group, np.empty(0, int))
 
-    def task(self, group: int, variants: list[Options], *, search: bool) -> Task:
+    def task(self, group: int, variants: list[Options]) -> Task:
         """The task of one group, with a problem for each of the `variants`."""
         job, options, rows = self.job, variants[0], self.rows[group]
         everything = job.areas.frame.geometry
         shapes = everything.iloc[rows].reset_index(drop=True)
-        around = dict.fromkeys(LAYERS) | {name: geometry.near(it, shapes) for name, it in job.layers.items()}
+        around = {name: geometry.near(it, shapes) for name, it in job.layers.items()}
         if len(self.rows) > 1:
             nearby = geometry.near(self._numbered, shapes)
             around["others"] = nearby.geometry[nearby["group"] != group].reset_index(drop=True)
         settings = core.Settings(
-            options.effort,
-            options.restarts,
-            options.select,
-            options.random_state,
-            options.time_limit,
-            1,
-            silent,
+            options.effort, options.restarts, options.select, options.random_state, options.time_limit
         )
         measured = "streets" in job.layers and STREET_M in job.demands
         return Task(
@@ -64,7 +61,7 @@ class Split:
             max_gap=options.max_gap,
             problems=[self._problem(group, variant) for variant in variants],
             street_column=list(job.demands).index(STREET_M) if measured else None,
-            settings=settings if search else None,
+            settings=settings if self.searching else None,
         )
 
     @cached_property
@@ -114,6 +111,5 @@ def _positions(group: Ints) -> dict[int, np.ndarray]:
 
 
 def _renumbered(codes: Ints) -> Ints:
-    return np.where(codes == NONE, NONE, np.searchsorted(np.unique(codes[codes != NONE]), codes)).astype(
-        np.int32
-    )
+    """Close the gaps that other groups' codes leave."""
+    return (np.unique(np.append(codes, NONE), return_inverse=True)[1][:-1] - 1).astype(np.int32)

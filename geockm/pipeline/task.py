@@ -37,7 +37,7 @@ class Task:
 
     prefix: str
     shapes: gpd.GeoSeries
-    around: dict[str, gpd.GeoDataFrame | gpd.GeoSeries | None]
+    around: dict[str, gpd.GeoDataFrame | gpd.GeoSeries]
     contiguity: bool
     max_gap: float | None
     problems: list[core.Problem]
@@ -112,8 +112,7 @@ def _settle(
 ) -> tuple[core.Solution, core.Verdict]:
     if settings is None and problem.home is not None:
         progress("Checking the plan", None)
-        bound = core.lower_bound(replace(problem, home=None, territories=None))
-        return core.Solution(problem.home, bound), core.judge(problem, problem.home)
+        return core.Solution(problem.home, core.lower_bound(problem)), core.judge(problem, problem.home)
     solution = core.solve(problem, replace(settings or core.Settings(), progress=progress), start)
     verdict = core.judge(problem, solution.labels)
     if not verdict.valid:
@@ -134,7 +133,7 @@ def _measure(
         solution.lower_bound,
         silhouette,
         sampled,
-        order=np.asarray(geometry.geographic_order(verdict.centre)),
+        order=geometry.geographic_order(verdict.centre),
         outlines=ground.outlines(labels),
         centres=shapely.get_coordinates(plane.restore(shapely.points(verdict.centre))),
         crossings=gpd.GeoDataFrame({"territory": crossed, "length_m": gaps}, geometry=plane.restore(lines)),

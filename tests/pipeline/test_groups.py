@@ -61,11 +61,12 @@ def test_an_area_without_a_group_is_named():
 
 
 @pytest.mark.parametrize(
-    "crew", [CREW.assign(office=["Office 9", "Office 10", "Elsewhere"]), CREW[:2].assign(base=["h", "a"])]
+    "crew", [CREW.assign(office=["office 9", "Office 10", "Elsewhere"]), CREW[:2].assign(base=["h", "a"])]
 )
 def test_a_roster_is_shared_out_by_its_column_or_its_bases(crew):
     plan = geockm.assign(TOWN, roster=crew, by="office")
     assert plan.labels.tolist() == ["Bo"] * 4 + ["Ann"] * 4
+    assert plan.free_postmen == ()
     assert geockm.check(plan).valid
 
 

@@ -27,7 +27,7 @@ def test_what_moved_is_shown_from_where_to_where():
 
 
 @pytest.mark.parametrize(("old", "new"), [([101, 101, 101, 105, 105], 106), (list("NNNSS"), "1")])
-def test_a_new_territory_takes_a_number_that_was_never_used(old, new):
+def test_a_new_territory_follows_the_highest_number(old, new):
     plan = geockm.replan(OLD.assign(territory=old), capacity=100)
     assert set(plan.labels) == {*old, new}
     assert len(plan.moved) == 1
