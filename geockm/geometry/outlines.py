@@ -23,7 +23,7 @@ CRACK = 1.5
 """Cracks up to this many metres wide, or a twentieth of an area, are closed."""
 
 INTRICATE = 10_000
-"""With this many vertices to a ring, closing cracks takes longer than their look is worth."""
+"""Around an area with more vertices, closing cracks takes longer than their look is worth."""
 
 BATCH = 200
 """Territories that are dissolved in one call, and redone if any of them is no clean tiling."""
@@ -48,8 +48,8 @@ def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Sh
     side, side_m = np.sqrt(shapely.area([given[cracked], metres[cracked]]))
     half = np.zeros(count)
     np.maximum.at(half, labels[cracked], side * CRACK / side_m.clip(20 * CRACK) / 2)
-    loops = np.bincount(rings(outlines)[1], minlength=count)
-    mend = (half > 0) & (loops > 1) & (shapely.get_num_coordinates(outlines) < INTRICATE * loops)
+    half[labels[used & (shapely.get_num_coordinates(given) > INTRICATE)]] = 0
+    mend = (half > 0) & (np.bincount(rings(outlines)[1], minlength=count) > 1)
     grown = shapely.buffer(outlines[mend], half[mend], join_style="mitre")
     outlines[mend] = shapely.buffer(grown, -half[mend], join_style="mitre")
     return outlines

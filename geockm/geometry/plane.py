@@ -57,21 +57,19 @@ class Plane:
         # Staying on the input's own datum needs no grid files, and can be undone exactly.
         globe = source.geodetic_crs.to_2d()
         radians = globe.axis_info[0].unit_conversion_factor
-        # Corners, since the centroid of a shape that is cut at the antimeridian lies half a world away.
-        xy = shapely.bounds(shapes.to_numpy()).reshape(-1, 2)
+        xy = shapely.get_coordinates(shapes.to_numpy())
         angles = np.array(_transformer(source, globe).transform(*xy.T)) * radians
         lon, lat = angles[:, np.isfinite(angles).all(axis=0)]
-        # Directions can be averaged across the antimeridian and around a pole; longitudes cannot.
-        rays = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-        x, y, z = rays.sum(axis=0)
-        lon0, lat0 = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2).tolist()
-        farthest = np.min(rays @ [x, y, z] / max(np.linalg.norm([x, y, z]), 1e-9), initial=1)
+        # Directions can be averaged across the antimeridian; longitudes cannot.
+        centre = np.degrees([np.arctan2(np.sin(lon).sum(), np.cos(lon).sum()), lat.sum() / max(len(lat), 1)])
+        lon0, lat0 = np.radians(centre := centre.round(2))
+        cosine = np.sin(lat0) * np.sin(lat) + np.cos(lat0) * np.cos(lat) * np.cos(lon - lon0)
         wraps = bool(lon.max(initial=0) < np.pi + 1e-9)
         return cls(
             source,
-            ProjectedCRS(LambertAzimuthalEqualAreaConversion(lat0, lon0), geodetic_crs=globe),
-            error=float(np.sqrt(2 / max(1 + farthest, 1e-4)) - 1),
-            middle=float(np.radians(lon0 if wraps else lon0 % 360) / radians),
+            ProjectedCRS(LambertAzimuthalEqualAreaConversion(*centre[::-1].tolist()), geodetic_crs=globe),
+            error=float(np.sqrt(2 / max(1 + cosine.min(initial=1), 1e-4)) - 1),
+            middle=float((lon0 if wraps else lon0 % (2 * np.pi)) / radians),
             wraps=wraps,
         )
 

@@ -125,6 +125,12 @@ def test_a_grid_of_points_has_neither_diagonals_nor_links_past_a_point():
     assert links(squares.centroid) == links(squares)
 
 
+def test_the_centre_of_a_ring_of_points_is_not_lost_among_the_ties():
+    angle = np.linspace(0, 2 * np.pi, 20_000, endpoint=False)
+    ring = points(np.vstack([(0, 0), 9000 * np.column_stack([np.cos(angle), np.sin(angle)])]))
+    assert pieces(links(ring), range(len(ring))) == 1
+
+
 def test_a_long_link_between_points_is_a_crossing_only_where_it_is_needed():
     village = [(0, 0), (50, 0), (0, 50), (60, 60)]
     found = ground(points(village + [(x + 5000, y) for x, y in village]))
@@ -154,9 +160,8 @@ def test_any_sharing_out_of_flats_is_in_one_piece():
 
 
 def test_a_heap_of_polygons_has_few_links_and_all_of_them_touch():
-    discs = shapely.buffer(
-        shapely.points(np.random.default_rng(0).uniform(0, 500, (2000, 2))), 150, quad_segs=2
-    )
+    centres = shapely.points(np.random.default_rng(0).uniform(0, 500, (2000, 2)))
+    discs = shapely.buffer(centres, 150, quad_segs=2)
     pairs = np.array(list(links(layer(*discs))))
     assert len(pairs) < 10 * 2000
     assert pieces(pairs.tolist(), range(2000)) == 1

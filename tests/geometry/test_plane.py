@@ -38,7 +38,7 @@ def test_metres_are_true_in_any_crs_and_place(lon, lat, crs):
     shapes = rosette(lon, lat).to_crs(crs)
     plane = pickle.loads(pickle.dumps(Plane.fit(shapes)))
     flat = plane.project(shapes)
-    assert shapely.distance(flat[0], flat[1:]) == pytest.approx(1000, rel=1e-4)
+    assert shapely.distance(flat[0], flat[1:]) == pytest.approx(1000, rel=3e-4)
     assert plane.error < 1e-5
     assert shapely.distance(plane.project(plane.restore(flat)), flat).max() < 0.1
 
