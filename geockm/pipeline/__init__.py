@@ -15,7 +15,7 @@ from geockm.options import Options
 from geockm.pipeline import messages
 from geockm.pipeline.assemble import assemble, street_metres
 from geockm.pipeline.job import Job
-from geockm.pipeline.parallel import run_tasks
+from geockm.pipeline.parallel import Batch
 from geockm.pipeline.split import Split
 from geockm.pipeline.task import Outcome, Part, silent
 from geockm.pipeline.ties import owners, read_ties
@@ -69,7 +69,7 @@ def judge_plan(job: Job, options: Options, labels: pd.Series) -> Plan:
 
 def _run(split: Split, variants: list[Options]) -> dict[int, Outcome]:
     options, sizes = variants[0], {group: len(rows) for group, rows in split.rows.items()}
-    return run_tasks(lambda group: split.task(group, variants), sizes, options, options.progress or silent)
+    return Batch(lambda group: split.task(group, variants), sizes, options.progress or silent).run(options)
 
 
 def _plan(split: Split, options: Options, outcomes: dict[int, Outcome], row: int) -> Plan:

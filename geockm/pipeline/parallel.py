@@ -2,108 +2,120 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import closing
-from dataclasses import replace
-from typing import TypeAlias
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
+from joblib import Parallel, cpu_count, delayed
 from numba.core import event
 
 from geockm.errors import GeockmError, InputError
 from geockm.options import Progress, Search
 from geockm.pipeline.task import Outcome, Task, work
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 _CONNECT_S = 4
 _FIRST_WORKER_S = 10
 
-Tasks: TypeAlias = Callable[[int, int], Iterator[tuple[int, Task]]]
-"""Makes each group's task when it is due, given how many run at once and the cores of each."""
 
-Finished: TypeAlias = Generator[tuple[int, Outcome]]
+@dataclass
+class Batch:
+    """The tasks of all groups. Where they run changes no plan.
+
+    Attributes
+    ----------
+    task_of
+        Makes a group's task. That is put off until it is due, since each holds a copy of its areas.
+    sizes
+        The number of areas in each group.
+    """
+
+    task_of: Callable[[int], Task]
+    sizes: Mapping[int, int]
+    progress: Progress
+    _outcomes: dict[int, Outcome] = field(default_factory=dict)
+
+    def run(self, search: Search) -> dict[int, Outcome]:
+        """Do every task, and return the outcomes in the order of the groups."""
+        cores = cpu_count() if search.n_jobs in (None, -1) else min(search.n_jobs, 4 * cpu_count())
+        with event.install_listener("numba:compile", _Compiling(self.progress)):
+            if search.scheduler is not None:
+                self._on_cluster(search.scheduler)
+            elif len(self.sizes) > 1:
+                self._in_threads(cores)
+            else:
+                return {group: work(task, self.progress) for group, task in self._tasks(1, cores)}
+        return {group: self._outcomes[group] for group in self.sizes}
+
+    def _tasks(self, at_once: int, cores: int) -> Iterator[tuple[int, Task]]:
+        """Each task with its cores and its share of the time limit.
+
+        The largest go first, so that none of them is left running alone at the end.
+        """
+        total = sum(self.sizes.values())
+        for group in sorted(self.sizes, key=lambda group: -self.sizes[group]):
+            task, share = self.task_of(group), min(1.0, at_once * self.sizes[group] / total)
+            if (settings := task.settings) is not None:
+                seconds = settings.time_limit and settings.time_limit * share
+                task = replace(task, settings=replace(settings, jobs=cores, time_limit=seconds))
+            yield group, task
+
+    def _report(self) -> None:
+        self.progress("Planning the groups", len(self._outcomes) / len(self.sizes))
+
+    def _in_threads(self, cores: int) -> None:
+        over = threading.Event()
+
+        def heed(_stage: str, _share: float | None) -> None:
+            # A thread cannot be interrupted, so its search has to end itself.
+            if over.is_set():
+                raise CancelledError
+
+        def run(group: int, task: Task) -> None:
+            self._outcomes[group] = work(task, heed)
+            self._report()
+
+        threads = min(cores, len(self.sizes))
+        self._report()
+        try:
+            parallel = Parallel(threads, backend="threading", batch_size=1)
+            parallel(delayed(run)(*pair) for pair in self._tasks(threads, cores // threads))
+        finally:
+            over.set()
+
+    def _on_cluster(self, address: str) -> None:
+        with _connect(address) as client:
+            from distributed import as_completed
+
+            self._report()
+            with warnings.catch_warnings():
+                # Dask advises scattering large tasks, but only what it keeps itself survives a lost worker.
+                warnings.filterwarnings("ignore", "Sending large graph")
+                tasks = self._tasks(sum(client.nthreads().values()), 1)
+                sent = {client.submit(work, task, pure=False): (group, task.prefix) for group, task in tasks}
+            for future in as_completed(sent, loop=client.loop):
+                group, prefix = sent.pop(future)
+                try:
+                    self._outcomes[group] = future.result()
+                except GeockmError:
+                    raise
+                except Exception as error:
+                    raise GeockmError(
+                        f"{prefix}The cluster could not finish: {type(error).__name__}. Check that the "
+                        "scheduler still runs, and that every machine has enough memory and this geockm."
+                    ) from error
+                self._report()
 
 
-def run_tasks(
-    task_of: Callable[[int], Task], sizes: Mapping[int, int], search: Search, progress: Progress
-) -> dict[int, Outcome]:
-    """Work through the groups, whose numbers of areas are `sizes`. Where it is done changes no plan."""
-    total = sum(sizes.values())
-
-    def tasks(threads: int, cores: int) -> Iterator[tuple[int, Task]]:
-        # The largest go first, so that none of them is left running alone at the end.
-        for group in sorted(sizes, key=lambda group: -sizes[group]):
-            yield group, _allot(task_of(group), cores, min(1.0, threads * sizes[group] / total))
-
-    with event.install_listener("numba:compile", _Compiling(progress)):
-        if search.scheduler is not None:
-            return _gather(_on_cluster(tasks, search.scheduler), sizes, progress)
-        if len(sizes) > 1:
-            return _gather(_in_threads(tasks, _cores(search), len(sizes)), sizes, progress)
-        return {group: work(task, progress) for group, task in tasks(1, _cores(search))}
-
-
-class _Compiling(event.Listener):
-    """Explains the wait when numba finds nothing in its cache."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-
-    def on_start(self, _event: event.Event) -> None:
-        self._progress("Compiling the solver, which is needed only once", None)
-
-    def on_end(self, _event: event.Event) -> None:
-        pass
-
-
-def _gather(finished: Finished, sizes: Mapping[int, int], progress: Progress) -> dict[int, Outcome]:
-    outcomes, done, total = {}, 0, sum(sizes.values())
-    progress("Planning the groups", 0.0)
-    with closing(finished):
-        for group, outcome in finished:
-            outcomes[group] = outcome
-            done += sizes[group]
-            progress("Planning the groups", done / total)
-    return {group: outcomes[group] for group in sizes}
-
-
-def _cores(search: Search) -> int:
-    from joblib import cpu_count
-
-    return int(cpu_count() if search.n_jobs in (None, -1) else min(search.n_jobs, 4 * cpu_count()))
-
-
-def _allot(task: Task, cores: int, share: float) -> Task:
-    """Give a task its cores, and its share of the time limit."""
-    if (settings := task.settings) is None:
-        return task
-    seconds = settings.time_limit and settings.time_limit * share
-    return replace(task, settings=replace(settings, jobs=cores, time_limit=seconds))
-
-
-def _in_threads(tasks: Tasks, cores: int, groups: int) -> Finished:
-    from joblib import Parallel, delayed
-
-    over = threading.Event()
-
-    def heed(_stage: str, _share: float | None) -> None:
-        # A thread cannot be interrupted, so its search has to end itself.
-        if over.is_set():
-            raise CancelledError
-
-    def run(group: int, task: Task) -> tuple[int, Outcome]:
-        return group, work(task, heed)
-
-    threads = min(cores, groups)
-    parallel = Parallel(threads, backend="threading", batch_size=1, return_as="generator_unordered")
+@contextmanager
+def _connect(address: str) -> Iterator["Client"]:
+    """A client of a cluster that has a worker."""
     try:
-        yield from parallel(delayed(run)(*pair) for pair in tasks(threads, cores // threads))
-    finally:
-        over.set()
-
-
-def _on_cluster(tasks: Tasks, address: str) -> Finished:
-    try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError as error:
         raise InputError("--scheduler needs Dask. Install it with: pip install 'geockm[dask]'") from error
     try:
@@ -118,21 +130,19 @@ def _on_cluster(tasks: Tasks, address: str) -> Finished:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
         except TimeoutError as error:
             raise InputError(
-                f"The scheduler has no workers. Start some with: dask worker {address}"
+                f"The scheduler has no workers. Start one with: dask worker {address}"
             ) from error
-        with warnings.catch_warnings():
-            # Dask advises scattering large tasks, but only what it keeps itself survives a lost worker.
-            warnings.filterwarnings("ignore", "Sending large graph")
-            threads = sum(client.nthreads().values())
-            sent = {client.submit(work, task, pure=False): (g, task.prefix) for g, task in tasks(threads, 1)}
-        for future in as_completed(sent, loop=client.loop):
-            group, prefix = sent.pop(future)
-            try:
-                yield group, future.result()
-            except GeockmError:
-                raise
-            except Exception as error:
-                raise GeockmError(
-                    f"{prefix}the cluster could not finish ({error!r}). Check that the scheduler still "
-                    "runs, and that every worker has enough memory and the same geockm."
-                ) from error
+        yield client
+
+
+class _Compiling(event.Listener):
+    """Explains the wait when numba finds nothing in its cache."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+
+    def on_start(self, _event: event.Event) -> None:
+        self._progress("Compiling the solver, which is needed only once", None)
+
+    def on_end(self, _event: event.Event) -> None:
+        pass

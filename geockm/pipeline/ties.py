@@ -103,7 +103,7 @@ def _refuse_strays(job: Job, codes: Ints, owner: Ints, names: pd.Index, what: st
         code = codes[strays[0]]
         raise impossible(
             f"{what} {names[code]} in more than one group of --by {job.by}: in {job.groups[owner[code]]}, "
-            f"and elsewhere at {job.areas.describe(strays[codes[strays] == code])}. Keep a value to one group."
+            f"and elsewhere at {job.areas.describe(strays[codes[strays] == code])}. Keep it to one group."
         )
 
 

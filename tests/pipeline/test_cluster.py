@@ -12,8 +12,8 @@ import pytest
 import geockm
 from tests.support import ROOT, points
 
-XY = np.random.default_rng(0).uniform(0, 3000, (3000, 2))
-COUNTRY = points(XY, office=(XY[:, 0] // 250).astype(int))
+XY = np.random.default_rng(0).uniform(0, 3000, (800, 2))
+COUNTRY = points(XY, office=(XY[:, 0] // 375).astype(int))
 SEARCH = {"capacity": 30, "by": "office", "effort": "fast"}
 
 

@@ -40,6 +40,15 @@ def test_a_group_gets_the_plan_it_would_get_alone_whatever_the_cores():
     assert (one.labels[alone.index] - alone).nunique() == 1
 
 
+def test_a_caller_can_stop_the_groups_through_progress():
+    def stop(_stage, share):
+        if share:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        geockm.assign(TOWN, capacity=150, by="id", n_jobs=2, progress=stop)
+
+
 def test_outlines_of_neighbouring_groups_do_not_overlap():
     outlines = geockm.assign(scattered(), capacity=40, by="office", effort="fast").territories
     assert outlines.area.sum() == pytest.approx(outlines.union_all().area, rel=1e-3)
