@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Mask, Pairs, Shapes
+from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes
 from geockm.geometry.shapes import anchors, gap_lines, linework, repaired, segments
 
 CLEARANCE = 0.05
@@ -41,6 +41,11 @@ class Barriers:
             shapely.prepare(banks)
             xy[point] = shapely.get_coordinates(shapely.shortest_line(banks, points[point]))[::2]
         return xy
+
+    def strips(self, shapes: Shapes) -> tuple[Shapes, Index]:
+        """Thin strips along the barriers where they meet the shapes, and the shape that each meets."""
+        shape, segment = self._tree.query(shapes, "intersects")
+        return shapely.buffer(self._tree.geometries[segment], CLEARANCE / 2, quad_segs=1), shape
 
     def separate(self, shapes: Shapes, pairs: Pairs) -> Mask:
         """Which pairs of areas have a barrier between them."""

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from geockm.geometry.arrays import (
-    NO_PAIRS,
     Floats,
     Index,
     Mask,
@@ -70,9 +68,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     sample = boxes[:: len(boxes) // 100 + 1]
     heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), 5000) * len(sample)
     if heaped:
-        nearest = KDTree(xy).query(xy, 9)[1]
-        pairs = np.array([np.arange(len(xy)).repeat(9), nearest.ravel()])
-        pairs = distinct(pairs, delaunay_places(xy).links())
+        pairs = distinct(delaunay_places(xy).links())
     else:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))
@@ -96,7 +92,7 @@ def _side_by_side(loose: Segments, pairs: Pairs) -> Index:
     ends, owner = _coarsened(Segments(loose.ends[wanted], loose.line[wanted]))
     low, high = ends.min(axis=1) - TOUCH / 2, ends.max(axis=1) + TOUCH / 2
     boxes = shapely.box(*low.T, *high.T)
-    tree, keys, runs = shapely.STRtree(boxes), [NO_PAIRS[0]], [np.empty(0)]
+    tree, keys, runs = shapely.STRtree(boxes), [np.empty(0, np.intp)], [np.empty(0)]
     for start in range(0, len(boxes), 50_000):
         a, b = tree.query(boxes[start : start + 50_000])
         a += start
@@ -114,6 +110,7 @@ def _side_by_side(loose: Segments, pairs: Pairs) -> Index:
 def _coarsened(loose: Segments) -> Segments:
     """Merge very short segments, of which thousands could otherwise touch each other."""
     ends, owner = loose
+    # A segment joins the one before it if that began, and this one ends, in the same stretch.
     stretch = np.cumsum(np.hypot(*(ends[:, 1] - ends[:, 0]).T)) // GRAIN
     goes_on = (ends[:-1, 1] == ends[1:, 0]).all(axis=1) & (owner[:-1] == owner[1:])
     merged = np.flatnonzero(goes_on & (stretch[1:] == np.r_[-1, stretch[:-2]][: len(goes_on)]))

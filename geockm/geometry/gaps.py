@@ -26,10 +26,11 @@ DOTS = 20_000
 def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barriers: Barriers) -> Pairs:
     """The pairs of shapes that join all land masses across their shortest gaps.
 
-    Only shapes in `shore` are looked at. `known` pairs are candidates in any case.
+    Only `shore`, and one shape of each mass, is looked at. `known` pairs are candidates in any case.
     """
     if mass.max() == 0:
         return NO_PAIRS
+    shore = np.union1d(shore, classes(mass)[0])
     coast = shapes[shore]
     step = max(shapely.length(coast).sum() / (DOTS + 4 * len(shore)), 1e-3)
     xy, owner = dots(coast, step, DOTS)

@@ -9,22 +9,14 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from geockm.geometry.arrays import (
-    NO_PAIRS,
-    Floats,
-    Index,
-    Mask,
-    Pairs,
-    Shapes,
-    among,
-    components,
-)
+from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Mask, Pairs, Shapes, among, components
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.delaunay import SPOT
+from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.network import build_network
-from geockm.geometry.outlines import dissolve, enclose
+from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane, near
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, repaired, within
 from geockm.geometry.streets import follow_streets, walkable
@@ -40,8 +32,8 @@ class Ground:
         The plane, and the areas as they were given and as they lie on it, made valid.
     xy
         Centroids in metres.
-    others
-        Areas of other plans that outlines leave room for.
+    others, barriers
+        Areas of other plans that outlines leave room for, and barriers that they stop at.
     seams
         For polygons that tile the ground, the pairs that meet inexactly; None for other areas.
     links
@@ -57,6 +49,7 @@ class Ground:
     shapes: Shapes
     xy: Floats
     others: gpd.GeoSeries
+    barriers: Barriers
     seams: Pairs | None
     links: NDArray[np.int32] | None
     leaps: Pairs
@@ -70,11 +63,12 @@ class Ground:
             return self.given.iloc[:0]
         if self.seams is None:
             others = repaired(self.plane.project(self.others))
-            found = enclose(np.r_[self.shapes, others], np.r_[label, np.full(len(others), -1)])
-            found = self.plane.restore(found).to_numpy()
+            label = np.append(label, np.full(len(others), -1))
+            found = self.plane.restore(enclose(np.r_[self.shapes, others], label, self.barriers)).to_numpy()
         else:
             cracked = self.seams[0, _inner(label, self.seams)]
             found = dissolve(self.given.to_numpy(), self.shapes, label, cracked)
+            # A territory of collapsed polygons alone has nothing to dissolve.
             flat = np.flatnonzero(shapely.is_empty(found))
             traces = [shapely.buffer(shapely.union_all(self.shapes[label == t]), TOUCH / 2) for t in flat]
             found[flat] = self.plane.restore(np.array(traces, object)).to_numpy()
@@ -162,6 +156,7 @@ def survey(
         shapes=flat,
         xy=xy,
         others=shapes.iloc[:0] if others is None else others,
+        barriers=fences,
         seams=found.seams if dimension.min() == 2 else None,
         links=np.ascontiguousarray(found.links.T, np.int32) if contiguity else None,
         leaps=found.leaps if contiguity else NO_PAIRS,

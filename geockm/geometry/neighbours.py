@@ -67,9 +67,8 @@ def find_neighbours(
     if points:
         return apart()
     # Copies of one shape, such as a footprint per flat, are measured once.
-    first, place = classes(
-        *np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)]).round(SPOT).T
-    )
+    fingerprint = np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)]).round(SPOT)
+    first, place = classes(*fingerprint.T)
     unique = shapes[first]
     contacts = find_contacts(unique, xy[first])
     touching = distinct(contacts.exact, contacts.touching)
@@ -81,7 +80,5 @@ def find_neighbours(
     if scattered(components(len(unique), pairs)):  # a chequerboard, which only corners hold together
         pairs = touching
     joins = join_masses(unique, components(len(unique), pairs), contacts.shore, contacts.touching, barriers)
-    links = linked(Places(place, distinct(pairs, joins)))
-    return Neighbours(
-        distinct(links), links[:, among(place[links], joins)], links[:, among(place[links], seams)]
-    )
+    links = distinct(linked(Places(place, distinct(pairs, joins))))
+    return Neighbours(links, links[:, among(place[links], joins)], links[:, among(place[links], seams)])

@@ -1,14 +1,15 @@
-"""One outline per territory. Labels here run from 0 without gaps; -1 marks no territory."""
+"""Outlines that hug points, lines or buildings, and do not overlap."""
 
-from contextlib import suppress
+from collections.abc import Callable
 
 import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
-from geockm.geometry.delaunay import Mesh, triangulate, unusual_length
+from geockm.geometry.barriers import CLEARANCE, Barriers
+from geockm.geometry.delaunay import SPOT, Mesh, triangulate, unusual_length
 from geockm.geometry.regions import regions, sites
-from geockm.geometry.shapes import anchors, collect, dots, repaired, rings
+from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, repaired
 
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""
@@ -19,44 +20,12 @@ CONCAVITY = 0.6
 NEAR = 2.5
 """A border within this many margins of a territory's points is not trimmed."""
 
-CRACK = 1.5
-"""Cracks up to this many metres wide, or a twentieth of an area, are closed."""
-
-INTRICATE = 10_000
-"""Around an area with more vertices, closing cracks takes longer than their look is worth."""
-
-BATCH = 200
-"""Territories that are dissolved in one call, and redone if any of them is no clean tiling."""
+OVERSHOOT = 0.4
+"""Share of the margin by which trimming passes outside such a border, so as not to nick it."""
 
 
-def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Shapes:
-    """The union of each territory's polygons, in their `given` coordinates so that the two match.
-
-    The areas in `cracked` meet others inexactly, and their territories have such cracks closed.
-    """
-    used, count = labels >= 0, labels.max() + 1
-    groups = collect(repaired(shapely.force_2d(given[used]), polygons=True), labels[used], count)
-    outlines = np.empty_like(groups)
-    clean = np.setdiff1d(np.arange(count), labels[cracked])
-    for batch in np.split(clean, range(BATCH, len(clean), BATCH)):
-        with suppress(shapely.GEOSException):
-            outlines[batch] = shapely.coverage_union_all(groups[batch, None], axis=1)
-    left = ~shapely.is_valid(outlines)
-    outlines[left] = shapely.union_all(groups[left, None], axis=1)
-
-    # Half a crack in the given unit, which comparing an area with its image in metres reveals.
-    side, side_m = np.sqrt(shapely.area([given[cracked], metres[cracked]]))
-    half = np.zeros(count)
-    np.maximum.at(half, labels[cracked], side * CRACK / side_m.clip(20 * CRACK) / 2)
-    half[labels[used & (shapely.get_num_coordinates(given) > INTRICATE)]] = 0
-    mend = (half > 0) & (np.bincount(rings(outlines)[1], minlength=count) > 1)
-    grown = shapely.buffer(outlines[mend], half[mend], join_style="mitre")
-    outlines[mend] = shapely.buffer(grown, -half[mend], join_style="mitre")
-    return outlines
-
-
-def enclose(shapes: Shapes, labels: Index) -> Shapes:
-    """Outlines around points, lines or buildings that hug them and do not overlap."""
+def enclose(shapes: Shapes, labels: Index, barriers: Barriers) -> Shapes:
+    """One outline per label. Labels run from 0 without gaps, and -1 is no territory."""
     xy, owner = dots(shapes, STEP, most=100)
     xy, label = sites(np.vstack([anchors(shapes), xy]), np.r_[labels, labels[owner]])
     mesh = triangulate(xy)
@@ -68,13 +37,15 @@ def enclose(shapes: Shapes, labels: Index) -> Shapes:
     # Borders near the points stay as they are, so a territory among others needs no trimming at all.
     ray = corners - mesh.xy[nearest]
     reach = np.hypot(*ray.T) / margin[label[nearest]]
-    exposed, close = np.unique(label[nearest[reach > NEAR]]), (reach > 0.6) & (reach <= NEAR)
-    drawn_in = corners[close] - ray[close] * 0.6 / reach[close, None]
+    exposed, close = np.unique(label[nearest[reach > NEAR]]), (reach > 1 - OVERSHOOT) & (reach <= NEAR)
+    drawn_in = corners[close] - ray[close] * (1 - OVERSHOOT) / reach[close, None]
     xy, point = np.vstack([mesh.xy, drawn_in]), np.r_[np.arange(len(label)), nearest[close]]
     chosen = np.isin(label[point], exposed)
     xy, point = xy[chosen], point[chosen]
     hulls = _hulls(xy, exposed.searchsorted(label[point]), piece[point], margin[exposed])
     outlines[exposed] = shapely.intersection(outlines[exposed], hulls)
+    if barriers:
+        _stop_at(barriers, outlines, shapes, labels)
     _keep_whole(outlines, shapes, labels)
     return outlines
 
@@ -94,8 +65,8 @@ def _margins_and_pieces(mesh: Mesh, label: Index, areas: Index) -> tuple[Floats,
     # About half the distance between the areas if they were evenly spread.
     margin = radius * np.maximum(1.4 / np.sqrt(areas), 0.04)
     # A territory on a single spot has no size to go by.
-    spacing = np.median(length[length > 0.001]) if (length > 0.001).any() else 2 * STEP
-    return np.where(margin > 0.001, margin, spacing / 2), piece
+    apart = length[length > 10.0**-SPOT]
+    return np.where(margin > 10.0**-SPOT, margin, np.median(apart) / 2 if len(apart) else STEP), piece
 
 
 def _hulls(xy: Floats, label: Index, piece: Index, margin: Floats) -> Shapes:
@@ -108,6 +79,15 @@ def _hulls(xy: Floats, label: Index, piece: Index, margin: Floats) -> Shapes:
     return grown
 
 
+def _stop_at(barriers: Barriers, outlines: Shapes, shapes: Shapes, labels: Index) -> None:
+    """Cut off the parts of outlines that lie beyond a barrier and hold none of their areas."""
+    cut = _patch(outlines, shapely.difference, *barriers.strips(outlines))
+    pieces, owner = parts(outlines[cut], 2)
+    piece, area = shapely.STRtree(shapes).query(pieces, "dwithin", distance=CLEARANCE)
+    kept = np.unique(piece[labels[area] == cut[owner[piece]]])
+    outlines[cut] = multipolygons(pieces[kept], owner[kept], len(cut))
+
+
 def _keep_whole(outlines: Shapes, shapes: Shapes, labels: Index) -> None:
     """Lead each border around the polygons that it cuts through."""
     solid = np.flatnonzero((shapely.get_dimensions(shapes) == 2) & (labels >= 0))
@@ -118,10 +98,15 @@ def _keep_whole(outlines: Shapes, shapes: Shapes, labels: Index) -> None:
     whole = repaired(shapes[cut], polygons=True)
     territory, hit = shapely.STRtree(whole).query(outlines, "intersects")
     foreign = labels[cut[hit]] != territory
-    for change, found, label in (
-        (shapely.difference, whole[hit[foreign]], territory[foreign]),
-        (shapely.union, whole, labels[cut]),
-    ):
-        changed = np.unique(label)
-        patches = shapely.union_all(collect(found, label, len(outlines))[changed, None], axis=1)
-        outlines[changed] = change(outlines[changed], patches)
+    _patch(outlines, shapely.difference, whole[hit[foreign]], territory[foreign])
+    _patch(outlines, shapely.union, whole, labels[cut])
+
+
+def _patch(
+    outlines: Shapes, overlay: Callable[[Shapes, Shapes], Shapes], patches: Shapes, label: Index
+) -> Index:
+    """Overlay each outline with the patches that have its label, and return the labels changed."""
+    changed, label = np.unique(label, return_inverse=True)
+    merged = shapely.union_all(collect(patches, label, len(changed))[:, None], axis=1)
+    outlines[changed] = overlay(outlines[changed], merged)
+    return changed

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
 from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import KDTree
 
 from geockm.geometry.arrays import Floats, Index, Pairs, distinct, least, lengths, matrix, pair_keys, spanning
 from geockm.geometry.network import Network
@@ -17,6 +17,7 @@ EMPTY = 500.0
 """A walk of more metres than this without a stop is a detour, unless it is the way to some stop."""
 
 BATCH = 128
+"""Stops whose short walks are searched in one call."""
 
 
 class Walks:
@@ -42,15 +43,14 @@ class Walks:
 
     def close(self, most: int | None) -> Pairs:
         """Pairs of stops within a short walk, but for each stop only the `most` nearest."""
-        nodes = KDTree(self._xy)
+        nodes = shapely.STRtree(shapely.points(self._xy))
         position = np.full(len(self._xy), -1)
         position[self._stops] = np.arange(len(self._stops))
         pairs = []
         # A search answers with a row for every node, so each batch sees only the streets around it.
         for batch in self._batches(self._stops):
-            low, high = self._xy[batch].min(axis=0), self._xy[batch].max(axis=0)
-            around = nodes.query_ball_point((low + high) / 2, (high - low).max() / 2 + SHARED, p=np.inf)
-            around = np.sort(around)
+            low, high = self._xy[batch].min(axis=0) - SHARED, self._xy[batch].max(axis=0) + SHARED
+            around = np.sort(nodes.query(shapely.box(*low, *high)))
             walk = dijkstra(self._graph[around][:, around], indices=around.searchsorted(batch), limit=SHARED)
             other = position[around]
             walk, other = walk[:, other >= 0], other[other >= 0]

@@ -2,7 +2,7 @@ import pytest
 import shapely
 
 from tests.geometry.support import box, ground, layer, links, pieces
-from tests.support import grid, points
+from tests.support import EAST, grid, points
 
 ROW = points([(0, 0), (100, 0), (200, 0), (300, 0)])
 
@@ -21,6 +21,13 @@ def test_an_area_on_a_barrier_belongs_to_one_bank(barrier):
 @pytest.mark.parametrize("x", [100, 80, 130])
 def test_tiles_are_parted_along_or_near_their_edge(x):
     assert links(grid([1, 1], [1, 1]), barriers=layer([(x, -500), (x, 500)])) == {(0, 2), (1, 3)}
+
+
+@pytest.mark.parametrize("barrier", [[(120, -900), (120, 900)], box(120, -900, 20, 1800)])
+def test_outlines_stop_at_a_barrier(barrier):
+    west = ground(ROW, barriers=layer(barrier)).outlines([0, 0, 1, 1]).iloc[0]
+    assert west.bounds[2] == pytest.approx(EAST + 120, abs=0.1)
+    assert ROW[:2].within(west).all()
 
 
 def test_streets_that_meet_are_not_parted_by_what_lies_in_their_angle():

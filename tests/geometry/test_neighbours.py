@@ -64,6 +64,11 @@ def test_a_multi_part_shape_is_one_area():
     assert links(layer(box(100, 0), both, box(800, 0))) == {(0, 1), (1, 2)}
 
 
+def test_shapes_that_are_drawn_both_whole_and_in_halves_are_still_joined():
+    drawn = [(box(x, 0, 50), box(x + 50, 0, 50), box(x, 0).segmentize(50)) for x in (0, 900)]
+    assert pieces(links(layer(*drawn[0], *drawn[1]).segmentize(50)), range(6)) == 1
+
+
 def test_lines_are_neighbours_where_they_touch():
     lines = layer([(0, 0), (100, 0)], [(100.9, 0), (200, 0)], [(50, -50), (50, 50)], [(200, 0), (200, 90)])
     assert links(lines) == {(0, 1), (0, 2), (1, 3)}

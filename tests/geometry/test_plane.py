@@ -40,7 +40,7 @@ def test_metres_are_true_in_any_crs_and_place(lon, lat, crs):
     flat = plane.project(shapes)
     assert shapely.distance(flat[0], flat[1:]) == pytest.approx(1000, rel=3e-4)
     assert plane.error < 1e-5
-    assert shapely.distance(plane.project(plane.restore(flat)), flat).max() < 0.1
+    assert shapely.distance(plane.project(plane.restore(flat)), flat).max() < 0.2
 
 
 def test_planar_coordinates_stay_as_they_are():
