@@ -49,8 +49,7 @@ def write_handouts(plan: Plan, path: Path, *, force: bool = False) -> list[str]:
 class _Handouts:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        located = plan.territories.geometry if plan.n_territories else plan.areas.geometry
-        self.scene = Scene(plan, Plane.fit(located).project, every_area=True)
+        self.scene = Scene(plan, Plane.fit(plan.territories.geometry).project, every_area=True)
         self.loads = captions.loads(plan)
         self.ids = np.array(captions.texts(plan.ids), dtype=object)
         self.names = np.array(

@@ -75,6 +75,8 @@ class Scene:
         self.areas = np.full(len(self.rows), None)
         self.areas[placed] = place(plan.areas.geometry.iloc[self.rows[placed]])
         self.outlines = place(plan.territories.geometry)
+        seamed = ~shapely.is_valid(self.outlines)  # the halves of one that the antimeridian cut now touch
+        self.outlines[seamed] = shapely.make_valid(self.outlines[seamed], method="structure")
         self.crossings = place(plan.crossings.geometry)
         nothing = np.empty(0, object)
         self.streets = nothing if plan.streets is None or not self.complete else place(plan.streets)

@@ -15,9 +15,9 @@ from geockm.errors import InputError, OutputError
 from geockm.outputs.chart import write_chart
 from geockm.outputs.colours import mix, territory_colours
 from geockm.outputs.maps import check_map_target, write_map
-from geockm.outputs.scene import runs
+from geockm.outputs.scene import Scene, runs
 from geockm.outputs.web import grid as web_grid
-from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, town
+from tests.outputs.pictured import KINDS, ODD_TEXTS, as_points, in_degrees, judged, town
 from tests.support import grid
 
 STARTS = {".html": b"<!DOCTYPE html>", ".png": b"\x89PNG", ".svg": b"<?xml", ".PDF": b"%PDF"}
@@ -102,6 +102,19 @@ def test_a_still_has_every_colour_and_name_and_a_true_scale(kind):
         assert np.ptp(ax.lines[-1].get_xdata()) == pytest.approx(50 / (300 * 1.04), rel=0.03)
 
 
+def test_an_outline_has_no_seam_at_the_antimeridian():
+    plan = judged(in_degrees(as_points(town()), 180, -17))
+    place, _ = web_grid.projection(plan)
+    assert shapely.get_num_geometries(plan.territories.geometry).tolist() == [1, 2, 1]
+    assert shapely.get_num_geometries(Scene(plan, place).outlines).tolist() == [1, 1, 1]
+
+
+def test_a_failed_geocode_is_not_drawn():
+    areas = as_points(town()).to_crs(4326)
+    areas.loc[5, ["geometry", "territory"]] = [shapely.Point(0, 0), None]
+    assert np.ptp(plotted(judged(areas, allow_missing=True)).get_xlim()) < 0.01
+
+
 def test_a_still_is_in_the_plans_coordinates():
     plan = judged()
     ax = plotted(plan)
@@ -136,4 +149,5 @@ def test_the_chart_runs_along_what_was_swept(tmp_path, capacity, swept):
     write_chart(pd.DataFrame({"capacity": capacity, **counts, **figures}), tmp_path / "chart.svg")
     texts = re.findall("<!-- (.*) -->", (tmp_path / "chart.svg").read_text("utf-8"))
     assert texts.count(swept) >= 4
-    assert {"17", "13", "Lower bound"} <= set(texts)
+    assert {"17", "13"} <= set(texts)
+    assert ("Lower bound" in texts) == np.isfinite(capacity).all()

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _OTHERS = "#c7ccd0"
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
+_FINEST = 1 / 1800  # of a page's width: a tenth of a millimetre
 _HATCH = "/////"
 
 
@@ -39,57 +40,49 @@ class Drawing:
         self._areas = shapely.STRtree(scene.areas)
         self._outlines = shapely.STRtree(scene.outlines)
         self._streets = shapely.STRtree(scene.streets)
+        self._barriers = shapely.STRtree(scene.barriers)
 
     def draw(self, ax: Axes, bounds: NDArray[np.float64], focus: int | None = None) -> None:
         """Draw `bounds`. With a `focus`, all other territories are grey."""
         scene = self.scene
-        window = shapely.box(*bounds)
         ax.set(xlim=bounds[[0, 2]], ylim=bounds[[1, 3]])
         ax.apply_aspect()
-        territories, areas = np.sort(self._outlines.query(window)), np.sort(self._areas.query(window))
-        streets = np.sort(self._streets.query(window))
-        outlines, shapes, roads, barriers = (
-            _printable(layer, bounds) if self._paper else layer
-            for layer in (
-                scene.outlines[territories],
-                scene.areas[areas],
-                scene.streets[streets],
-                scene.barriers,
-            )
-        )
-        owner = scene.owner[scene.rows[areas]]
+        territories, outlines = self._within(self._outlines, bounds)
+        areas, shapes = self._within(self._areas, bounds)
+        rows = scene.rows[areas]
+        owner = scene.owner[rows]
         colours = np.array([*scene.colours, UNASSIGNED])  # an owner of -1 takes the last
         if focus is not None:
             colours = np.where(np.arange(len(colours)) == focus, colours, _OTHERS)
-        points = np.sqrt(ax.bbox.width * ax.bbox.height) * 72 / ax.figure.dpi
-        spacing = points / np.sqrt(len(areas) or 1)
-        dot = float(np.clip(spacing / 4, 1.2, 6))
-        border = float(np.clip(points / np.sqrt(len(territories) or 1) / 100, 0.3, 1.1))
+        fills = _tint(colours[owner], 1 if focus is None else 0.75)
 
-        _add(ax, outlines, _tint(colours[territories], 0.6 if scene.tiled else 0.17), dot=dot)
-        if scene.tiled:
-            loose = (owner < 0) | (shapely.get_dimensions(shapes) < POLYGON)
-            _add(ax, shapes[loose], _tint(colours[owner[loose]], 1), dot=dot)
-            if spacing > 4:
-                _add(ax, shapes[~loose], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
-        _add(ax, roads, edge=STREET, width=dot / 6)
+        # Dots and lines are as heavy as the room between them allows, in points.
+        side = np.sqrt(ax.bbox.width * ax.bbox.height) * 72 / ax.figure.dpi
+        spacing = side / np.sqrt(len(areas) or 1)
+        dot = float(np.clip(spacing / 4, 1.2, 6))
+        border = float(np.clip(side / np.sqrt(len(territories) or 1) / 100, 0.3, 1.1))
+
+        # Tiles show through their territory's fill; any other area needs a fill of its own.
+        tile = scene.tiled & (owner >= 0) & (shapely.get_dimensions(shapes) == POLYGON)
+        _add(ax, outlines, _tint(colours[territories], 0.6 if scene.tiled else 0.17))
+        faint = tile & (owner != focus) & (spacing > 4)
+        _add(ax, shapes[faint], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
+        _add(ax, shapes[tile & (owner == focus)], edge=INK, width=0.4)
+        _add(ax, self._within(self._streets, bounds)[1], edge=STREET, width=dot / 6)
         _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
-        if not scene.tiled:
-            _add(
-                ax,
-                shapes,
-                _tint(colours[owner], 1 if focus is None else 0.75),
-                edge=INK,
-                width=0.25 * (spacing > 6),
-                dot=dot,
-            )
-        _add(ax, barriers, edge=BARRIER, width=1.5)
+        _add(ax, shapes[~tile], fills[~tile], edge=INK, width=0.25 * (spacing > 6), dot=dot)
+        _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
         _add(ax, scene.crossings, edge=INK, width=1.5, linestyle=":")
-        for rows, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
-            _add(ax, shapes[np.isin(scene.rows[areas], rows)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
+        for marked, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
+            _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
         _add(ax, outlines[np.isin(territories, scene.faulty)], edge=FAULT, width=1.8)
-        if focus is not None:
-            _add(ax, outlines[territories == focus], edge=INK, width=1.8)
+        _add(ax, outlines[territories == focus], edge=INK, width=1.8)
+
+    def _within(self, tree: shapely.STRtree, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
+        """The positions and the shapes of what reaches into `bounds`."""
+        found = np.sort(tree.query(shapely.box(*bounds)))
+        shapes = tree.geometries[found]
+        return found, simplified(shapes, (bounds[2] - bounds[0]) * _FINEST) if self._paper else shapes
 
     def label(self, ax: Axes, territories: NDArray[np.intp], anchors: NDArray[np.float64]) -> None:
         """Name as many of `territories` as fit, the faulty and the largest first."""
@@ -123,15 +116,13 @@ class Drawing:
     def key(self, ax: Axes) -> list[Artist]:
         """Legend entries for what is drawn within the axes' limits, besides the territories."""
         scene = self.scene
+        moved = scene.areas[scene.drawn(scene.moved)]
         faults = np.concatenate([scene.outlines[scene.faulty], scene.areas[scene.drawn(scene.flagged)]])
         entries = [
             (scene.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
             (scene.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
             (scene.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
-            (
-                scene.areas[scene.drawn(scene.moved)],
-                Patch(fill=False, color=INK, hatch=_HATCH, label="Moved"),
-            ),
+            (moved, Patch(fill=False, color=INK, hatch=_HATCH, label="Moved")),
             (faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
         ]
         window = shapely.box(*ax.viewLim.extents)
@@ -170,11 +161,6 @@ def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
         bbox=paper,
         color=INK,
     )
-
-
-def _printable(shapes: Shapes, bounds: NDArray[np.float64]) -> Shapes:
-    """Simplify to a tenth of a millimetre, where `bounds` are as wide as a page."""
-    return simplified(shapes, (bounds[2] - bounds[0]) / 1800)
 
 
 def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.str_]:
@@ -217,9 +203,6 @@ def _add(
         look: dict[str, Any] = {"facecolors": faces[chosen].tolist(), "edgecolors": edge, "linewidths": width}
         if kind == LINE:
             look |= {"facecolors": "none", "hatch": None}
-            look |= (
-                {}
-                if fills is None
-                else {"edgecolors": faces[chosen].tolist(), "linewidths": dot / 2, "capstyle": "round"}
-            )
+        if kind == LINE and fills is not None:
+            look |= {"edgecolors": fills[chosen].tolist(), "linewidths": dot / 2, "capstyle": "round"}
         ax.add_collection(PathCollection(paths, **style | look), autolim=False)

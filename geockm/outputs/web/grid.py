@@ -27,12 +27,12 @@ _MERCATOR_LATITUDE = 85
 
 def projection(plan: Plan) -> tuple[Callable[[gpd.GeoSeries], Shapes], bool]:
     """How to put shapes on the map, and whether that is Web Mercator and so can have a background."""
-    located = plan.territories.geometry if plan.n_territories else plan.areas.geometry
-    if located.crs is None or located.crs.geodetic_crs is None:
+    outlines = plan.territories.geometry
+    if outlines.crs is None or outlines.crs.geodetic_crs is None:
         return lambda shapes: unwrapped(shapes, None), False
-    degrees = located.to_crs(4326)
+    degrees = outlines.to_crs(4326)
     if np.abs(degrees.total_bounds[[1, 3]]).max() > _MERCATOR_LATITUDE:
-        return Plane.fit(located).project, False
+        return Plane.fit(outlines).project, False
     west = western_edge(degrees)
     return lambda shapes: shapely.transform(unwrapped(shapes.to_crs(4326), west), _mercator), True
 
@@ -40,7 +40,7 @@ def projection(plan: Plan) -> tuple[Callable[[gpd.GeoSeries], Shapes], bool]:
 def _mercator(degrees: NDArray[np.float64]) -> NDArray[np.float64]:
     # Not PROJ's, which would wrap the longitudes beyond 180 back.
     longitude, latitude = np.radians(degrees).T
-    return np.column_stack([longitude, np.arcsinh(np.tan(latitude))]) * _EARTH_RADIUS
+    return np.column_stack([_EARTH_RADIUS * longitude, _EARTH_RADIUS * np.arcsinh(np.tan(latitude))])
 
 
 class Grid:

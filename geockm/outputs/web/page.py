@@ -25,9 +25,10 @@ if TYPE_CHECKING:
 _ASSETS = files(__package__) / "assets"
 _LEAFLET = files("xstatic.pkg.leaflet") / "data"
 _STYLES = ("panel", "map")
+# A page that is opened from disk cannot import modules, so the scripts share one scope, in this order.
 _SCRIPTS = (
     *("dom", "shapes", "plan", "colouring", "sheet", "paint", "labels", "cards", "key"),
-    *("summary", "table", "search", "background", "main"),
+    *("summary", "table", "search", "pointer", "background", "main"),
 )
 
 
@@ -49,24 +50,9 @@ def explore(plan: Plan, *, tiles: str | None = None) -> folium.Map:
     backdrop = background(tiles)
     place, on_earth = projection(plan)
     data = content(Scene(plan, place)) | {"background": backdrop if on_earth else None}
-    # With every "<" escaped, no text of the user's can end the element that holds it.
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace(
-        "<", "\\u003c"
-    )
-    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
-    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-
     page = _Map(tiles=None, crs="EPSG3857" if on_earth else "Simple", zoom_snap=0.1, font_size="13px")
-    root = page.get_root()
-    root.header.add_child(
-        _Verbatim(f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>')
-    )
-    root.html.add_child(
-        _Verbatim(
-            f'{_asset("panel.html")}<script type="application/json" id="geockm-plan">{text}</script>\n'
-            f'<script>const showPlan = (() => {{\n"use strict";\n{scripts}\nreturn main;\n}})();</script>'
-        )
-    )
+    page.get_root().header.add_child(_Verbatim(_head()))
+    page.get_root().html.add_child(_Verbatim(_body(data)))
     _PlanLayer(name="Territories", overlay=True).add_to(page)
     return page
 
@@ -123,6 +109,21 @@ def _family(element: Element) -> Iterator[Element]:
     for child in element._children.values():
         yield child
         yield from _family(child)
+
+
+def _head() -> str:
+    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
+    return f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>'
+
+
+def _body(data: dict[str, object]) -> str:
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    text = text.replace("<", "\\u003c")  # so that no text of the user's can end the element that holds it
+    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return (
+        f'{_asset("panel.html")}<script type="application/json" id="geockm-plan">{text}</script>\n'
+        f'<script>const showPlan = (() => {{\n"use strict";\n{scripts}\nreturn main;\n}})();</script>'
+    )
 
 
 def _asset(name: str) -> str:

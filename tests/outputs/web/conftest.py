@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from tests.support import need
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     need(chromium, "Chromium")
@@ -91,6 +91,7 @@ def visit(browser, tmp_path):
         device = {"viewport": {"width": 1100, "height": 700}, "reduced_motion": "reduce"} | device
         visits.append(Visit(browser.new_page(**device), plan, dict(answers)))
         visits[-1].page.goto(path.as_uri())
+        assert visits[-1].errors == []
         return visits[-1]
 
     yield open_map

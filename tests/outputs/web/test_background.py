@@ -43,8 +43,8 @@ def test_the_renderer_is_loaded_in_order_and_given_the_style(visit, monkeypatch)
 def test_a_renderer_that_is_not_the_pinned_one_never_runs(visit):
     plan = judged()
     seen = visit(plan, plan.explore(), answers())
-    while not any("integrity" in message.text for message in seen.page.console_messages()):
-        seen.page.wait_for_event("console")
+    with seen.page.expect_console_message(lambda message: "integrity" in message.text):
+        seen.page.reload()
     assert seen.page.evaluate("window.loaded") is None
 
 

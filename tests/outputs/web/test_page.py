@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 import shapely
+from playwright.sync_api import expect
 
 import geockm
 from geockm.outputs import scene
@@ -45,6 +46,14 @@ def test_a_row_zooms_to_its_territory_and_escape_shows_all_again(visit):
     seen.page.keyboard.press("Escape")
     seen.page.wait_for_function(f"Math.abs(map_plan.getZoom() - {whole}) < 0.01")
     assert seen.texts(CHOSEN) == []
+
+
+def test_the_last_of_several_quick_choices_wins(visit):
+    seen = visit(judged(grid([10] * 12, territory=np.arange(12) // 4 + 1)), reduced_motion="no-preference")
+    seen.page.locator("#territories tbody tr").evaluate_all("rows => rows.forEach((row) => row.click())")
+    seen.page.locator(".label .chosen").wait_for()
+    assert seen.texts(".label .chosen") == ["3"]
+    assert (seen.spot(9)[0] + seen.spot(10)[0]) / 2 == pytest.approx((352 + 1100) / 2, abs=3)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "pole"])
@@ -115,10 +124,8 @@ def test_on_a_phone_the_panel_lies_below_the_map_and_a_tap_chooses(visit):
     assert panel["width"] == view["width"] == 375
     assert panel["y"] == pytest.approx(view["height"], abs=1)
     seen.page.touchscreen.tap(*seen.spot(2))
-    card = seen.page.locator(POPUP).bounding_box()
     assert seen.texts(f"{POPUP} h2") == ["Quay"]
-    assert 0 <= card["x"] <= 375 - card["width"]
-    assert card["y"] >= 0
+    expect(seen.page.locator(POPUP)).to_be_in_viewport(ratio=1)
 
 
 def test_labels_never_overlap(visit):

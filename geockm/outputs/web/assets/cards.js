@@ -12,7 +12,10 @@ function card(plan, { area, territory }) {
   }
   if (!territory) return element("div", { className: "card" }, ...parts, element("h3", {}, "No territory"));
   const crew = territory.postmen > 1 ? [["postmen", number(territory.postmen)]] : [];
-  const loads = territory.loads.map((load) => [territory.loads.length > 1 ? load.name : "load", loadText(load)]);
+  const loads = territory.loads.map((load) => [
+    territory.loads.length > 1 ? load.name : "load",
+    loadText(load),
+  ]);
   return element(
     "div",
     { className: "card" },

@@ -43,6 +43,9 @@ function classes(breaks, word) {
   const shade = (i) => RAMP[breaks.length ? Math.round((i * (RAMP.length - 1)) / breaks.length) : 3];
   return {
     colour: (value) => shade(breaks.filter((limit) => limit <= value + 1e-9).length),
-    legend: [[shade(0), `under ${word(breaks[0])}`], ...breaks.map((limit, i) => [shade(i + 1), `from ${word(limit)}`])],
+    legend: [
+      [shade(0), `under ${word(breaks[0])}`],
+      ...breaks.map((limit, i) => [shade(i + 1), `from ${word(limit)}`]),
+    ],
   };
 }

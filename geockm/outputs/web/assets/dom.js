@@ -30,10 +30,13 @@ function fill(list, items, build) {
   extend();
 }
 
-const FORMATS = [{ maximumSignificantDigits: 3 }, { maximumFractionDigits: 2 }, { maximumFractionDigits: 0 }].map(
-  (digits) => new Intl.NumberFormat("en", digits),
-);
+const FORMATS = [
+  { maximumSignificantDigits: 3 },
+  { maximumFractionDigits: 2 },
+  { maximumFractionDigits: 0 },
+].map((digits) => new Intl.NumberFormat("en", digits));
 const number = (value) => FORMATS[value < 1 ? 0 : value < 1000 ? 1 : 2].format(value);
 const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const loadText = ({ load, capacity }) => (capacity === null ? number(load) : `${number(load)} / ${number(capacity)}`);
+const loadText = ({ load, capacity }) =>
+  capacity === null ? number(load) : `${number(load)} / ${number(capacity)}`;

@@ -2,7 +2,12 @@
 // Where the real libraries load later, they replace these.
 
 function standIn(pin, shadow) {
-  const icon = L.icon({ ...L.Icon.Default.prototype.options, iconUrl: pin, iconRetinaUrl: pin, shadowUrl: shadow });
+  const icon = L.icon({
+    ...L.Icon.Default.prototype.options,
+    iconUrl: pin,
+    iconRetinaUrl: pin,
+    shadowUrl: shadow,
+  });
   L.Marker.mergeOptions({ icon });
   L.AwesomeMarkers = { icon: () => icon };
   window.$ = (html) =>

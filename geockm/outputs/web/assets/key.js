@@ -30,5 +30,9 @@ function key(map, plan, toggle) {
 
 function homeButton(map, onclick) {
   const title = "Show the whole plan (Esc)";
-  control(map, "topleft", element("button", { id: "home", className: "leaflet-bar", title, ariaLabel: title, onclick }));
+  control(
+    map,
+    "topleft",
+    element("button", { id: "home", className: "leaflet-bar", title, ariaLabel: title, onclick }),
+  );
 }

@@ -4,7 +4,9 @@ const MOST_LABELS = 250;
 
 function labels(map, grid, plan) {
   const layer = L.layerGroup();
-  const ranked = [...plan.territories].sort((a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a));
+  const ranked = [...plan.territories].sort(
+    (a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a),
+  );
   const ruler = element("canvas").getContext("2d");
   ruler.font = `600 12px ${getComputedStyle(byId("panel")).fontFamily}`;
 
@@ -40,5 +42,10 @@ function label(grid, territory, chosen) {
   text.classList.toggle("fault", territory.faults.length > 0);
   text.classList.toggle("chosen", territory === chosen);
   const icon = L.divIcon({ html: text, className: "label", iconSize: [0, 0] });
-  return L.marker(grid.place(territory.anchor), { icon, pane: "labels", interactive: false, keyboard: false });
+  return L.marker(grid.place(territory.anchor), {
+    icon,
+    pane: "labels",
+    interactive: false,
+    keyboard: false,
+  });
 }

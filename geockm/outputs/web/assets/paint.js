@@ -41,9 +41,10 @@ function hatching(context, colour) {
 }
 
 function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }) {
-  const { inks, tiled, territories } = plan;
+  const { inks, tiled, territories, areas } = plan;
   const layer = (shapes, style) => draw(context, view, shapes, { radius: dotRadius(plan, view), ...style });
-  const fade = (alpha) => (shape) => (!chosen || (shape.territory ?? shape) === chosen ? alpha : alpha * 0.35);
+  const fade = (alpha) => (shape) =>
+    !chosen || (shape.territory ?? shape) === chosen ? alpha : alpha * 0.35;
   const spacing = plan.spacing * view.scale;
   const { ofTerritory, ofArea } = colouring;
   const fill = ofArea ?? ((area) => (area.territory ? ofTerritory(area.territory) : inks.unassigned));
@@ -51,17 +52,27 @@ function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }
 
   if (ofTerritory) layer(territories, { fill: ofTerritory, alpha: fade(tiled ? strength : 0.2) });
   if (tiled) {
-    const ownFill = plan.areas.filter((area) => ofArea || !area.territory || area.dimension !== POLYGON);
+    const ownFill = areas.filter((area) => ofArea || !area.territory || area.dimension !== POLYGON);
     layer(ownFill, { fill, alpha: fade(strength) });
-    if (spacing > 7) layer(plan.areas, { stroke: "white", width: 0.8, alpha: clamp((spacing - 5) / 25, 0, 0.7) });
+    // White borders are calm, but too faint to work by once a territory is chosen.
+    const stroke = (area) => (chosen && area.territory === chosen ? `${inks.ink}80` : "white");
+    if (spacing > 7) layer(areas, { stroke, width: 0.8, alpha: clamp((spacing - 5) / 25, 0, 0.7) });
   }
-  if (!hidden.has("streets")) layer(plan.streets, { stroke: inks.street, width: clamp(spacing / 20, 0.6, 2), alpha: 0.7 });
+  if (!hidden.has("streets"))
+    layer(plan.streets, { stroke: inks.street, width: clamp(spacing / 20, 0.6, 2), alpha: 0.7 });
   const border = borderWidth(plan, view);
-  layer(territories, { stroke: inks.ink, width: tiled ? border : border * 0.6, alpha: fade(tiled ? 0.9 : 0.7) });
+  layer(territories, {
+    stroke: inks.ink,
+    width: tiled ? border : border * 0.6,
+    alpha: fade(tiled ? 0.9 : 0.7),
+  });
   if (!tiled) {
     const edged = spacing > 10 || colouring.legend;
-    layer(plan.areas.filter(({ dimension }) => dimension === LINE), { stroke: inks.ink, width: lineWidth(dotRadius(plan, view)) + 1.2, alpha: fade(0.5) });
-    layer(plan.areas, { fill, stroke: edged && `${inks.ink}99`, width: 0.6, alpha: fade(1) });
+    layer(
+      areas.filter(({ dimension }) => dimension === LINE),
+      { stroke: inks.ink, width: lineWidth(dotRadius(plan, view)) + 1.2, alpha: fade(0.5) },
+    );
+    layer(areas, { fill, stroke: edged && `${inks.ink}99`, width: 0.6, alpha: fade(1) });
   }
   for (const [name, { paint }] of Object.entries(MARKS)) {
     if (paint && !hidden.has(name)) paint(layer, plan, context, view);
@@ -80,7 +91,10 @@ const MARKS = {
   barriers: {
     caption: "Barriers",
     paint(layer, { barriers, inks }) {
-      layer(barriers.filter(({ dimension }) => dimension === POLYGON), { fill: inks.barrier, alpha: 0.2 });
+      layer(
+        barriers.filter(({ dimension }) => dimension === POLYGON),
+        { fill: inks.barrier, alpha: 0.2 },
+      );
       layer(barriers, { stroke: inks.barrier, width: 2.5 });
     },
   },
@@ -95,7 +109,10 @@ const MARKS = {
   moved: {
     caption: "Moved",
     paint(layer, { moved, inks }, context, view) {
-      layer(moved.filter(({ dimension }) => dimension === POLYGON), { fill: hatching(context, inks.ink), alpha: 0.55 });
+      layer(
+        moved.filter(({ dimension }) => dimension === POLYGON),
+        { fill: hatching(context, inks.ink), alpha: 0.55 },
+      );
       layer(moved, { stroke: inks.ink, width: 1.5 });
       for (const area of moved) {
         if (area.move.from && meet(area.box, view.box)) arrow(context, view, area, inks.ink);
@@ -106,7 +123,12 @@ const MARKS = {
     caption: "Faults",
     paint(layer, { territories, flagged, inks }, context) {
       layer(flagged, { fill: hatching(context, inks.fault), stroke: inks.fault, width: 1.5 });
-      highlight(layer, territories.filter(({ faults }) => faults.length), inks.fault, 2.5);
+      highlight(
+        layer,
+        territories.filter(({ faults }) => faults.length),
+        inks.fault,
+        2.5,
+      );
     },
   },
 };

@@ -20,7 +20,11 @@ function readPlan(data) {
   for (const { territory, message } of faults) territory?.faults.push(message);
 
   const named = new Map(data.moves ? territories.map((territory) => [territory.name, territory]) : []);
-  const moves = data.moves?.map((move) => ({ ...move, from: named.get(move.before), areas: pick(move.areas) }));
+  const moves = data.moves?.map((move) => ({
+    ...move,
+    from: named.get(move.before),
+    areas: pick(move.areas),
+  }));
   for (const move of moves ?? []) for (const area of move.areas) area.move = move;
 
   const whole = around([...territories, ...areas]);
@@ -40,7 +44,9 @@ function readPlan(data) {
     // How wide a territory typically is, which decides how heavy its outline is.
     reach: median(territories.map(breadth)),
     // How far apart areas typically lie, which decides how large a dot is and when borders show.
-    spacing: median(territories.map((territory) => breadth(territory) / Math.sqrt(territory.size))) || median(breadths),
+    spacing:
+      median(territories.map((territory) => breadth(territory) / Math.sqrt(territory.size))) ||
+      median(breadths),
   };
 }
 

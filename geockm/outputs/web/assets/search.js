@@ -2,7 +2,12 @@
 
 const MOST_MATCHES = 8;
 
-const plain = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().trim();
+const plain = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .trim();
 
 function search(plan, choose) {
   const [box, list] = [byId("search"), byId("results")];
@@ -12,12 +17,22 @@ function search(plan, choose) {
 
   function matches(query) {
     index ??= [
-      ...plan.areas.map((area) => ({ area, territory: area.territory, words: [plain(area.id), plain(area.name)] })),
-      ...plan.territories.map((territory) => ({ territory, words: [plain(territory.name), plain(`Territory ${territory.name}`)] })),
+      ...plan.areas.map((area) => ({
+        area,
+        territory: area.territory,
+        words: [plain(area.id), plain(area.name)],
+      })),
+      ...plan.territories.map((territory) => ({
+        territory,
+        words: [plain(territory.name), plain(`Territory ${territory.name}`)],
+      })),
     ];
     const found = index.filter(({ words }) => words.some((word) => word.includes(query)));
-    const rank = ({ words }) => (words.includes(query) ? 0 : words.some((word) => word.startsWith(query)) ? 1 : 2);
-    return [0, 1, 2].flatMap((wanted) => found.filter((match) => rank(match) === wanted)).slice(0, MOST_MATCHES);
+    const rank = ({ words }) =>
+      words.includes(query) ? 0 : words.some((word) => word.startsWith(query)) ? 1 : 2;
+    return [0, 1, 2]
+      .flatMap((wanted) => found.filter((match) => rank(match) === wanted))
+      .slice(0, MOST_MATCHES);
   }
 
   function option({ area, territory }, i) {
@@ -47,7 +62,9 @@ function search(plan, choose) {
     open(query !== "");
     if (!query) return;
     const options = matches(query).map(option);
-    list.replaceChildren(...(options.length ? options : [element("li", { className: "none" }, "Nothing found")]));
+    list.replaceChildren(
+      ...(options.length ? options : [element("li", { className: "none" }, "Nothing found")]),
+    );
     activate(0);
   };
   box.onblur = () => open(false);

@@ -59,11 +59,11 @@ const probe = document.createElement("canvas").getContext("2d");
 function shapeAt(shapes, [x, y], scale, reach) {
   const view = { scale, left: -x * scale, top: y * scale };
   const margin = reach / scale;
-  const window = [x - margin, y - margin, x + margin, y + margin];
+  const near = [x - margin, y - margin, x + margin, y + margin];
   let [best, least] = [null, Infinity];
   probe.lineWidth = 2 * reach;
   for (const shape of shapes) {
-    if (!meet(shape.box, window)) continue;
+    if (!meet(shape.box, near)) continue;
     trace(probe, view, shape);
     const inside = shape.dimension === POLYGON && probe.isPointInPath(0, 0, "evenodd");
     if (!inside && shape.dimension !== POINT && !probe.isPointInStroke(0, 0)) continue;

@@ -5,7 +5,8 @@ function gridOn(map, { origin, cell }) {
   const { crs } = map.options;
   const place = ([x, y]) => crs.unproject(L.point(origin[0] + x * cell, origin[1] + y * cell));
   const scale = () => cell * crs.scale(map.getZoom()) * Math.abs(unitAtZoomZero);
-  const unitAtZoomZero = crs.transformation.transform(L.point(1, 0)).x - crs.transformation.transform(L.point(0, 0)).x;
+  const unitAtZoomZero =
+    crs.transformation.transform(L.point(1, 0)).x - crs.transformation.transform(L.point(0, 0)).x;
   return {
     place,
     scale,
@@ -26,7 +27,9 @@ function sheet(map, grid, margin, paint) {
   layer.repaint = () => {
     const extra = map.getSize().multiplyBy(margin).round();
     const size = map.getSize().add(extra).add(extra);
-    const corners = [extra.multiplyBy(-1), size.subtract(extra)].map((point) => map.containerPointToLatLng(point));
+    const corners = [extra.multiplyBy(-1), size.subtract(extra)].map((point) =>
+      map.containerPointToLatLng(point),
+    );
     const [[west, north], [east, south]] = corners.map(grid.cellAt);
     const scale = grid.scale();
     const sharpness = Math.min(devicePixelRatio, 2);

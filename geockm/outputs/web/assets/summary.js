@@ -35,7 +35,12 @@ function section(id, heading, items, build) {
 
 function colourSwitch(choices, onchange) {
   const options = choices.map((choice, i) => {
-    const radio = element("input", { type: "radio", name: "colouring", checked: !i, onchange: () => onchange(choice) });
+    const radio = element("input", {
+      type: "radio",
+      name: "colouring",
+      checked: !i,
+      onchange: () => onchange(choice),
+    });
     return element("label", { title: choice.caption ?? "" }, radio, element("span", {}, choice.name));
   });
   byId("colourings").append(...options);

@@ -5,7 +5,10 @@ function table(plan, choose, point) {
   const columns = [
     ["Territory", ({ order }) => order],
     ["Areas", ({ size }) => size],
-    ...plan.demands.map(({ name }, i) => [plan.demands.length > 1 ? name : "Load", ({ loads }) => loads[i].load]),
+    ...plan.demands.map(({ name }, i) => [
+      plan.demands.length > 1 ? name : "Load",
+      ({ loads }) => loads[i].load,
+    ]),
   ];
   if (plan.territories.some(({ name }) => isNaN(name))) columns[0][1] = ({ name }) => name;
   const collator = new Intl.Collator(undefined, { numeric: true });
@@ -51,7 +54,8 @@ function table(plan, choose, point) {
   return (territory) => {
     mark(territory);
     // On a phone the whole panel scrolls, and the reader would lose the search box.
-    if (getComputedStyle(byId("lists")).overflowY === "auto") rows.get(territory)?.scrollIntoView({ block: "nearest" });
+    if (getComputedStyle(byId("lists")).overflowY === "auto")
+      rows.get(territory)?.scrollIntoView({ block: "nearest" });
   };
 }
 
