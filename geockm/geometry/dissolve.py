@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Index, Shapes
-from geockm.geometry.shapes import collect, repaired, rings
+from geockm.geometry.shapes import collect, polygonal, rings
 
 CRACK = 1.5
 """Cracks up to this many metres wide, or a twentieth of an area, are closed."""
@@ -25,7 +25,7 @@ def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Sh
     inexactly, and their territories have such cracks closed.
     """
     used, count = labels >= 0, labels.max() + 1
-    groups = collect(repaired(shapely.force_2d(given[used]), polygons=True), labels[used], count)
+    groups = collect(polygonal(shapely.force_2d(given[used])), labels[used], count)
     outlines = np.empty_like(groups)
     clean = np.setdiff1d(np.arange(count), labels[cracked])
     for batch in np.split(clean, range(BATCH, len(clean), BATCH)):

@@ -18,7 +18,7 @@ from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.network import build_network
 from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane, near
-from geockm.geometry.shapes import TOUCH, centroids, gap_lines, repaired, within
+from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
 from geockm.geometry.streets import follow_streets, walkable
 
 
@@ -72,7 +72,7 @@ class Ground:
             flat = np.flatnonzero(shapely.is_empty(found))
             traces = [shapely.buffer(shapely.union_all(self.shapes[label == t]), TOUCH / 2) for t in flat]
             found[flat] = self.plane.restore(np.array(traces, object)).to_numpy()
-        return gpd.GeoSeries(repaired(found, polygons=True), crs=self.given.crs)
+        return gpd.GeoSeries(polygonal(found), crs=self.given.crs)
 
     def crossings(self, labels: ArrayLike) -> tuple[Shapes, Index, Floats]:
         """The gaps without which a territory would fall apart: lines in metres, labels and lengths."""

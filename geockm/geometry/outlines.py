@@ -9,7 +9,7 @@ from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, l
 from geockm.geometry.barriers import CLEARANCE, Barriers
 from geockm.geometry.delaunay import SPOT, Mesh, triangulate, unusual_length
 from geockm.geometry.regions import regions, sites
-from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, repaired
+from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, polygonal
 
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""
@@ -17,7 +17,7 @@ STEP = 10.0
 CONCAVITY = 0.6
 """From 0, where an outline follows every inlet among its points, to 1, where it is convex."""
 
-NEAR = 2.5
+NEAR = 3.0
 """A border within this many margins of a territory's points is not trimmed."""
 
 OVERSHOOT = 0.4
@@ -31,7 +31,7 @@ def enclose(shapes: Shapes, labels: Index, barriers: Barriers) -> Shapes:
     mesh = triangulate(xy)
     label = np.r_[label, [-1] * 4]
     outlines, corners, nearest = regions(mesh, label)
-    outlines = repaired(outlines, polygons=True)
+    outlines = polygonal(outlines)
 
     margin, piece = _margins_and_pieces(mesh, label, np.bincount(labels[labels >= 0]))
     # Borders near the points stay as they are, so a territory among others needs no trimming at all.
@@ -84,7 +84,8 @@ def _stop_at(barriers: Barriers, outlines: Shapes, shapes: Shapes, labels: Index
     cut = _patch(outlines, shapely.difference, *barriers.strips(outlines))
     pieces, owner = parts(outlines[cut], 2)
     piece, area = shapely.STRtree(shapes).query(pieces, "dwithin", distance=CLEARANCE)
-    kept = np.unique(piece[labels[area] == cut[owner[piece]]])
+    held = np.isin(np.arange(len(pieces)), piece[labels[area] == cut[owner[piece]]])
+    kept = held | ~np.isin(owner, owner[held])
     outlines[cut] = multipolygons(pieces[kept], owner[kept], len(cut))
 
 
@@ -95,7 +96,7 @@ def _keep_whole(outlines: Shapes, shapes: Shapes, labels: Index) -> None:
         return
     shapely.prepare(outlines)
     cut = solid[~shapely.covers(outlines[labels[solid]], shapes[solid])]
-    whole = repaired(shapes[cut], polygons=True)
+    whole = polygonal(shapes[cut])
     territory, hit = shapely.STRtree(whole).query(outlines, "intersects")
     foreign = labels[cut[hit]] != territory
     _patch(outlines, shapely.difference, whole[hit[foreign]], territory[foreign])

@@ -52,15 +52,19 @@ def linework(shapes: Shapes) -> tuple[Shapes, Index]:
     return np.concatenate([lines, loops]), np.concatenate([owner, other])
 
 
-def repaired(shapes: Shapes, *, polygons: bool = False) -> Shapes:
-    """The shapes made valid. What has collapsed stays as a line or a point, unless only `polygons` do."""
+def repaired(shapes: Shapes, **how: object) -> Shapes:
+    """The shapes made valid. By default, what has collapsed stays as a line or a point."""
     shapes, broken = shapes.copy(), ~shapely.is_valid(shapes)
-    shapes[broken] = shapely.make_valid(shapes[broken])
-    if polygons:
-        kinds = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
-        mixed = ~np.isin(shapely.get_type_id(shapes), kinds)
-        shapes[mixed] = multipolygons(shapes[mixed], np.arange(mixed.sum()), mixed.sum())
+    shapes[broken] = shapely.make_valid(shapes[broken], **how)
     return shapes
+
+
+def polygonal(shapes: Shapes) -> Shapes:
+    """Valid polygons or multipolygons, without whatever else the shapes hold."""
+    kinds = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
+    shapes, mixed = shapes.copy(), np.flatnonzero(~np.isin(shapely.get_type_id(shapes), kinds))
+    shapes[mixed] = multipolygons(shapes[mixed], np.arange(len(mixed)), len(mixed))
+    return repaired(shapes, method="structure", keep_collapsed=False)
 
 
 def multipolygons(shapes: Shapes, group: Index, groups: int) -> Shapes:

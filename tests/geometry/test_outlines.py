@@ -39,6 +39,11 @@ def test_a_collapsed_polygon_alone_still_has_an_outline():
     assert outlines.iloc[1].contains(shapes.centroid[1])
 
 
+def test_a_polygon_that_overlaps_itself_dissolves_to_all_its_ground():
+    twice = shapely.MultiPolygon([box(0, 0), box(50, 0)])
+    assert ground(layer(twice, box(150, 0))).outlines([0, 0]).area.tolist() == [250 * 100]
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_outlines_of_points_hold_their_own_and_never_overlap(seed):
     """Any labels at all, on a coarse grid that makes rows, ties and shared spots."""
