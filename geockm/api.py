@@ -29,12 +29,8 @@ def _keywords_of(options: Callable[P, Options]) -> Callable[[Callable[..., R_co]
     def declare(function: Callable[..., R_co]) -> _Command[P, R_co]:
         signature = inspect.signature(function)
         parameters = [signature.parameters["areas"], *inspect.signature(options).parameters.values()]
-        listed = [
-            f"    {option.name}\n        {option.metadata['help']}\n" for option in fields(cast(Any, options))
-        ]
-        function.__doc__ = (
-            f"{function.__doc__}\n    Other Parameters\n    ----------------\n{''.join(listed)}"
-        )
+        listed = "".join(f"\n{o.name}\n    {o.metadata['help']}" for o in fields(cast(Any, options)))
+        function.__doc__ = f"{inspect.getdoc(function)}\n\nOther Parameters\n----------------{listed}"
         vars(function)["__signature__"] = signature.replace(parameters=parameters)
         return cast(_Command[P, R_co], function)
 
@@ -82,7 +78,9 @@ def check(areas: "Source | Plan", **keywords: object) -> Plan:
         The same territories with fresh outlines and loads, their `faults`, and the `lower_bound`.
     """
     options, said = with_memory(Options, keywords, areas)
-    return _judge(areas, _limited(options), said)
+    job = _read(areas, options, said)
+    labels = earlier.own_territories(job.areas, options)
+    return pipeline.judge_plan(job, _limited(options), labels)
 
 
 @_keywords_of(ReplanOptions)
@@ -101,12 +99,12 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
         A valid plan, with what has `moved`. One that was valid already comes back untouched.
     """
     options, said = with_memory(ReplanOptions, keywords, areas)
-    job = _read(areas, _limited(options), said)
+    job = _read(areas, options, said)
     if options.from_ is None:
         before = earlier.own_territories(job.areas, options, ", or give the earlier plan with --from")
     else:
         job, before = earlier.joined_territories(job, _source(options.from_), options)
-    return _last(pipeline.make_plans(job, [options], before))
+    return _last(pipeline.make_plans(job, [_limited(options)], before))
 
 
 @_keywords_of(SweepOptions)
@@ -140,10 +138,7 @@ def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
 
 def open_plan(areas: Source, **keywords: object) -> Plan:
     """Like `check`, for showing a plan rather than judging it: no limit is required."""
-    return _judge(areas, *with_memory(Options, keywords, areas, strict=False))
-
-
-def _judge(areas: "Source | Plan", options: Options, said: str) -> Plan:
+    options, said = with_memory(Options, keywords, areas, strict=False)
     job = _read(areas, options, said)
     return pipeline.judge_plan(job, options, earlier.own_territories(job.areas, options))
 

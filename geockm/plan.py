@@ -133,8 +133,8 @@ class Plan:
         return self.valid and self.postmen == self.lower_bound
 
     def summary(self) -> str:
-        """The plan's figures and faults as a few lines of text, as the command prints them."""
-        return report.as_text(self)
+        """The plan's figures, faults and notices as a few lines of text."""
+        return "\n\n".join([report.as_text(self), *(f"Note: {notice}" for notice in self.notices)])
 
     def to_dict(self) -> dict[str, Any]:
         """The plan's figures and faults in JSON's types, as ``--json`` prints them."""

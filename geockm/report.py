@@ -125,8 +125,9 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
         suffix = f"_{name}" if plan.demand.shape[1] > 1 else ""
         yield f"Loads ({name})", _loads(plan.territories, suffix)
     mean = plan.distance / plan.territories["areas"].sum()
-    error = f"; may be off by {plan.distance_error:.0%}" if plan.distance_error > _TRUE_ENOUGH else ""
-    yield "Distance", f"{_length(plan.distance)} in all, {_length(mean)} from an area to its centre{error}"
+    yield "Distance", f"{_length(plan.distance)} in all, {_length(mean)} from an area to its centre"
+    if (error := plan.distance_error) > _TRUE_ENOUGH:
+        yield "Accuracy", f"distances may be off by up to {error:.0%}, as no flat map fits so wide a region"
     if plan.silhouette is not None:
         sampled = ", from a sample" if plan.silhouette_sampled else ""
         yield "Silhouette", f"{plan.silhouette:.2f}{sampled} (nearer 1 is better separated)"

@@ -13,8 +13,10 @@ import click
 import geockm as library
 from geockm import report
 from geockm.cli import BAD_INPUT, NOT_VALID, console, flags
+from geockm.cli.run import Run
 from geockm.errors import GeockmError, NoPlanError, counted
 from geockm.options import Options, ReplanOptions, Search, SweepOptions
+from geockm.outputs import files
 
 if TYPE_CHECKING:
     from geockm.plan import Plan
@@ -95,34 +97,28 @@ def replan(**given: Any) -> None:
 def _plan_command(
     name: str,
     *,
-    source: str,
     output: Path | None,
     map_file: Path | None,
     no_map: bool,
     tiles: str | None,
     show: bool,
-    as_json: bool,
-    quiet: bool,
-    force: bool,
-    **keywords: object,
+    **rest: Any,
 ) -> None:
-    from geockm.cli.targets import Targets
-
-    with console.progress_display(quiet) as progress:
-        targets = Targets(source, keywords, force)
-        output = output or (None if name == "check" else targets.default_plan())
-        map_file = targets.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
-        plan: Plan = getattr(library, name)(source, progress=progress, **keywords)
-        files, remarks = [], []
+    run = Run(**rest)
+    output = output or (None if name == "check" else run.default_plan())
+    map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
+    with console.progress_display(run.quiet) as progress:
+        plan: Plan = getattr(library, name)(run.source, progress=progress, **run.keywords)
+        paths, remarks = [], []
         if output:
             progress("Writing the plan", None)
-            written = plan.to_file(output, force=force)
-            files, remarks = [*written.paths], [*written.notices]
+            written = plan.to_file(output, force=run.force)
+            paths, remarks = [*written.paths], [*written.notices]
         if map_file:
             progress("Drawing the map", None)
-            remarks += plan.to_map(map_file, tiles=tiles, force=force)
-            files.append(map_file)
-    console.conclude(plan.to_dict() if as_json else plan.summary(), plan.notices, files, remarks)
+            remarks += plan.to_map(map_file, tiles=tiles, force=run.force)
+            paths.append(map_file)
+    console.conclude(plan.to_dict() if run.as_json else report.as_text(plan), plan.notices, paths, remarks)
     if show and map_file:
         _open(map_file)
     click.get_current_context().exit(0 if plan.valid else NOT_VALID)
@@ -148,46 +144,37 @@ def _open(path: Path) -> None:
     )
 )
 def sweep(
-    *,
-    source: str,
-    output: Path | None,
-    chart: Path | None,
-    no_chart: bool,
-    plans: Path | None,
-    as_json: bool,
-    quiet: bool,
-    force: bool,
-    **keywords: Any,
+    *, output: Path | None, chart: Path | None, no_chart: bool, plans: Path | None, **rest: Any
 ) -> None:
-    """What if: a table and a chart for several capacities, or numbers of territories."""
-    from geockm.cli.targets import Targets
-    from geockm.outputs import files
-    from geockm.outputs.chart import write_chart
+    """What if: compare several capacities, or numbers of territories."""
     from geockm.pipeline import rows
 
-    with console.progress_display(quiet) as progress:
-        targets = Targets(source, keywords, force)
-        if not (chart or no_chart):
-            chart = output.with_suffix(".png") if output else targets.default("sweep.png")
-        names = rows.row_names(keywords) if plans else []
-        saved = [(plans or Path()) / targets.default(f"{name}.gpkg").name for name in names]
-        targets.claim(output, files.check_table_target)
-        targets.claim_picture(chart, "a chart")
-        for path in saved:
-            targets.claim(path, files.check_plan_target)
-        table = library.sweep(source, progress=progress, **keywords)
+    run = Run(**rest)
+    if not (chart or no_chart):
+        chart = output.with_suffix(".png") if output else run.default("sweep.png")
+    saved = (
+        [plans / run.default(f"{name}.gpkg").name for name in rows.row_names(run.keywords)] if plans else []
+    )
+    run.claim(output, files.check_table_target)
+    run.claim_picture(chart, "a chart")
+    for path in saved:
+        run.claim(path, files.check_plan_target)
+    with console.progress_display(run.quiet) as progress:
+        table = library.sweep(run.source, progress=progress, **run.keywords)
         progress("Writing", None)
         written, remarks = [path for path in (output, chart) if path], []
         if output:
-            files.write_table(table.drop(columns="plan"), output, force=force)
+            files.write_table(table.drop(columns="plan"), output, force=run.force)
         if chart:
-            write_chart(table[table["error"].isna()], chart, force=force)
+            from geockm.outputs.chart import write_chart
+
+            write_chart(table[table["error"].isna()], chart, force=run.force)
         for path, plan in zip(saved, table["plan"], strict=False):
             if plan:
-                remarks += plan.to_file(path, force=force).notices
+                remarks += plan.to_file(path, force=run.force).notices
                 written.append(path)
     notices = [notice for plan in table["plan"].dropna() for notice in plan.notices]
-    console.conclude(rows.as_dict(table) if as_json else rows.as_text(table), notices, written, remarks)
+    console.conclude(rows.as_dict(table) if run.as_json else rows.as_text(table), notices, written, remarks)
 
 
 @geockm.command(
@@ -197,23 +184,20 @@ def sweep(
         flags.output("The PDF. Default: maps/<plan>_handouts.pdf."),
     )
 )
-def handouts(
-    *, source: str, output: Path | None, as_json: bool, quiet: bool, force: bool, **keywords: object
-) -> None:
+def handouts(*, output: Path | None, **rest: Any) -> None:
     """Print a plan as a PDF, with one page for each postman."""
     from geockm.api import open_plan
-    from geockm.cli.targets import Targets
 
-    with console.progress_display(quiet) as progress:
-        targets = Targets(source, keywords, force)
-        output = output or targets.default("handouts.pdf")
-        targets.claim_picture(output, "handouts", [".pdf"])
-        plan = open_plan(source, progress=progress, **keywords)
+    run = Run(**rest)
+    output = output or run.default("handouts.pdf")
+    run.claim_picture(output, "handouts", [".pdf"])
+    with console.progress_display(run.quiet) as progress:
+        plan = open_plan(run.source, progress=progress, **run.keywords)
         progress("Drawing the pages", None)
-        notices = [*plan.notices, *plan.to_handouts(output, force=force)]
+        notices = [*plan.notices, *plan.to_handouts(output, force=run.force)]
     if not plan.valid:
         notices.append(f"The plan has {counted(len(plan.faults), 'fault')}, which 'geockm check' lists.")
-    console.conclude(plan.to_dict() if as_json else report.headline(plan), notices, [output])
+    console.conclude(plan.to_dict() if run.as_json else report.headline(plan), notices, [output])
 
 
 @geockm.command(params=[flags.output("The zip. Default: geockm_qgis.zip."), *flags.COMMON])

@@ -10,7 +10,7 @@ from geockm import core, geometry
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.options import STREET_M, Options
 from geockm.pipeline.job import Job
-from geockm.pipeline.task import Task
+from geockm.pipeline.task import Task, silent
 from geockm.pipeline.ties import Ties, owners
 
 
@@ -50,7 +50,12 @@ class Split:
             nearby = geometry.near(self._numbered, shapes)
             around["others"] = nearby.geometry[nearby["group"] != group].reset_index(drop=True)
         settings = core.Settings(
-            options.effort, options.restarts, options.select, options.random_state, options.time_limit
+            options.effort,
+            options.restarts,
+            options.select,
+            options.random_state,
+            options.time_limit,
+            progress=silent,
         )
         measured = "streets" in job.layers and STREET_M in job.demands
         return Task(

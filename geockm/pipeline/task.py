@@ -1,7 +1,7 @@
 """The work on one group: geometry, search, verdict and outlines. It runs in a thread or on a cluster."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import geopandas as gpd
 import numpy as np
@@ -110,10 +110,11 @@ def _as_row(progress: Progress, done: float) -> Progress:
 def _settle(
     problem: core.Problem, settings: core.Settings | None, start: Ints | None, progress: Progress
 ) -> tuple[core.Solution, core.Verdict]:
-    if settings is None and problem.home is not None:
+    if settings is None:
         progress("Checking the plan", None)
-        return core.Solution(problem.home, core.lower_bound(problem)), core.judge(problem, problem.home)
-    solution = core.solve(problem, replace(settings or core.Settings(), progress=progress), start)
+        labels = cast(Ints, problem.home)
+        return core.Solution(labels, core.lower_bound(problem)), core.judge(problem, labels)
+    solution = core.solve(problem, replace(settings, progress=progress), start)
     verdict = core.judge(problem, solution.labels)
     if not verdict.valid:
         reason = f"the search ended on an invalid plan ({verdict.faults[0].kind}), which is a bug in geockm"

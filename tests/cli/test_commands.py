@@ -143,6 +143,11 @@ def test_every_target_is_checked_before_anything_is_read(line):
     assert written() == ["crew.csv", "mine.html"]
 
 
+@pytest.mark.parametrize("line", ["check typo.gpkg", "replan town.gpkg --from typo.gpkg"])
+def test_a_missing_plan_is_named_rather_than_the_limits_it_would_remember(line):
+    assert "typo.gpkg" in run(line, 2).stderr
+
+
 def test_check_lists_faults_ends_with_1_and_writes_only_when_asked():
     ROW.assign(territory=[1, 1, 1, 1, 2, 2]).to_file("town.gpkg")
     [fault] = summary("check town.gpkg --capacity 150", 1)["faults"]

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,6 +132,11 @@ def test_the_summary_gives_a_manager_the_figures():
         "  Loads (demand)  150, mean 150; capacity 160, 93.8% used",
         "  Distance        400 m in all, 66.7 m from an area to its centre",
     ]
+
+
+def test_the_summary_admits_that_a_continent_is_not_flat():
+    europe = gpd.GeoDataFrame(geometry=gpd.points_from_xy([-9, 10, 60], [38, 70, 55]), crs=4326)
+    assert "distances may be off by up to" in geockm.assign(europe, capacity=3, count=True).summary()
 
 
 def test_a_shared_out_crew_has_strict_json():

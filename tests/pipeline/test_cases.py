@@ -57,7 +57,7 @@ def test_one_territory_takes_every_area_and_has_no_silhouette(demand):
     plan = geockm.assign(grid(demand), capacity=150)
     assert plan.labels.tolist() == [1] * len(demand)
     assert plan.silhouette is None
-    assert any("zero in every area" in notice for notice in plan.notices) == (sum(demand) == 0)
+    assert ("zero in every area" in plan.summary()) == (sum(demand) == 0)
 
 
 def test_an_oversize_area_is_named_with_the_remedies():

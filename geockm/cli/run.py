@@ -1,7 +1,6 @@
-"""The files that a command writes: their default names, and the check of them all before any work."""
+"""One run of a command, and the files that it will write. They are all checked before any work."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,14 @@ from geockm.outputs import files, maps, safety
 FOLDER = Path("maps")
 
 
-@dataclass
-class Targets:
-    """The files of one run."""
+class Run:
+    """The options that every command has. The other `keywords` are for the API."""
 
-    source: str
-    keywords: Mapping[str, Any]
-    force: bool
-    _taken: set[Path] = field(default_factory=set)
+    def __init__(self, source: str, as_json: bool, quiet: bool, force: bool, **keywords: Any) -> None:  # noqa: ANN401 - of many types
+        self.source, self.keywords = source, keywords
+        self.as_json, self.quiet, self.force = as_json, quiet, force
+        self._sources = files_read(source, keywords)
+        self._taken: set[Path] = set()
 
     def default(self, ending: str) -> Path:
         """A name in the default folder that is made from the input's."""
@@ -56,7 +55,3 @@ class Targets:
             map_file = output.with_suffix(".html") if output else self.default("check.html")
         self.claim(map_file, maps.check_map_target, tiles=tiles)
         return map_file
-
-    @property
-    def _sources(self) -> tuple[Path, ...]:
-        return files_read(self.source, self.keywords)
