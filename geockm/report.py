@@ -101,8 +101,9 @@ def as_html(plan: Plan) -> str:
     body = "".join(
         f"<tr>{cell('th', html.escape(t))}{cell('td', html.escape(text))}</tr>" for t, text in rows
     )
-    table = plan.territories.drop(columns=plan.territories.active_geometry_name)
-    listed = table.to_html(index=False, max_rows=_SHOWN, border=0, float_format=figure, na_rep="")
+    table = plan.territories.drop(columns=["centre_x", "centre_y", plan.territories.active_geometry_name])
+    styles = {"utilisation": "{:.1%}".format, "radius_m": _rounded}
+    listed = table.to_html(index=False, max_rows=_SHOWN, formatters=styles, float_format=_rounded, na_rep="")
     return f"<p><b>{headline(plan)}</b></p><table>{body}</table>{listed}"
 
 

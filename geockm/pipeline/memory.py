@@ -48,8 +48,8 @@ def with_memory(
 ) -> tuple[AnyOptions, str]:
     """The options of a run that starts from a plan, and a notice of those that the plan supplied.
 
-    A plan knows its streets and barriers only by file name. One that is not found is an error if
-    `strict`, since the plan would be judged by other neighbours than it was made with.
+    A plan knows its streets and barriers only by file name, and without them it would be judged by
+    other neighbours than it was made with. That is an error if `strict`; else contiguity goes unjudged.
     """
     options = kind.checked(keywords)
     given = {name: value for name, value in keywords.items() if value is not None}
@@ -65,18 +65,23 @@ def with_memory(
         kept["capacity"] = capacity
     if (capacity := options.capacities | capacity) and MAIN not in capacity:
         kept = {name: value for name, value in kept.items() if name not in ("demand", "count")}
-    said = " ".join(as_typed(name, value) for name, value in kept.items())
+    typed = " ".join(as_typed(name, value) for name, value in kept.items())
+    said = typed and f"As the plan remembers: {typed}."
     if "roster" in kept:
         kept["roster"] = pd.DataFrame(kept["roster"])
-    for name in kept.keys() & LAYERS:
+    for name in sorted(kept.keys() & LAYERS):
         kept[name] = plan.layers[name] if isinstance(plan, Plan) else _beside(Path(plan), kept[name])
-        if kept[name] is None and strict:
-            raise InputError(
-                f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is neither beside it "
-                f"nor in this folder. Give --{name} again, or --forget to drop all that the plan remembers."
+        if kept[name] is None:
+            lost = f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is not beside it."
+            if strict:
+                raise InputError(
+                    f"{lost} Give --{name} again, or --forget to drop all that the plan remembers."
+                )
+            kept["contiguity"], said = (
+                False,
+                f"{said} {lost} So its territories are taken to be in one piece.",
             )
-    options = replace(kind.checked(kept | given), capacity=capacity or None)
-    return options, said and f"As the plan remembers: {said}."
+    return replace(kind.checked(kept | given), capacity=capacity or None), said
 
 
 def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str, float]:

@@ -6,6 +6,7 @@ import pytest
 import shapely
 
 import geockm
+from geockm.api import open_plan
 from tests.support import EAST, NORTH, UTM, grid
 
 ROW = grid([50] * 6, id=list("abcdef"))
@@ -112,6 +113,9 @@ def test_barriers_are_remembered_by_name_and_never_silently_dropped(tmp_path):
     assert geockm.check(made).lower_bound == 2
     with pytest.raises(geockm.InputError, match=r"--barriers fence\.gpkg"):
         geockm.check(path)
+    shown = open_plan(path)
+    assert shown.options["contiguity"] is False
+    assert "fence.gpkg, which is not beside it" in shown.summary()
 
 
 def test_a_remembered_column_that_is_gone_is_explained():
