@@ -21,7 +21,7 @@ from qgis.core import (
 )
 
 from . import command, layers
-from .parameters import FROM, INPUT, LIMITS, SEARCH, TERRITORY, Option
+from .parameters import FORGET, FROM, INPUT, LIMITS, SEARCH, TERRITORY, Option
 
 Values = dict[str, Any]
 
@@ -143,7 +143,7 @@ class Check(_Command):
     """
 
     title = "Check a plan"
-    options = (INPUT, TERRITORY, *LIMITS)
+    options = (INPUT, TERRITORY, *LIMITS, FORGET)
 
 
 class Replan(_Command):
@@ -154,5 +154,5 @@ class Replan(_Command):
     """
 
     title = "Replan, changing little"
-    options = (INPUT, TERRITORY, FROM, *LIMITS, *SEARCH)
+    options = (INPUT, TERRITORY, FROM, *LIMITS, FORGET, *SEARCH)
     figures = (*_Command.figures, "moved_areas", "moved_demand")

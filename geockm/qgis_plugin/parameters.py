@@ -86,6 +86,7 @@ class Option(NamedTuple):
 INPUT = Option("INPUT", "Areas", "shapes", advanced=False)
 TERRITORY = Option("TERRITORY", "Territory field, if not 'territory'", "column", advanced=False)
 FROM = Option("FROM", "Earlier plan, if the areas have no territories", "table", advanced=False)
+FORGET = Option("FORGET", "Ignore the limits that a plan remembers", "switch")
 LIMITS = (
     Option("DEMAND", "Demand field, if not 'demand'", "column", advanced=False),
     Option("COUNT", "Every area has demand 1", "switch", advanced=False),
@@ -105,7 +106,6 @@ LIMITS = (
     Option("NO_CONTIGUITY", "Territories may be in pieces", "switch"),
     Option("ID", "Id field", "column"),
     Option("ALLOW_MISSING", "Allow empty demands and geometries", "switch"),
-    Option("FORGET", "Ignore the limits that a plan remembers", "switch"),
     Option("FORCE", "Replace an edited or foreign file", "switch"),
 )
 SEARCH = (
