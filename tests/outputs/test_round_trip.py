@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
+import geockm
 from geockm.errors import OutputError
 from geockm.outputs.files import PLAN_SUFFIXES
 from tests.outputs.handmade import save, saved_areas, saved_columns
@@ -113,3 +114,16 @@ def test_coordinates_keep_every_bit(suffix, xy):
         else:
             shapes = saved_areas(path).geometry
     assert np.array_equal(shapely.get_coordinates(shapes), xy)
+
+
+@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+def test_geockm_reads_back_what_it_saved(tmp_path, suffix):
+    frame = grid([10, 20, 30], code=["007", "=1+1", "境港"])
+    save(path := tmp_path / f"plan{suffix}", frame)
+    areas = geockm.check(path, capacity=30).areas
+    assert areas.drop(columns="geometry").to_dict("list") == {
+        "demand": [10, 20, 30],
+        "code": ["007", "=1+1", "境港"],
+        "territory": [1, 1, 2],
+    }
+    assert areas.to_crs(frame.crs).hausdorff_distance(frame, align=False).max() < 1e-6

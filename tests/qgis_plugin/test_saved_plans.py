@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from geockm.errors import OutputError
+from geockm.outputs import marks, record
 from geockm.outputs.colours import FAULT, territory_colours
 from geockm.outputs.files import write_plan
 from tests.outputs.handmade import plan_of, save
@@ -84,3 +85,10 @@ def test_a_plan_that_qgis_only_opened_is_replaced_but_not_one_that_it_edits(qgis
     qgis("edit", areas, {1: 2})
     with pytest.raises(OutputError, match="has been edited"):
         save(path)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson"])
+def test_a_plan_remembers_its_limits_after_an_edit_in_qgis(qgis, tmp_path, suffix):
+    save(path := tmp_path / f"plan{suffix}", options={"capacity": 30})
+    qgis("edit", f"{path}|layername=areas", {1: 2})
+    assert (marks.state(path), record.recall(path)) == ("edited", {"capacity": 30})
