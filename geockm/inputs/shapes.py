@@ -145,6 +145,10 @@ def _names_shapes(name: str) -> bool:
 @np.errstate(over="ignore")  # a coordinate too large for a float counts as missing
 def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     values = table.frame[column]
+    # In a saved workbook, a shape that is too long for a cell goes on in the next.
+    parts = [name for name in table.frame if str(name).startswith(f"{column}_PART_")]
+    for part in parts:
+        values = as_text(values) + as_text(table.frame[part]).fillna("")
     first, codes = values.dropna().iloc[0], set()
     if isinstance(first, shapely.Geometry):
         shapes = values.to_numpy(object, na_value=None)
@@ -166,7 +170,7 @@ def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     if len(codes) > 1:
         raise InputError(f"{column!r} mixes the SRIDs {sorted(codes)}. Export all shapes in one CRS.")
     table.crs = f"EPSG:{codes.pop()}" if codes else table.crs
-    frame = table.frame.drop(columns=column)
+    frame = table.frame.drop(columns=[column, *parts])
     if (stated := f"{column}_CRS") in frame:  # as in a saved plan
         table.crs = next(iter(as_text(frame.pop(stated)).dropna()), table.crs)
     table.frame = with_shapes(frame, shapes)
