@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Mask, Pairs, Shapes, among, components
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.delaunay import SPOT
 from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.network import build_network
 from geockm.geometry.outlines import enclose
+from geockm.geometry.places import SPOT, seated
 from geockm.geometry.plane import Plane, near
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
 from geockm.geometry.streets import follow_streets, walkable
@@ -55,6 +55,13 @@ class Ground:
     leaps: Pairs
     street_m: Floats | None
     notices: tuple[str, ...]
+
+    def search_xy(self) -> Floats:
+        """`xy` for the search, which cannot cut up a crowd on one spot unless it has some extent.
+
+        No area moves by more than 7.1 m. Distances and radii are to be measured on `xy`.
+        """
+        return self.xy if self.links is None else seated(self.xy, self.links.T.astype(np.intp))
 
     def outlines(self, labels: ArrayLike) -> gpd.GeoSeries:
         """One outline per label in use, by rising label, in the input's CRS. -1 is no territory."""

@@ -7,7 +7,8 @@ import shapely
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
 from geockm.geometry.barriers import CLEARANCE, Barriers
-from geockm.geometry.delaunay import SPOT, Mesh, triangulate, unusual_length
+from geockm.geometry.delaunay import Mesh, triangulate, unusual_length
+from geockm.geometry.places import SPOT
 from geockm.geometry.regions import regions, sites
 from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, polygonal
 

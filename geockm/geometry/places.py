@@ -1,7 +1,7 @@
 """Links for areas that share a place, such as the flats of one building.
 
 All areas at a place are neighbours, of each other and of all areas at the places next to it.
-Listing every such pair would be quadratic, so large places get a sparse, well-mixed selection.
+Listing every such pair would be quadratic, so a crowd is seated in a square and linked like a grid.
 """
 
 from typing import NamedTuple
@@ -9,13 +9,42 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from geockm.geometry.arrays import Index, Pairs, classes, components, distinct, spread
+from geockm.geometry.arrays import Floats, Index, Pairs, classes, components, distinct, lengths, spread
 
-STRIDES = (1, 2, 3, 4, 16, 64, 256)
-"""The areas of a place form a ring, each linked to those this far ahead: all of them up to nine."""
+SPOT = 3
+"""Points that agree to this many decimals of a metre are on one spot."""
+
+FEW = 9
+"""Up to this many areas at a place are all linked to each other."""
+
+SEATING = 10.0
+"""The side in metres of the square that a crowd is spread over, where there is room."""
 
 FAN = 16
 """The most links from one area to one adjacent place."""
+
+
+def _width(size: Index) -> Index:
+    """Seats to a row."""
+    return np.ceil(np.sqrt(size)).astype(np.intp)
+
+
+def seated(xy: Floats, links: Pairs) -> Floats:
+    """The points, with each crowd on one spot spread over a small square, as its links are."""
+    spot = classes(*xy.round(SPOT).T)[1]
+    size = np.bincount(spot)
+    if size.max() <= FEW:
+        return xy
+    side = np.where(size > FEW, SEATING, 0)
+    outward = links[:, np.not_equal(*spot[links])]
+    for end in spot[outward]:
+        np.minimum.at(side, end, lengths(xy, outward) / 2)
+    crowd, rank = spread(size)
+    width = _width(size)[crowd]
+    offset = ((np.array(np.divmod(rank, width)) + 0.5) / width - 0.5) * side[crowd]
+    xy = xy.copy()
+    xy[np.argsort(spot, kind="stable")] += offset.T
+    return xy
 
 
 class Places(NamedTuple):
@@ -35,10 +64,14 @@ class Places(NamedTuple):
         def at(place: Index, rank: Index) -> Index:
             return member[start[place] + rank % size[place]]
 
-        links = []
-        for stride in STRIDES:
-            place, rank = spread(np.where(size > stride, size, 0))
-            links.append(np.array([at(place, rank), at(place, rank + stride)]))
+        place, rank = spread(np.where(size <= FEW, size, 0))
+        links = [np.array([at(place, rank), at(place, rank + ahead)]) for ahead in range(1, FEW // 2 + 1)]
+        place, rank = spread(np.where(size > FEW, size, 0))
+        width = _width(size)[place]
+        for right, up in ((1, 0), (-1, 1), (0, 1), (1, 1)):
+            column, other = rank % width + right, rank + right + up * width
+            inside = (column >= 0) & (column < width) & (other < size[place])
+            links.append(np.array([at(place, rank), at(place, other)])[:, inside])
 
         small, large = np.where(size[self.pairs[0]] <= size[self.pairs[1]], self.pairs, self.pairs[::-1])
         count = np.minimum(size[small] * size[large], size[large].clip(FAN, FAN * size[small]))

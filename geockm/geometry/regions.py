@@ -5,7 +5,8 @@ import shapely
 from scipy.sparse.csgraph import breadth_first_order
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, cross, matrix, spread
-from geockm.geometry.delaunay import SPOT, Mesh
+from geockm.geometry.delaunay import Mesh
+from geockm.geometry.places import SPOT
 from geockm.geometry.shapes import multipolygons
 
 

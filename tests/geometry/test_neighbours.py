@@ -156,6 +156,14 @@ def test_a_crowd_on_one_spot_has_few_links_and_splits_into_connected_runs(shape)
     assert all(pieces(pairs, range(start, start + 150)) == 1 for start in range(0, 3000, 150))
 
 
+def test_the_search_sees_a_crowd_spread_out_with_its_links_between_adjacent_seats():
+    found = ground(points([(0, 0)] * 400 + [(8, 0)] + [(900, 0)] * 9))
+    seats, inner = found.search_xy(), found.links[(found.links < 400).all(axis=1)]
+    assert np.ptp(seats[:400], axis=0) == pytest.approx([3.8, 3.8], rel=0.01)
+    assert np.abs(np.diff(seats[inner], axis=1)).max() == pytest.approx(0.2, rel=0.01)
+    assert (seats[400:] == found.xy[400:]).all()
+
+
 def test_any_sharing_out_of_flats_is_in_one_piece():
     flats = points([(100 * (i // 400), 0) for i in range(1200)])
     labels = np.random.default_rng(0).integers(0, 30, 1200)
