@@ -1,6 +1,5 @@
 """Arrays in, labels out: the search for a plan, its lower bound, and the check that it is valid."""
 
-from geockm.core.compiling import is_compiled
 from geockm.core.problem import NONE, Problem, Settings, Solution, UnsolvedError
 from geockm.core.separation import silhouette
 from geockm.core.solver import lower_bound, solve
@@ -14,7 +13,6 @@ __all__ = [
     "Solution",
     "UnsolvedError",
     "Verdict",
-    "is_compiled",
     "judge",
     "lower_bound",
     "silhouette",

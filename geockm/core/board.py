@@ -1,12 +1,11 @@
 """Building boards: from arrays, with other territories, for a region, and with areas merged."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.kernels import graphs
+from geockm.core.kernels.graphs import flood
 from geockm.core.kernels.state import AREA, AXIS, PARCEL, PARCELS, STRETCH, WAITING, Board, Records, tally
 from geockm.core.problem import NONE, Floats, Ints
 
@@ -37,7 +36,26 @@ class Terrain(NamedTuple):
         """Each link once."""
         tails = np.arange(len(self.area), dtype=np.int32).repeat(self.area["last"] - self.area["first"])
         once = tails < self.adjacent
-        return np.c_[tails[once], self.adjacent[once]]
+        return np.column_stack((tails[once], self.adjacent[once]))
+
+    def weight(self) -> Floats:
+        """One number for each area's demands. Areas without any still weigh a little."""
+        weight = self.demand.sum(axis=1)
+        return np.asarray(weight + 1e-3 * (weight.mean() or 1))
+
+    def main_pieces(self, label: Ints) -> Ints:
+        """The labels, with NONE outside each territory's pinned or else largest piece."""
+        if not self.connected:
+            return label
+        weight = self.area["size"] + self.area["pinned"] * self.area["size"].sum()
+        return np.where(graph.in_main_piece(graph.pieces(self.links(), label), label, weight), label, NONE)
+
+    def flooded(self, label: Ints) -> Ints:
+        """The labels, with NONE replaced by that of the area fewest links away, where there is one."""
+        label = label.astype(np.int32)
+        if label.min() == NONE:
+            flood(self.area, self.adjacent, label, np.empty_like(label))
+        return label
 
 
 def make_terrain(area: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records) -> Terrain:
@@ -47,10 +65,10 @@ def make_terrain(area: Records, xy: Floats, demand: Floats, links: Ints | None, 
     terrain = Terrain(area, xy, demand, matrix.indices.astype(np.int32), rules)
     ends = terrain.links()
     # The mean of roots pays little heed to one long link.
-    root = (np.linalg.norm(xy[ends[:, 0]] - xy[ends[:, 1]], axis=1) ** 0.5).repeat(2)
+    root = (graph.lengths(xy[ends[:, 0]] - xy[ends[:, 1]]) ** 0.5).repeat(2)
     spacing = (np.bincount(ends.ravel(), root, len(xy)) / np.maximum(np.diff(matrix.indptr), 1)) ** 2
-    usual = np.median(spacing[spacing > 0]) if spacing.any() else 1.0
-    area["spacing"] = area["size"] * np.maximum(spacing, 0.05 * usual)
+    usual = spacing.mean() or 1.0
+    area["spacing"] = 0.12 * area["size"] * np.maximum(spacing, 0.3 * usual)
     return terrain
 
 
@@ -60,8 +78,8 @@ def merge(
     """A terrain with one area for each group, numbered from 0. A pinned member's home outranks the others'."""
     area = np.zeros(group.max() + 1, AREA)
     area["size"] = np.bincount(group, old["size"])
-    centre = graph.sums(group, xy * old["size"][:, None]) / area["size"][:, None]
-    np.maximum.at(area["extent"], group, np.linalg.norm(xy - centre[group], axis=1) + old["extent"])
+    centre = graph.means(group, xy, old["size"])
+    np.maximum.at(area["extent"], group, graph.lengths(xy - centre[group]) + old["extent"])
     area["home"][group] = old["home"]
     pinned = np.flatnonzero(old["pinned"])
     area["home"][group[pinned]], area["pinned"][group[pinned]] = old["home"][pinned], True
@@ -72,9 +90,7 @@ def merge(
 
 def lay(terrain: Terrain, label: Ints, territory: Records, account: Records) -> Board:
     """A new board with this plan. Areas labelled NONE join a neighbour; territories left empty go."""
-    area, label = terrain.area.copy(), label.astype(np.int32)
-    if label.min() == NONE:
-        graphs.flood(area, terrain.adjacent, label, np.empty_like(label))
+    area, label = terrain.area.copy(), terrain.flooded(label)
     used = np.bincount(label, minlength=len(territory)) > 0
     if not used.all():
         label = (np.cumsum(used, dtype=np.int32) - 1)[label]
@@ -118,45 +134,3 @@ def violation(board: Board) -> float:
 def slack(board: Board) -> float:
     """The unused room for the tightest demand, in capacities."""
     return float((board.account["high"] - board.account["load"]).sum(axis=0).min())
-
-
-class Regions:
-    """A board cut into groups of territories, each of which can be worked on as a board of its own."""
-
-    def __init__(self, board: Board, region: Ints) -> None:
-        self.board = board
-        self.region = region.astype(np.int32)[board.label]
-        self.territories, self.territory_place = _members(region)
-        self.areas, self.area_place = _members(self.region)
-
-    def __len__(self) -> int:
-        return len(self.territories)
-
-    def part(self, i: int) -> Board:
-        """Region `i` alone."""
-        board, areas, territories = self.board, self.areas[i], self.territories[i]
-        area = board.area.take(areas)
-        adjacent = np.empty((area["last"] - area["first"]).sum(), np.int32)
-        end = graphs.restrict(area, board.adjacent, self.region, self.area_place, i, adjacent)
-        terrain = Terrain(area, board.xy[areas], board.demand[areas], adjacent[:end], board.rules)
-        label = self.territory_place[board.label[areas]]
-        return lay(terrain, label, board.territory.take(territories), board.account.take(territories, axis=0))
-
-    def join(self, parts: Sequence[Board]) -> Board:
-        """The whole board, with the plans of all its parts."""
-        label, offset = np.empty_like(self.board.label), 0
-        for areas, part in zip(self.areas, parts, strict=True):
-            label[areas] = part.label + offset
-            offset += len(part.territory)
-        territory = np.concatenate([part.territory for part in parts])
-        return lay(Terrain.of(self.board), label, territory, np.concatenate([part.account for part in parts]))
-
-
-def _members(group: Ints) -> tuple[list[Ints], Ints]:
-    """The members of each group, and each member's place among them."""
-    order = np.argsort(group, kind="stable").astype(np.int32)
-    counts = np.bincount(group)
-    starts = np.cumsum(counts) - counts
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order)) - starts.repeat(counts)
-    return np.split(order, starts[1:]), place

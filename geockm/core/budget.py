@@ -2,80 +2,106 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from concurrent.futures import CancelledError, Executor
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from geockm.core.problem import Settings
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_WORK_PER_AREA = {"fast": 8e3, "normal": 1e5, "thorough": 1e6}
-_LARGE = 20_000
-"""Beyond this many areas, the work grows only with the fourth root of their number."""
-
-_SMALL = 400
-"""Below this many areas, the work falls faster than their number, as there is little to find."""
+_WORK_PER_AREA = {"fast": 1e4, "normal": 2e5, "thorough": 2e6}
+_WORK_PER_SECOND = 1.5e8
+"""About what one core does. It only sizes the steps of a search that has a time limit."""
 
 
-def allowance(effort: str, areas: int) -> float:
-    """The work for one search, in the kernels' unit: about one exchange considered."""
-    scale = min(areas * min(1, areas / _SMALL) ** 0.5, _LARGE * (areas / _LARGE) ** 0.25)
-    return float(_WORK_PER_AREA[effort] * scale)
+def allowance(settings: Settings, areas: int) -> float:
+    """The work for one search, in the kernels' steps."""
+    if settings.time_limit is not None:
+        return _WORK_PER_SECOND * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
+    # Small inputs have little to find, and large ones must not take all day.
+    scale = min(
+        areas * (areas / 200) ** 0.5, areas, 2500 * (areas / 2500) ** 0.85, 17_700 * (areas / 25_000) ** 0.3
+    )
+    return float(_WORK_PER_AREA[settings.effort] * scale)
+
+
+@dataclass
+class Meter:
+    """What all the threads of one search have in common.
+
+    Attributes
+    ----------
+    report
+        Told the stage and the share spent. It may raise, to end the search.
+    period
+        With a time limit: when the search began, and when it must end.
+    """
+
+    work: float
+    report: Callable[[str, float], None]
+    period: tuple[float, float] | None = None
+    stage: str = ""
+    spent: float = 0.0
+    cancelled: bool = False
+
+    @property
+    def used(self) -> float:
+        """The share of the time that has passed, or else of the work that is done."""
+        if self.period is None:
+            return self.spent / self.work
+        return (time.monotonic() - self.period[0]) / max(self.period[1] - self.period[0], 1e-9)
 
 
 @dataclass
 class Budget:
-    """Work that may be done, and the random numbers to do it with.
+    """Work that one thread may do, and the random numbers to do it with.
 
-    Each thread has a budget of its own, so a plan never depends on how many threads there are.
-
-    Attributes
-    ----------
-    period
-        With a time limit: when the search began and must end. The clock then takes the place of `work`.
-    report
-        Told the stage and the share spent. It may raise, to end the search.
+    Threads never decide by each other's progress, so a plan does not depend on how many there are.
     """
 
     work: float
     rng: np.random.Generator
-    report: Callable[[str, float | None], None]
+    meter: Meter
     pool: Executor | None = None
-    period: tuple[float, float] | None = None
-    stage: str = ""
+    is_whole: bool = False
     spent: float = 0.0
-    parent: "Budget | None" = None
 
     @property
     def used(self) -> float:
-        """The share that is spent."""
-        if self.period is None or self.parent is not None:
-            return 1.0 if self.is_late else self.spent / self.work
-        return (time.monotonic() - self.period[0]) / (self.period[1] - self.period[0])
+        """The share that is spent. Under a time limit, the whole search goes by the clock."""
+        if self.meter.period is not None and (self.is_whole or self.is_late):
+            return self.meter.used
+        return self.spent / self.work
 
     @property
     def is_late(self) -> bool:
         """Whether the time limit has passed, so that only what a valid plan needs is still done."""
-        return self.period is not None and time.monotonic() > self.period[1]
+        return self.meter.period is not None and self.meter.used > 1
 
     def spend(self, work: float) -> None:
         """Count work as done, and give the caller a chance to end the search."""
+        if self.meter.cancelled:
+            raise CancelledError
         self.spent += work
-        whole = self
-        while whole.parent is not None:
-            whole = whole.parent
-        self.report(whole.stage, min(whole.used, 1.0))
+        self.meter.spent += work
+        self.meter.report(self.meter.stage, min(self.meter.used, 1.0))
 
     def map(
         self, task: Callable[[_Item, "Budget"], _Result], items: Sequence[_Item], work: float
     ) -> list[_Result]:
-        """Run a task on each item, on the pool's threads, each with a budget of `work`."""
+        """Run a task on each item, side by side, each with a budget of `work`. A lone task may use the threads."""
+        alone = len(items) == 1
         shares = [
-            replace(self, work=work, rng=rng, pool=None, spent=0.0, parent=self)
-            for rng in self.rng.spawn(len(items))
+            Budget(work, rng, self.meter, self.pool if alone else None) for rng in self.rng.spawn(len(items))
         ]
-        results = list((map if self.pool is None else self.pool.map)(task, items, shares))
-        self.spend(sum(share.spent for share in shares))
+        results = list((map if alone or self.pool is None else self.pool.map)(task, items, shares))
+        self.spent += sum(share.spent for share in shares)
         return results
+
+    def within(self, share: float, task: Callable[["Budget"], _Result]) -> _Result:
+        """Run a task on a share of this budget."""
+        return self.map(lambda _, budget: task(budget), [None], share * self.work)[0]

@@ -61,8 +61,3 @@ def routine(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
     return cast(_Function, _compile(function, no_cpython_wrapper=True, forceinline=True))
-
-
-def is_compiled() -> bool:
-    """Whether an earlier run has left the search compiled."""
-    return _FOLDER is not None and any(_FOLDER.rglob("annealing.*.nbc"))

@@ -43,6 +43,16 @@ def sums(group: Ints, values: Floats, groups: int = 0) -> Floats:
     return np.stack([np.bincount(group, column, groups) for column in values.T], axis=1).astype(float)
 
 
+def means(group: Ints, xy: Floats, weight: Floats | None = None) -> Floats:
+    """The centre of each group; none may be empty."""
+    return sums(group, xy if weight is None else xy * weight[:, None]) / np.bincount(group, weight)[:, None]
+
+
+def lengths(offsets: Floats) -> Floats:
+    """The length of each row."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
+
+
 def nearby_links(xy: Floats) -> Ints:
     """Links along which to trade areas when territories need not be in one piece.
 

@@ -1,61 +1,51 @@
-"""Making a valid plan more compact, region by region, without ever leaving it invalid."""
+"""Making a valid plan cheaper, region by region, without ever leaving it invalid."""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from geockm.core.board import cost, relabel
+from geockm.core import graph
+from geockm.core.board import Terrain, cost, lay, relabel
 from geockm.core.budget import Budget
 from geockm.core.kernels.annealing import Schedule
 from geockm.core.kernels.state import Board
 from geockm.core.regions import across_regions
-from geockm.core.settling import FINISH, FIRM, SHAPE, WORK_PER_SWEEP, cool, shape, squeeze
-from geockm.core.surgery import dissolve, may_dissolve, split
+from geockm.core.settling import DRAFT, MEND, PACK, SWEEP, finish, shape, squeeze
+from geockm.core.surgery import may_dissolve, relocate
 
 
 class Recipe(NamedTuple):
-    """One way of redrawing a region."""
+    """One way of redrawing regions."""
 
-    territories: float
-    schedules: tuple[Schedule, ...]
+    territories: int
     sweeps: int
+    schedule: Schedule
     relocates: bool = False
 
 
 RECIPES = [
-    Recipe(40, (FIRM,), 200),
-    Recipe(12, (SHAPE, FIRM), 200),
-    Recipe(12, (SHAPE, FIRM), 200, relocates=True),
-    Recipe(40, (SHAPE, FIRM), 400),
+    Recipe(60, 300, DRAFT.cooler(0.6)),
+    Recipe(8, 150, DRAFT),
+    Recipe(12, 150, DRAFT.cooler(0.7), relocates=True),
+    Recipe(30, 600, DRAFT),
+    Recipe(10, 100, MEND),
+    Recipe(16, 250, PACK.cooler(0.8)),
 ]
 LOG = []
 
 
-def finish(board: Board, sweeps: float, budget: Budget) -> Board:
-    """Improve a valid plan by moves that keep it valid."""
-    price = board.account["price"].copy()
-    board.account["price"] = 0
-    board = cool(board, FINISH, sweeps, budget)
-    board.account["price"] = price
-    return board
-
-
 def polish(board: Board, budget: Budget) -> Board:
-    """Spend the rest of the budget on the recipes, favouring those that have lately gained most for their work."""
+    """Spend the rest of the budget on the recipes, favouring those that lately gained most for their work."""
+    sweep = SWEEP * len(board.label)
+    board = finish(board, min(30 * sweep, budget.work / 20), budget)
     yields = np.full(len(RECIPES), np.inf)
     while budget.used < 1 and len(board.territory) > 1 and cost(board) > 0:
         untried = np.isinf(yields)
-        odds = untried if untried.any() else yields + 0.1 * yields.max() + 1e-300
-        choice = budget.rng.choice(len(RECIPES), p=odds / odds.sum())
+        odds = yields + 0.03 * yields.max() + 1e-300
+        choice = untried.argmax() if untried.any() else budget.rng.choice(len(RECIPES), p=odds / odds.sum())
         recipe, before, spent = RECIPES[choice], cost(board), budget.spent
-        work = min(
-            recipe.sweeps
-            * WORK_PER_SWEEP
-            * len(board.label)
-            * (2 if len(board.territory) < 1.5 * recipe.territories else 1),
-            budget.work / 6,
-        )
+        work = min(recipe.sweeps * sweep, budget.work / 5)
         board = across_regions(board, recipe.territories, partial(_redraw, recipe), work, budget)
         gain = max(before - cost(board), 0) / (budget.spent - spent)
         LOG.append((choice, 1 - cost(board) / before, budget.spent - spent))
@@ -64,26 +54,32 @@ def polish(board: Board, budget: Budget) -> Board:
 
 
 def _redraw(recipe: Recipe, board: Board, budget: Budget) -> Board:
-    """The region redrawn, if that leaves it valid and cheaper."""
-    trial = _relocate(board, budget) if recipe.relocates else relabel(board, board.label)
-    sweeps = budget.work / WORK_PER_SWEEP / len(board.label)
-    trial = shape(trial, recipe.schedules, sweeps * 0.85, budget)
-    budget.spend(2e4)
-    if cost(trial) < 1.03 * cost(board) and squeeze(trial, budget.work / 2, budget):
-        trial = finish(trial, min(sweeps * 0.15, 30), budget)
-        if cost(trial) < cost(board):
-            return trial
-    return board
+    """The region redrawn, wherever that leaves it valid and cheaper."""
+    trial = _relocated(board, budget) if recipe.relocates else relabel(board, board.label)
+    trial = shape(trial, recipe.schedule, budget.work * 0.9, budget)
+    squeeze(trial, budget.work / 2, budget)
+    return _best_of_both(board, finish(trial, budget.work * 0.1, budget))
 
 
-def _relocate(board: Board, budget: Budget) -> Board:
+def _relocated(board: Board, budget: Budget) -> Board:
     """Move a territory from where it saves little distance to where it may save much."""
     worth = np.log(board.territory["cost"] + 1e-300)
     luck = 0.5 * budget.rng.gumbel(size=(2, len(worth)))
-    leaving = np.argmax(np.where(may_dissolve(board), luck[0] - worth, -np.inf), keepdims=True)
-    smaller = dissolve(board, leaving) if may_dissolve(board).any() else board
-    if len(smaller.territory) == len(board.territory):
+    may = may_dissolve(board)
+    if not may.any():
         return relabel(board, board.label)
-    appeal = np.where(smaller.territory["count"] > 1, np.delete(luck[1] + worth, leaving), -np.inf)
-    crowded = np.argmax(appeal, keepdims=True)
-    return split(smaller, crowded, board.territory[leaving], board.account[leaving], budget.rng)
+    leaving = np.argmax(np.where(may, luck[0] - worth, -np.inf), keepdims=True)
+    worth[leaving] = -np.inf
+    return relocate(board, leaving, np.argmax(luck[1] + worth, keepdims=True), budget.rng)
+
+
+def _best_of_both(old: Board, new: Board) -> Board:
+    """Take from `new` each group of territories that traded only with each other, and came out better."""
+    moved = old.label != new.label
+    group = graph.components(np.c_[old.label[moved], new.label[moved]], len(old.territory))
+    gain = np.bincount(group, old.territory["cost"] - new.territory["cost"])
+    taken = ((gain > 0) & (np.bincount(group, new.territory["violation"]) == 0))[group]
+    if not taken[old.label[moved]].any():
+        return old
+    label = np.where(taken[old.label], new.label, old.label)
+    return lay(Terrain.of(old), label, old.territory, np.where(taken[:, None], new.account, old.account))

@@ -78,6 +78,11 @@ class Problem:
         return max(NONE, NONE if self.roster is None else len(self.roster) - 1, *highest) + 1
 
     @property
+    def present(self) -> int:
+        """How many territories `home` has."""
+        return 0 if self.home is None else len(np.unique(self.home[self.home != NONE]))
+
+    @property
     def shares_work(self) -> bool:
         """Whether the aim is the lightest heaviest load: the crew is given, and no capacity."""
         return self.territories is not None and bool(np.isinf(self.largest).all())
@@ -87,12 +92,12 @@ class Problem:
         needed = np.ceil((demand / (self.largest * (1 + TOLERANCE))).max(axis=1))
         return np.asarray(np.maximum(needed, 1), np.int32)
 
-    def band(self, territories: int) -> tuple[float, float]:
+    def band(self, territories: int) -> Floats:
         """The lightest and heaviest first load that `balance` allows among so many territories."""
         if self.balance is None:
-            return 0.0, np.inf
+            return np.array([0.0, np.inf])
         mean = float(self.demand[:, 0].sum()) / territories
-        return mean * (1 - self.balance), mean * (1 + self.balance)
+        return mean * np.array([1 - self.balance, 1 + self.balance])
 
     def only(self, keep: Bools) -> "Problem":
         """The same limits on some of the areas."""

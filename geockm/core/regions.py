@@ -5,12 +5,17 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from geockm.core.bisection import bisect
-from geockm.core.board import Regions, cost, relabel, violation
+from geockm.core.board import Terrain, cost, lay, relabel
 from geockm.core.budget import Budget
+from geockm.core.kernels.graphs import restrict
 from geockm.core.kernels.state import Board
+from geockm.core.problem import Ints
 
 Step = Callable[[Board, Budget], Board]
-"""Returns a plan for the same areas as the board that it is given, which it may change."""
+"""Returns a plan for the areas of the board that it is given, which it may change."""
+
+_SMALLEST = 100_000
+"""The least work that is worth making a region for."""
 
 
 def across_regions(board: Board, size: float, step: Step, work: float, budget: Budget) -> Board:
@@ -19,29 +24,62 @@ def across_regions(board: Board, size: float, step: Step, work: float, budget: B
     If one region covers the board, two attempts are made side by side, and the better is kept.
     """
     territories = len(board.territory)
-    count = round(territories / size)
+    count = min(round(territories / size), int(work / _SMALLEST))
     if count < 2:
-        return best(
-            budget.map(
-                lambda _, share: step(_seeded(relabel(board, board.label), share), share), range(2), work / 2
-            )
-        )
+        return best(budget.map(lambda _, share: step(relabel(board, board.label), share), range(2), work))
     # Uneven shares, so that the borders of regions fall elsewhere each time.
-    shares = budget.rng.uniform(0.6, 1.4, count)
-    block = np.zeros(territories, np.int32)
+    shares, block = budget.rng.uniform(0.6, 1.4, count), np.zeros(territories, np.int32)
     region = bisect(board.axis["centre"], np.ones(territories), block, np.array([count]), shares, budget.rng)
-    regions = Regions(board, region)
-    budget.spend(15 * len(board.label))
-    return regions.join(
-        budget.map(lambda i, share: step(_seeded(regions.part(i), share), share), range(count), work / count)
-    )
+    regions = _Regions(board, region)
+
+    def work_on(i: int, share: Budget) -> Board:
+        part = regions.part(i)
+        share.work *= len(part.label)
+        share.spend(20 * len(part.label))
+        return step(part, share)
+
+    return regions.join(budget.map(work_on, range(count), work / len(board.label)))
 
 
 def best(boards: Sequence[Board]) -> Board:
-    """The plan that is nearest to valid, then has the fewest territories, then costs least."""
-    return min(boards, key=lambda board: (violation(board), len(board.territory), cost(board)))
+    """Of valid plans, the cheapest with the fewest territories."""
+    return min(boards, key=lambda board: (len(board.territory), cost(board)))
 
 
-def _seeded(board: Board, budget: Budget) -> Board:
-    board.rules["random"] = budget.rng.integers(2**63)
-    return board
+class _Regions:
+    """A board cut into groups of territories, each of which can be worked on as a board of its own."""
+
+    def __init__(self, board: Board, region: Ints) -> None:
+        self.board = board
+        self.region = region.astype(np.int32)[board.label]
+        self.territories, self.territory_place = _members(region)
+        self.areas, self.area_place = _members(self.region)
+
+    def part(self, i: int) -> Board:
+        """Region `i` alone."""
+        board, areas, territories = self.board, self.areas[i], self.territories[i]
+        area = board.area.take(areas)
+        adjacent = np.empty((area["last"] - area["first"]).sum(), np.int32)
+        end = restrict(area, board.adjacent, self.region, self.area_place, i, adjacent)
+        terrain = Terrain(area, board.xy[areas], board.demand[areas], adjacent[:end], board.rules)
+        label = self.territory_place[board.label[areas]]
+        return lay(terrain, label, board.territory.take(territories), board.account.take(territories, axis=0))
+
+    def join(self, parts: Sequence[Board]) -> Board:
+        """The whole board, with the plans of all its parts."""
+        label, offset = np.empty_like(self.board.label), 0
+        for areas, part in zip(self.areas, parts, strict=True):
+            label[areas] = part.label + offset
+            offset += len(part.territory)
+        territory = np.concatenate([part.territory for part in parts])
+        return lay(Terrain.of(self.board), label, territory, np.concatenate([part.account for part in parts]))
+
+
+def _members(group: Ints) -> tuple[list[Ints], Ints]:
+    """The members of each group, and each member's place among them."""
+    order = np.argsort(group, kind="stable").astype(np.int32)
+    counts = np.bincount(group)
+    starts = np.cumsum(counts) - counts
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order)) - starts.repeat(counts)
+    return np.split(order, starts[1:]), place

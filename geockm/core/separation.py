@@ -41,7 +41,7 @@ def _from_all(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, np.nda
 def _from_sample(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, np.ndarray]:
     """The same for evenly spread areas, against some members of the territories with the nearest centres."""
     asked = np.linspace(0, len(xy) - 1, _SAMPLE).astype(int)
-    centres = KDTree(graph.sums(row, xy) / size[:, None])
+    centres = KDTree(graph.means(row, xy))
     rivals = np.c_[row[asked], centres.query(xy[asked], min(_RIVALS, len(size)))[1]]
     # Each area meets another run of the shuffled members, so that the errors cancel.
     turn = np.arange(_MEMBERS)

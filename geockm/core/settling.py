@@ -1,111 +1,105 @@
-"""Letting a plan settle: annealing from coarse to fine, and the auction that ends it valid."""
+"""Letting a plan settle: annealing from coarse to fine, and the auction that ends its violations."""
+
+from functools import cache
 
 import numpy as np
 
-from geockm.core.board import Terrain, lay, merge, relabel, violation
+from geockm.core.board import Terrain, cost, lay, merge, relabel, slack, violation
 from geockm.core.budget import Budget
+from geockm.core.clumps import GRAIN, coarsened
 from geockm.core.kernels.annealing import Schedule, anneal
 from geockm.core.kernels.auction import Bidding, auction
-from geockm.core.kernels.graphs import match
-from geockm.core.kernels.state import Board, tally
-from geockm.core.problem import Ints
+from geockm.core.kernels.state import ACCOUNT, AREA, RULES, TERRITORY, Board, tally
 
-_GRAIN = 48
-"""Territories of more areas than this are first shaped from merged areas."""
-
-_WORK_PER_CALL = 2e7
-"""Kernels return to Python after about this much, so that a search can be interrupted."""
-
-WORK_PER_SWEEP = 12
+SWEEP = 25
 """Roughly the work of one sweep, per area."""
 
-SHAPE = Schedule(0, 1.0, 0.4, 0.1, 1.0, 10.0, 0.1, 2.0)
-FIRM = Schedule(0, 0.5, 0.2, 1.0, 30.0, 100.0, 0.03, 2.0)
-FINISH = Schedule(0, 0.2, 0.02, 1e6, 1e6, 1e-9, 0.0, 1.0)
+DRAFT = Schedule(temperature=(0.7, 0.2), firmness=(0.3, 30.0), stiffness=(10.0, 200.0), learning=(1.5, 3.5))
+"""Lets borders and centres wander, and ends nearly valid."""
+
+MEND = Schedule(temperature=(0.45, 0.2), firmness=(2.0, 40.0), stiffness=(50.0, 300.0), learning=(3.0, 5.0))
+"""Carries load across a plan whose shapes are already good."""
+
+PACK = Schedule((0.8, 0.55), firmness=(5.0, 75.0), stiffness=(100.0, 500.0), learning=(3.0, 4.0), partners=7)
+"""Stays warm under a hard penalty, to fill territories to the brim with unequal areas."""
+
+_FINISH = Schedule((0.25, 0.02), firmness=(1e6, 1e6), stiffness=(1e-9, 1e-9), learning=(0.0, 0.0), partners=6)
+
+_CALL = 20_000_000
+"""Kernels return to Python after this much work, so that a search can be interrupted."""
+
+_OVERHEAD = 20_000
+"""The work that the Python around one kernel call is worth."""
 
 
-def cool(board: Board, schedule: Schedule, sweeps: float, budget: Budget) -> Board:
-    """Anneal the board in place. Returns it, or a cheaper valid plan that was met on the way."""
-    schedule = schedule._replace(sweeps=max(int(sweeps), 2))
-    best, record = (
-        board.label.copy(),
-        np.array([np.inf if violation(board) else board.territory["cost"].sum()]),
-    )
-    step = max(1, int(_WORK_PER_CALL / WORK_PER_SWEEP / len(best)))
-    for first in range(0, schedule.sweeps, step):
-        budget.spend(anneal(board, schedule, first, min(first + step, schedule.sweeps), best, record))
-        if budget.is_late:
-            break
-    return relabel(board, best) if schedule.learning == 0 and np.isfinite(record[0]) else board
+def cool(board: Board, schedule: Schedule, work: float, budget: Budget) -> Board:
+    """Anneal the board in place. Returns it, or the cheapest valid plan on the way if it never learns prices."""
+    best, record = board.label.copy(), np.inf if violation(board) else cost(board)
+    board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
+    whole = int(work) + 1
+    while (done := int(board.rules["work"][0])) < whole and not budget.is_late:
+        record = anneal(board, schedule, whole, min(whole, done + _CALL), best, record)
+        budget.spend(int(board.rules["work"][0]) - done + _OVERHEAD)
+    return relabel(board, best) if schedule.learning[0] == 0 and np.isfinite(record) else board
 
 
-def shape(board: Board, schedules: tuple[Schedule, ...], sweeps: float, budget: Budget) -> Board:
-    """Anneal the board under each schedule in turn, on coarser boards first if its territories are large."""
-    size = len(board.label) / len(board.territory)
-    if (
-        size > _GRAIN
-        and not board.rules["toll"][0]
-        and (group := _clumps(board)).max() < 0.7 * len(board.label)
-    ):
-        label = np.empty(group.max() + 1, np.int32)
-        label[group] = board.label
-        links = Terrain.of(board).links() if board.rules["connected"][0] else None
-        coarse = lay(
-            merge(board.area, board.xy, board.demand, links, board.rules, group),
-            label,
-            board.territory,
-            board.account,
-        )
-        budget.spend(150 * len(group))
-        coarse = shape(coarse, schedules, 1.5 * sweeps, budget)
-        board = lay(Terrain.of(board), coarse.label[group], coarse.territory, coarse.account)
-        return cool(board, schedules[-1], min(sweeps / 4, 100), budget)
-    for schedule in schedules:
-        board = cool(board, schedule, sweeps / len(schedules), budget)
+def shape(board: Board, schedule: Schedule, work: float, budget: Budget) -> Board:
+    """Anneal the board, first with its areas in clumps if its territories are large."""
+    if len(board.label) <= GRAIN * len(board.territory) or board.rules["toll"][0] or budget.is_late:
+        return cool(board, schedule, work, budget)
+    coarse, clump = coarsened(board)
+    budget.spend(6 * SWEEP * len(clump))
+    if len(coarse.label) > 0.7 * len(clump):
+        return cool(board, schedule, work, budget)
+    coarse = shape(coarse, schedule, 0.65 * work, budget)
+    board = lay(Terrain.of(board), coarse.label[clump], coarse.territory, coarse.account)
+    return cool(board, MEND.cooler(0.7), 0.35 * work, budget)
+
+
+def finish(board: Board, work: float, budget: Budget) -> Board:
+    """Improve a plan by moves that add no violation."""
+    price = board.account["price"].copy()
+    board.account["price"] = 0
+    board = cool(board, _FINISH, work, budget)
+    board.account["price"] = price
     return board
 
 
-def _clumps(board: Board) -> Ints:
-    """Group close, light areas of one territory in threes or so."""
-    group = np.arange(len(board.label), dtype=np.int32)
-    ends = Terrain.of(board).links()
-    ends = ends[board.label[ends[:, 0]] == board.label[ends[:, 1]]]
-    size, load = board.area["size"], board.demand.max(axis=1)
-    moment = board.xy * size[:, None]
-    for _ in range(2):
-        ends = ends[(ends[:, 0] != ends[:, 1]) & (load[ends[:, 0]] + load[ends[:, 1]] < 4 / _GRAIN)]
-        a, b = ends.T
-        xy = moment / size[:, None]
-        loss = np.linalg.norm(xy[a] - xy[b], axis=1) * size[a] * size[b] / (size[a] + size[b])
-        mate = np.arange(len(size), dtype=np.int32)
-        match(ends[np.argsort(loss)], mate, int(0.42 * len(size)))
-        leads = mate >= np.arange(len(size))
-        pair = (np.cumsum(leads, dtype=np.int32) - 1)[np.minimum(mate, np.arange(len(size)))]
-        group, ends = pair[group], pair[ends]
-        size, load = np.bincount(pair, size), np.bincount(pair, load)
-        moment = np.stack([np.bincount(pair, column) for column in moment.T], axis=1)
-    return group
-
-
 def squeeze(board: Board, work: float, budget: Budget) -> bool:
-    """Hold an auction on the board, in place, for up to `work`. Returns whether the plan is now valid."""
+    """Hold an auction on the board, in place. Returns whether all bidding ended before the work ran out."""
     if not violation(board):
         return True
     territory = board.territory
     unit = territory["scale"] * territory["count"]
-    territory["weight"] = np.minimum(territory["weight"], 30 * unit) + np.abs(board.account["price"]).max(
+    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(
         axis=1
     )
     ceiling = 1e3 * max(territory["weight"].max(), unit.max())
-    board.rules["jump"] = 0.04 * len(territory) / len(board.label)
+    # Any violation counts as a little more than it is, or the tiniest would call forth the highest bids.
+    board.rules["jump"] = 0.07 * len(territory) / len(board.label)
+    board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
     tally(board)
-    done, waiting = 0, 1
-    while waiting and done < work:
-        deep = bool(done >= work / 20)
-        allowed = min((work if deep else work / 20) - done, _WORK_PER_CALL)
-        spent, waiting = auction(board, Bidding(int(allowed) + 1, 0.1, 0.01, ceiling, deep))
-        done += spent
-        budget.spend(spent)
+    # Among unequal areas with little room, only slow bids for pairs of areas find the few fits. Otherwise
+    # the trouble is the distance to the room, and ever bolder bids cover it.
+    unequal = board.demand.std(axis=0).max()
+    ease = min(1.0, max(slack(board), 0) / len(territory) / unequal) ** 2 if unequal > 1e-12 else 1.0
+    waiting = 1
+    while waiting and (done := int(board.rules["work"][0])) < work:
+        pause = done + int(min(max(work / 10, done), work - done, _CALL)) + 1
+        growth = 0.006 + 0.2 * ease * (done / work) ** 2
+        waiting = auction(board, Bidding(pause, 0.07, growth, ceiling, pairs=bool(done and unequal > 1e-12)))
+        budget.spend(int(board.rules["work"][0]) - done + _OVERHEAD)
     board.rules["jump"] = 0
     tally(board)
-    return not violation(board)
+    return not waiting
+
+
+@cache
+def compile_kernels() -> None:
+    """Compile or load the large kernels now, so that a time limit is spent on searching."""
+    area, rules, label = np.zeros(1, AREA), np.zeros(1, RULES), np.zeros(1, np.int32)
+    area["size"] = 1
+    terrain = merge(area, np.zeros((1, 1)), np.zeros((1, 1)), None, rules, label)
+    board = lay(terrain, label, np.zeros(1, TERRITORY), np.zeros((1, 1), ACCOUNT))
+    anneal(board, DRAFT, 0, 0, label, 0.0)
+    auction(board, Bidding(0, 0.0, 0.0, 0.0, pairs=False))

@@ -149,7 +149,7 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Ints | None, cr
     tiny = len(tie) <= exact.MOST_AREAS
     if tiny:
         subsets = exact.Subsets(problem)
-        present = 0 if problem.home is None else len(set(problem.home.tolist()) - {NONE})
+        present = problem.present
         order = sorted(counts, key=lambda k: (k < present, abs(k - present)))
         plans = map(subsets.lightest if problem.shares_work else subsets.best, order)
         labels = next((plan for plan in plans if plan is not None), None)

@@ -67,8 +67,8 @@ def judge(problem: Problem, labels: Ints) -> Verdict:
 
     used, row, areas = np.unique(labels, return_inverse=True, return_counts=True)
     load = graph.sums(row, problem.demand)
-    centre = graph.sums(row, problem.xy) / areas[:, None]
-    distance = np.linalg.norm(problem.xy - centre[row], axis=1)
+    centre = graph.means(row, problem.xy)
+    distance = graph.lengths(problem.xy - centre[row])
     radius = np.zeros(len(used))
     np.maximum.at(radius, row, distance)
     postmen = np.where((areas == 1) & problem.oversize_alone, problem.postmen_for(load), 1)

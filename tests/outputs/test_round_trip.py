@@ -119,6 +119,7 @@ def test_coordinates_keep_every_bit(suffix, xy):
 @pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
 def test_geockm_reads_back_what_it_saved(tmp_path, suffix):
     frame = grid([10, 20, 30], code=["007", "=1+1", "境港"])
+    frame["geometry"] = frame.segmentize([100, 0.07, 100])  # too long for a spreadsheet's cell
     save(path := tmp_path / f"plan{suffix}", frame)
     areas = geockm.check(path, capacity=30).areas
     assert areas.drop(columns="geometry").to_dict("list") == {

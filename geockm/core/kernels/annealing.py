@@ -6,53 +6,79 @@ from typing import NamedTuple
 from geockm.core.compiling import inline, kernel
 from geockm.core.kernels.borders import foresee, gather_border, pack_parcels
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import EMPTY, OTHER, PARCELS, Board, measure, reckon, uniform
-from geockm.core.problem import Floats, Ints
+from geockm.core.kernels.state import OTHER, PARCELS, SMALL, Board, measure, reckon, uniform
+from geockm.core.problem import Ints
+
+_CAUTION = 3.0
+"""How much faster the price of a violated territory moves, so that most end within their limits."""
 
 
 class Schedule(NamedTuple):
-    """How one annealing runs. Pairs go from the first sweep to the last, in each territory's `scale`."""
+    """How one annealing runs. A pair is the first and the last value, in each territory's `scale`.
 
-    sweeps: int
-    hot: float
-    cold: float
-    soft: float  # penalty for one area too many
-    firm: float
-    stiffness: float = 1.0
-    learning: float = 0.2  # share of the way that a price moves in a sweep
-    caution: float = 1.0  # how much faster a price rises than falls
-    deep: float = 0.0
-    tries: float = 2.0
-    focus: float = 1.0
+    Attributes
+    ----------
+    temperature
+        What a move may usually cost.
+    firmness
+        The penalty for one area too many.
+    stiffness
+        How steeply a territory's price follows its load at once.
+    learning
+        And how far it follows for good, in each sweep.
+    partners
+        How many parcels each parcel is offered against.
+    pairs
+        Whether parcels may hold two areas.
+    """
+
+    temperature: tuple[float, float]
+    firmness: tuple[float, float]
+    stiffness: tuple[float, float]
+    learning: tuple[float, float]
+    partners: int = 2
+    pairs: bool = False
+
+    def cooler(self, factor: float) -> "Schedule":
+        """The same schedule, starting at this share of its temperature."""
+        return self._replace(temperature=(factor * self.temperature[0], self.temperature[1]))
 
 
 @inline
-def _reprice(board: Board, t: int, schedule: Schedule, firmness: float) -> None:
-    """Move the prices of `t` towards those at which its loads just fit."""
-    territory = board.territory[t]
-    unit = territory.scale * territory.count
-    territory.weight = firmness * unit
-    territory.stiffness = schedule.stiffness * unit * math.sqrt(territory.count)
-    for j in range(board.demand.shape[1]):
-        account = board.account[t, j]
-        above = max(account.price + territory.stiffness * (account.load - account.high), 0.0)
-        below = min(account.price + territory.stiffness * (account.load - account.low), 0.0)
-        step = schedule.learning * (above + below - account.price)
-        account.price += step * (schedule.caution if territory.violation > 0 else 1.0)
-    reckon(board, t)
+def _between(ends: tuple[float, float], share: float) -> float:
+    return float(ends[0] ** (1 - share) * ends[1] ** share)
 
 
 @inline
-def _propose(board: Board, s: int, t: int, out: int, back: int, heat: float) -> bool:
-    """Exchange two parcels if Metropolis's rule accepts first the estimate and then the outcome."""
+def _reprice(board: Board, schedule: Schedule, share: float) -> None:
+    """Set the penalties, and move each price towards the one at which its load just fits."""
+    firmness, stiffness = _between(schedule.firmness, share), _between(schedule.stiffness, share)
+    learning = min(_between(schedule.learning, share) / stiffness, 0.5)
+    for t in range(len(board.territory)):
+        territory = board.territory[t]
+        # A territory that has shrunk must not go soft as well, or it would never grow back.
+        emptiness = 1 - board.account[t, 0].load / board.account[t, 0].high
+        count = max(territory.count, emptiness * len(board.label) / len(board.territory))
+        territory.weight = firmness * territory.scale * count
+        territory.stiffness = stiffness * territory.scale * count * math.sqrt(count)
+        stride = 0.7 * territory.stiffness / count  # longer ones make loads swing
+        step = learning * (_CAUTION if territory.violation > 0 else 1.0)
+        for j in range(board.demand.shape[1]):
+            account = board.account[t, j]
+            above = max(account.price + territory.stiffness * (account.load - account.high), 0.0)
+            below = min(account.price + territory.stiffness * (account.load - account.low), 0.0)
+            account.price += step * min(max(above + below - account.price, -stride), stride)
+        reckon(board, t)
+
+
+@inline
+def _propose(board: Board, s: int, t: int, out: int, back: int, heat: float, doubt: float) -> bool:
+    """Exchange two parcels if Metropolis's rule accepts first the estimate, less `doubt`, then the outcome."""
     giver, taker = board.territory[s], board.territory[t]
     cost, ours, theirs = foresee(board, s, t, out, back)
     burden = giver.burden + taker.burden
-    estimate = cost + ours[0] + theirs[0] - burden
-    if min(giver.count, taker.count) <= board.rules[0].exact:
-        # The estimate leaves out that a centre follows its areas, which matters in a small territory.
-        estimate -= 2.0 * (giver.scale / giver.count + taker.scale / taker.count)
-    if estimate > 8 * heat:
+    estimate = cost + ours[0] + theirs[0] - burden - doubt
+    if estimate > 6 * heat:
         return False
     allowance = -heat * math.log(uniform(board))
     if estimate >= allowance:
@@ -66,47 +92,46 @@ def _propose(board: Board, s: int, t: int, out: int, back: int, heat: float) -> 
 
 
 @inline
-def _work_stretch(board: Board, s: int, stretch: int, schedule: Schedule, temperature: float) -> int:
+def _work_stretch(board: Board, s: int, stretch: int, schedule: Schedule, temperature: float) -> None:
     """Offer each parcel on one stretch of border to the other side, for nothing or for one in return."""
-    t = board.scratch[OTHER, stretch] + EMPTY
-    ours, theirs = pack_parcels(board, s, stretch, schedule.deep > 0)
-    heat = temperature * min(board.territory[s].scale, board.territory[t].scale)
-    tries = min(theirs - 1, int(schedule.tries))
+    t = board.scratch[OTHER, stretch] + 0
+    giver, taker = board.territory[s], board.territory[t]
+    ours, theirs = pack_parcels(board, s, stretch, schedule.pairs)
+    heat = temperature * min(giver.scale, taker.scale)
+    # Estimates leave out that a centre follows its areas, which matters in a small territory.
+    doubt = 0.0
+    if min(giver.count, taker.count) <= SMALL:
+        doubt = 2 * (giver.scale / giver.count + taker.scale / taker.count)
+    partners = min(theirs - 1, schedule.partners)
+    board.rules[0].work += (ours - 1) * (partners + 1)
     for out in range(1, ours):
         partner = int(uniform(board) * (theirs - 1))
-        for attempt in range(tries + 1):
+        for attempt in range(partners + 1):
             partner = partner + 1 if partner + 1 < theirs else 1
-            if _propose(board, s, t, out, PARCELS + (partner if attempt else 0), heat):
+            if _propose(board, s, t, out, PARCELS + (partner if attempt else 0), heat, doubt):
                 break
-    return (ours - 1) * (tries + 1) + 2 * (ours + theirs)
 
 
 @kernel
-def anneal(board: Board, schedule: Schedule, first: int, last: int, best: Ints, record: Floats) -> int:
-    """Run the sweeps from `first` to `last`, and return the work done.
+def anneal(board: Board, schedule: Schedule, whole: int, pause: int, best: Ints, record: float) -> float:
+    """Sweep until the board's count of work reaches `pause`, on a schedule that ends at `whole`.
 
-    A valid plan that costs less than ``record[0]`` is copied to `best`.
+    Each valid plan that costs less than `record` is copied to `best`. Returns the new record.
     """
-    work = 0
-    for sweep in range(first, last):
-        share = sweep / max(schedule.sweeps - 1, 1)
-        temperature = schedule.hot * (schedule.cold / schedule.hot) ** share
-        firmness = schedule.soft * (schedule.firm / schedule.soft) ** share
-        for t in range(len(board.territory)):
-            _reprice(board, t, schedule, firmness)
+    while board.rules[0].work < pause:
+        share = board.rules[0].work / whole
+        temperature = _between(schedule.temperature, share)
+        _reprice(board, schedule, share)
         for s in range(len(board.territory)):
-            if board.territory[s].violation == 0 and uniform(board) > schedule.focus:
-                continue
             for stretch in range(gather_border(board, s)):
-                work += _work_stretch(board, s, stretch, schedule, temperature)
+                _work_stretch(board, s, stretch, schedule, temperature)
         cost = violation = 0.0
         for t in range(len(board.territory)):
             measure(board, t)
-            work += 2 * board.territory[t].count
             cost += board.territory[t].cost
             violation += board.territory[t].violation
-        if violation == 0 and cost < record[0]:
-            record[0] = cost
+        if violation == 0 and cost < record:
+            record = cost
             for a in range(len(best)):
                 best[a] = board.label[a]
-    return work
+    return record

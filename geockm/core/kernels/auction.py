@@ -21,7 +21,7 @@ class Bidding(NamedTuple):
     step: float  # what a bid adds to the weight, in the territory's `scale` per area
     growth: float  # and as a share of the weight
     ceiling: float  # no territory bids more
-    deep: bool
+    pairs: bool
 
 
 @inline
@@ -49,16 +49,16 @@ def _appraise(board: Board, s: int, t: int, out: int, back: int, best: float) ->
 
 
 @inline
-def _cheapest_relief(board: Board, s: int, deep: bool) -> tuple[float, int, int]:
-    """The lowest bid of `s`, the territory that it goes to, and the work done.
+def _cheapest_relief(board: Board, s: int, pairs: bool) -> tuple[float, int]:
+    """The lowest bid of `s`, and the territory that it goes to.
 
     Its two parcels are left as the last of each side.
     """
-    best, taker, work = math.inf, NONE, board.territory[s].count + EMPTY
+    best, taker = math.inf, NONE
     for stretch in range(gather_border(board, s)):
         t = board.scratch[OTHER, stretch] + EMPTY
-        ours, theirs = pack_parcels(board, s, stretch, deep)
-        work += ours * theirs + 4 * (ours + theirs)
+        ours, theirs = pack_parcels(board, s, stretch, pairs)
+        board.rules[0].work += ours * theirs
         for out in range(ours):
             for back in range(PARCELS, PARCELS + theirs):
                 bid = _appraise(board, s, t, out, back, best)
@@ -66,7 +66,7 @@ def _cheapest_relief(board: Board, s: int, deep: bool) -> tuple[float, int, int]
                     best, taker = bid, t
                     board.parcel[PARCELS - 1] = board.parcel[out]
                     board.parcel[2 * PARCELS - 1] = board.parcel[back]
-    return best, taker, work
+    return best, taker
 
 
 @inline
@@ -80,21 +80,20 @@ def _enqueue(board: Board, t: int, end: int) -> int:
 
 
 @kernel
-def auction(board: Board, bidding: Bidding) -> tuple[int, int]:
-    """Let violated territories bid in turn. Returns the work done, and how many still wait to bid."""
-    start = end = work = 0
+def auction(board: Board, bidding: Bidding) -> int:
+    """Let violated territories bid in turn. Returns how many still wait to bid."""
+    start = end = 0
     for t in range(len(board.territory)):
         board.territory[t].queued = False
         end = _enqueue(board, t, end)
-    while start < end and work < bidding.work:
+    while start < end and board.rules[0].work < bidding.work:
         s = board.scratch[WAITING, start % len(board.territory)] + EMPTY
         start += 1
         territory = board.territory[s]
         territory.queued = False
         if territory.violation == 0:
             continue
-        bid, t, spent = _cheapest_relief(board, s, bidding.deep)
-        work += spent
+        bid, t = _cheapest_relief(board, s, bidding.pairs)
         if bid < bidding.ceiling:
             step = bidding.step * territory.scale * territory.count
             territory.weight = max(territory.weight, bid) * (1 + bidding.growth) + step
@@ -104,4 +103,4 @@ def auction(board: Board, bidding: Bidding) -> tuple[int, int]:
         measure(board, s)
         if bid < bidding.ceiling:
             end = _enqueue(board, s, end)
-    return work, end - start
+    return end - start

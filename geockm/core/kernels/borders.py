@@ -22,6 +22,7 @@ def gather_border(board: Board, s: int) -> int:
     """
     border, stamp, stretches = board.border, new_stamp(board), 0
     a = board.territory[s].head
+    board.rules[0].work += 2 * board.territory[s].count
     while a != NONE:
         for link in range(board.area[a].first, board.area[a].last):
             b = board.adjacent[link]
@@ -66,8 +67,8 @@ def _pack(board: Board, into: int, base: int, a: int, giver: int, taker: int) ->
 
 
 @inline
-def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, deep: bool) -> int:
-    """Make a parcel of each area on one side, and if `deep` also of pairs. Returns how many there are."""
+def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, pairs: bool) -> int:
+    """Make a parcel of each area on one side, and if `pairs` also of pairs. Returns how many there are."""
     empty = side * PARCELS
     end = empty + 1
     for i in range(1, board.border[stretch, side, 0] + 1):
@@ -75,7 +76,7 @@ def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, de
             _pack(board, end, empty, board.border[stretch, side, i], giver, taker)
             end += 1
     singles = end - empty - 1
-    for _ in range(min(4 * singles, PARCELS - 2 - singles) if deep else 0):
+    for _ in range(min(4 * singles, PARCELS - 2 - singles) if pairs else 0):
         base = empty + 1 + int(uniform(board) * singles)
         area = board.area[board.parcel[base].first]
         b = board.adjacent[area.first + int(uniform(board) * (area.last - area.first))]
@@ -88,13 +89,14 @@ def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, de
 
 
 @routine
-def pack_parcels(board: Board, s: int, stretch: int, deep: bool) -> tuple[int, int]:
+def pack_parcels(board: Board, s: int, stretch: int, pairs: bool) -> tuple[int, int]:
     """Make the parcels that could cross one stretch, and count those of each side."""
     ours = theirs = 0
     giver, taker = s, board.scratch[OTHER, stretch] + 0
     for side in range(2):
-        ours, theirs = theirs, _pack_side(board, stretch, side, giver, taker, deep)
+        ours, theirs = theirs, _pack_side(board, stretch, side, giver, taker, pairs)
         giver, taker = taker, giver
+    board.rules[0].work += 2 * (ours + theirs)
     return ours, theirs
 
 

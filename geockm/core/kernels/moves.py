@@ -5,6 +5,7 @@ from geockm.core.kernels.state import (
     MOVED,
     NONE,
     QUEUE,
+    SMALL,
     Board,
     cost_in,
     delist,
@@ -38,6 +39,7 @@ def _explore(board: Board, seed: int, wanted: int, visited: int, enough: int) ->
                 board.area[b].mark = visited
                 scratch[QUEUE, queued] = b
                 queued += 1
+    board.rules[0].work += 2 * done
     return queued, met
 
 
@@ -105,7 +107,7 @@ def _hand_over(board: Board, s: int, t: int, moved: int) -> None:
             for j in range(board.demand.shape[1]):
                 board.account[side, j].load += sign * board.demand[a, j]
     for side in (s, t):
-        if board.territory[side].count <= board.rules[0].exact:
+        if board.territory[side].count <= SMALL:
             measure(board, side)
         else:
             reckon(board, side)
@@ -119,6 +121,7 @@ def exchange(board: Board, s: int, t: int, out: int, back: int) -> int:
     """
     scratch = board.scratch
     moved, allowed = 0, True
+    board.rules[0].work += 8
     ours, theirs = board.parcel[out], board.parcel[back]
     crossings = ((ours.first, t), (theirs.first, s), (ours.second, t), (theirs.second, s))
     for a, taker in crossings:

@@ -54,11 +54,11 @@ RULES = np.dtype(
     [
         ("radius", "f8"),
         ("toll", "f8"),  # cost of an input row that is away from home
-        ("jump", "f8"),
+        ("jump", "f8"),  # added to every violation
         ("random", "u8"),
+        ("work", "i8"),  # done so far, in steps of about one exchange estimated
         ("stamp", "i8"),  # the latest `mark`
-        ("connected", "i4"),  # whether territories must be in one piece
-        ("exact", "i4"),  # territories up to this many areas are measured again after each move
+        ("connected", "i8"),  # whether territories must be in one piece
     ]
 )
 
@@ -74,6 +74,9 @@ PARCEL = np.dtype(
 
 QUEUE, MOVED, OTHER, WAITING = range(4)
 """Rows of `Board.scratch`."""
+
+SMALL = 12
+"""Territories of up to this many areas are measured anew after each move, larger ones after each sweep."""
 
 STRETCH = 12
 """The most areas on one side of a stretch of border."""
@@ -193,6 +196,7 @@ def measure(board: Board, t: int) -> None:
         board.axis[t, j].centre = board.axis[t, j].pull = 0.0
     for j in range(demands):
         board.account[t, j].load = 0.0
+    rules.work += territory.count + 3
     mass = spacing = away = cost = stray = 0.0
     a = territory.head
     while a != NONE:

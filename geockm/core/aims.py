@@ -1,0 +1,113 @@
+"""The three aims of a first valid plan: the fewest territories, balanced loads, or the lightest heaviest."""
+
+from functools import partial
+
+import numpy as np
+
+from geockm.core.board import Terrain, lay
+from geockm.core.budget import Budget
+from geockm.core.counting import repair, resize, shrink
+from geockm.core.crew import Crew
+from geockm.core.job import Job
+from geockm.core.kernels.state import Board
+from geockm.core.problem import TOLERANCE
+from geockm.core.regions import across_regions, best
+from geockm.core.settling import DRAFT, cool, shape
+
+_LARGE = 30_000
+"""Beyond this many areas, one draft is made region by region instead of two side by side."""
+
+_REGION = 500
+"""The most territories in a region of a draft."""
+
+
+def first_valid(job: Job, budget: Budget) -> Board | None:
+    """A valid plan that meets the job's aim as well as can be found."""
+    if job.problem.shares_work:
+        return _lightest(job, budget)
+    if job.problem.balance is not None:
+        return _balanced(job, budget)
+    return _fewest(job, budget)
+
+
+def _fewest(job: Job, budget: Budget) -> Board | None:
+    """Draft a plan at the goal, add the territories that it needs to be valid, then try to drop them."""
+
+    def attempt(_: int, share: Budget) -> Board | None:
+        return repair(_draft(job, job.crew, share), job.crew, job.counts[-1], share)
+
+    attempts = 1 if len(job.terrain.xy) > _LARGE and job.goal >= 16 else 2
+    while True:
+        found = [
+            board for board in budget.map(attempt, range(attempts), 0.5 * budget.work / attempts) if board
+        ]
+        if found:
+            return shrink(best(found), job.goal, 0.75, budget)
+        if budget.used >= 1:
+            return None
+
+
+def _draft(job: Job, crew: Crew, budget: Budget) -> Board:
+    """A plan at the goal that is compact and nearly valid, for half of the budget."""
+    board = job.start(crew, job.goal, budget)
+    if job.problem.home is not None:
+        return board
+    if len(board.label) <= _LARGE or job.goal < 16:
+        return shape(board, DRAFT, budget.work / 2, budget)
+
+    def settle(part: Board, share: Budget) -> Board:
+        part = shape(part, DRAFT, share.work * 0.6, share)
+        if crew.has_roster or len(job.counts) == 1:
+            return part
+        # Less than one territory's overload may yet find room in another region.
+        return repair(part, crew, len(part.label), share, bearable=1) or part
+
+    return across_regions(board, min(_REGION, job.goal / 2), settle, budget.work * 0.7, budget)
+
+
+def _under(crew: Crew, count: int, board: Board, budget: Budget) -> Board | None:
+    """A valid plan with so many territories under other limits, starting from this one."""
+    account = crew.rows(board.territory["name"])[1]
+    account["price"] = board.account["price"]
+    board = resize(lay(Terrain.of(board), board.label, board.territory, account), crew, count, budget)
+    return repair(cool(board, DRAFT.cooler(0.6), budget.work / 3, budget), crew, count, budget)
+
+
+def _balanced(job: Job, budget: Budget) -> Board | None:
+    """The band depends on the number of territories, so each number is tried by itself."""
+    if len(job.counts) == 1:
+        board = budget.within(
+            0.4, partial(_draft, job, job.crew.within(*job.problem.band(job.goal) / job.unit[0]))
+        )
+    elif (board := budget.within(0.5, partial(_fewest, job))) is None:
+        return None
+    first = len(board.territory)
+    for step in (0, 0, 1, 2, 3, 5, 8, 13):
+        count = min(first + step * max(1, first // 200), job.counts[-1])
+        crew = job.crew.within(*job.problem.band(count) / job.unit[0])
+        if found := budget.within(0.15, partial(_under, crew, count, board)):
+            return found
+    return None
+
+
+def _lightest(job: Job, budget: Budget) -> Board | None:
+    """Search for the lightest limit on the heaviest load that still gives a valid plan."""
+    demand = job.terrain.demand[:, 0]
+    low, high = job.problem.band(job.goal) / job.unit[0]
+    floor = max(demand.sum() / job.goal, demand.max())
+    if not (job.problem.demand[:, 0] % 1).any():
+        floor = np.ceil(floor * job.unit[0] * (1 - TOLERANCE)) / job.unit[0]
+    # The last tenth of one area's demand would cost much in shape, and is not pursued.
+    step = min(0.1 * demand.mean(), 0.002 * floor) + 1e-12
+    failed, limit, found = floor, min(floor + step, high), None
+    board = budget.within(0.4, partial(_draft, job, job.crew.within(low, limit)))
+    for _ in range(16):
+        if valid := budget.within(0.08, partial(_under, job.crew.within(low, limit), job.goal, board)):
+            found = board = valid
+        else:
+            failed = limit
+        reached = np.inf if found is None else found.account["load"][:, 0].max()
+        if reached - failed <= 1.001 * step or failed >= high or (found and budget.used > 0.9):
+            break
+        limit = min(floor + 4 * max(failed - floor, step), (failed + reached) / 2, high)
+    return found

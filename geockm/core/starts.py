@@ -1,0 +1,90 @@
+"""First boards: cut from nothing, or taken from an earlier plan."""
+
+import heapq
+
+import numpy as np
+
+from geockm.core import graph
+from geockm.core.bisection import bisect
+from geockm.core.board import Terrain, lay
+from geockm.core.crew import Crew
+from geockm.core.kernels.state import Board
+from geockm.core.problem import NONE, Floats, Ints
+
+
+def first_board(
+    terrain: Terrain, crew: Crew, block: Ints, least: Ints, count: int, rng: np.random.Generator
+) -> Board:
+    """Cut the areas into `count` connected territories, at least `least` of them in each block."""
+    weight = terrain.weight()
+    counts = _apportion(np.bincount(block, weight), np.bincount(block), least, count)
+    pinned = np.flatnonzero(terrain.area["pinned"])
+    kept = terrain.area["home"][pinned]
+    names = rng.permutation(np.r_[kept, crew.hire(counts.sum() - len(kept), kept)])
+    high = crew.rows(names)[1]["high"]
+    cell = bisect(terrain.xy, weight, block, counts, high.mean(axis=1), rng)
+    fullness = (terrain.demand.sum(axis=0) / high.sum(axis=0)).max()
+    for _ in range(2 if fullness < 0.97 else 0):
+        weight = weight * _sprawl(terrain, cell, weight, fullness)[cell]
+        cell = bisect(terrain.xy, weight, block, counts, high.mean(axis=1), rng)
+    if len(pinned):
+        claimed = _claim_cells(terrain, cell, np.arange(len(counts)).repeat(counts), pinned)
+        names[np.setdiff1d(np.arange(len(names)), claimed)] = names[~np.isin(names, kept)]
+        names[claimed] = kept
+    return lay(terrain, terrain.main_pieces(cell), *crew.rows(names))
+
+
+def board_from(terrain: Terrain, crew: Crew, names: Ints) -> Board:
+    """A board close to a plan, given as each area's territory's name, that may be split or incomplete."""
+    known = (names != NONE) & (names < len(crew.capacity) if crew.has_roster else True)
+    used, index = np.unique(names[known], return_inverse=True)
+    label = np.full(len(names), NONE, np.int32)
+    label[known] = index
+    label = terrain.flooded(terrain.main_pieces(label))
+    unreached = label == NONE
+    block = np.unique(graph.components(terrain.links(), len(label))[unreached], return_inverse=True)[1]
+    label[unreached] = len(used) + block
+    return lay(terrain, label, *crew.rows(np.r_[used, crew.hire(block.max(initial=NONE) + 1, used)]))
+
+
+def _apportion(load: Floats, size: Ints, least: Ints, count: int) -> Ints:
+    """Give each block its `least` territories, and the others one by one to the most loaded block."""
+    counts = np.minimum(least, size)
+    heap = [(-load[b] / counts[b], b) for b in np.flatnonzero(counts < size)]
+    heapq.heapify(heap)
+    for _ in range(min(count, size.sum()) - counts.sum()):
+        b = heapq.heappop(heap)[1]
+        counts[b] += 1
+        if counts[b] < size[b]:
+            heapq.heappush(heap, (-load[b] / counts[b], b))
+    return np.asarray(counts, np.int32)
+
+
+def _sprawl(terrain: Terrain, cell: Ints, weight: Floats, fullness: float) -> Floats:
+    """By what factor to reweigh each cell, so that spare territories go where they save most distance.
+
+    Sharing a cell among k territories divides its distance by the root of k. The best k is therefore
+    in proportion to the distance to the power 2/3, where the load does not ask for more.
+    """
+    size = terrain.area["size"]
+    centre = graph.means(cell, terrain.xy, size)
+    wanted = np.bincount(cell, size * graph.lengths(terrain.xy - centre[cell])) ** (2 / 3) + 1e-12
+    needed = np.bincount(cell, terrain.weight())
+    needed *= fullness / 0.98 / needed.mean()
+    wanted /= wanted.mean()
+    for _ in range(50):
+        wanted /= np.maximum(wanted, needed).mean()
+    return np.asarray(np.maximum(wanted, needed) / np.bincount(cell, weight))
+
+
+def _claim_cells(terrain: Terrain, cell: Ints, cell_block: Ints, pinned: Ints) -> Ints:
+    """Give each pinned area a cell: its own, or the nearest free one if another pinned area has that."""
+    centre = graph.means(cell, terrain.xy)
+    claimed = cell[pinned]
+    free = ~np.isin(np.arange(len(centre)), claimed)
+    for i in np.setdiff1d(np.arange(len(pinned)), np.unique(claimed, return_index=True)[1]):
+        offered = np.flatnonzero(free & (cell_block == cell_block[claimed[i]]))
+        claimed[i] = offered[graph.lengths(centre[offered] - terrain.xy[pinned[i]]).argmin()]
+        free[claimed[i]] = False
+    cell[pinned] = claimed
+    return claimed
