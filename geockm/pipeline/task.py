@@ -92,7 +92,7 @@ def work(task: Task, progress: Progress = silent) -> Outcome:
             problem = replace(problem, demand=problem.demand.copy())
             problem.demand[:, task.street_column] = ground.street_m
         try:
-            solution, verdict = _settle(problem, task.settings, start, report)
+            solution, verdict = _settle(problem, ground, task.settings, start, report)
         except core.UnsolvedError as error:
             # Made anew without its traceback, and by position, so that it can be pickled.
             parts.append(core.UnsolvedError(error.reason, error.proven, error.limits, error.areas))
@@ -108,13 +108,19 @@ def _as_row(progress: Progress, done: float) -> Progress:
 
 
 def _settle(
-    problem: core.Problem, settings: core.Settings | None, start: Ints | None, progress: Progress
+    problem: core.Problem,
+    ground: geometry.Ground,
+    settings: core.Settings | None,
+    start: Ints | None,
+    progress: Progress,
 ) -> tuple[core.Solution, core.Verdict]:
     if settings is None:
         progress("Checking the plan", None)
         labels = cast(Ints, problem.home)
         return core.Solution(labels, core.lower_bound(problem)), core.judge(problem, labels)
-    solution = core.solve(problem, replace(settings, progress=progress), start)
+    # A radius is a hard limit, so with one the search must see the true positions.
+    seen = replace(problem, xy=ground.search_xy()) if problem.max_radius is None else problem
+    solution = core.solve(seen, replace(settings, progress=progress), start)
     verdict = core.judge(problem, solution.labels)
     if not verdict.valid:
         reason = f"the search ended on an invalid plan ({verdict.faults[0].kind}), which is a bug in geockm"

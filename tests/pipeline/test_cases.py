@@ -122,3 +122,8 @@ def test_a_shapefile_without_prj_is_planar_and_its_map_has_no_background(tmp_pat
     assert plan.distance == pytest.approx(400)
     assert any("planar" in notice for notice in plan.notices)
     assert "tiles.openfreemap.org" not in plan.explore().get_root().render()
+
+
+def test_a_crowd_on_one_spot_among_houses_needs_no_extra_postman():
+    houses = [(70 * x - 300, 90 * y - 400) for x in range(10) for y in range(10)]
+    assert geockm.assign(points([(0, 0)] * 3000 + houses), capacity=150, effort="fast").n_territories == 21
