@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from geockm.core.board import Terrain, lay
+from geockm.core.board import Terrain, lay, violation
 from geockm.core.budget import Budget
-from geockm.core.counting import repair, resize, shrink
+from geockm.core.counting import pack, repair, resize, shrink
 from geockm.core.crew import Crew
 from geockm.core.job import Job
 from geockm.core.kernels.state import Board
@@ -32,37 +32,45 @@ def first_valid(job: Job, budget: Budget) -> Board | None:
 
 def _fewest(job: Job, budget: Budget) -> Board | None:
     """Draft a plan at the goal, add the territories that it needs to be valid, then try to drop them."""
-
-    def attempt(_: int, share: Budget) -> Board | None:
-        return repair(_draft(job, job.crew, share), job.crew, job.counts[-1], share)
-
-    attempts = 1 if len(job.terrain.xy) > _LARGE and job.goal >= 16 else 2
+    attempts = 1 if _by_region(job) else 2
     while True:
-        found = [
-            board for board in budget.map(attempt, range(attempts), 0.5 * budget.work / attempts) if board
-        ]
-        if found:
-            return shrink(best(found), job.goal, 0.75, budget)
+        found = budget.map(lambda _, share: _attempt(job, share), range(attempts), budget.work / 2 / attempts)
+        if any(found):
+            return shrink(best([board for board in found if board]), job.goal, 0.7, budget)
         if budget.used >= 1:
             return None
 
 
-def _draft(job: Job, crew: Crew, budget: Budget) -> Board:
-    """A plan at the goal that is compact and nearly valid, for half of the budget."""
-    board = job.start(crew, job.goal, budget)
+def _attempt(job: Job, budget: Budget) -> Board | None:
+    board = _draft(job, job.crew, job.goal, budget)
+    if job.goal + 1 in job.counts and job.problem.home is None and not _by_region(job):
+        board, cornered = pack(board, 0.4 * budget.work, budget)
+        # When the room is short everywhere, a new draft spreads one more territory's better than a split.
+        if not cornered and violation(board) < 1:
+            board = _draft(job, job.crew, job.goal + 1, budget)
+    return repair(board, job.crew, job.counts[-1], budget)
+
+
+def _by_region(job: Job) -> bool:
+    return len(job.terrain.xy) > _LARGE and job.goal >= 16
+
+
+def _draft(job: Job, crew: Crew, count: int, budget: Budget) -> Board:
+    """A plan with so many territories that is compact and nearly valid, for about half of the budget."""
+    board = job.start(crew, count, budget)
     if job.problem.home is not None:
         return board
-    if len(board.label) <= _LARGE or job.goal < 16:
+    if not _by_region(job):
         return shape(board, DRAFT, budget.work / 2, budget)
 
     def settle(part: Board, share: Budget) -> Board:
-        part = shape(part, DRAFT, share.work * 0.6, share)
+        part = shape(part, DRAFT, share.work * 0.7, share)
         if crew.has_roster or len(job.counts) == 1:
             return part
         # Less than one territory's overload may yet find room in another region.
         return repair(part, crew, len(part.label), share, bearable=1) or part
 
-    return across_regions(board, min(_REGION, job.goal / 2), settle, budget.work * 0.7, budget)
+    return across_regions(board, min(_REGION, count / 2), settle, budget.work, budget)
 
 
 def _under(crew: Crew, count: int, board: Board, budget: Budget) -> Board | None:
@@ -76,10 +84,11 @@ def _under(crew: Crew, count: int, board: Board, budget: Budget) -> Board | None
 def _balanced(job: Job, budget: Budget) -> Board | None:
     """The band depends on the number of territories, so each number is tried by itself."""
     if len(job.counts) == 1:
-        board = budget.within(
-            0.4, partial(_draft, job, job.crew.within(*job.problem.band(job.goal) / job.unit[0]))
-        )
-    elif (board := budget.within(0.5, partial(_fewest, job))) is None:
+        crew = job.crew.within(*job.problem.band(job.goal) / job.unit[0])
+        board: Board | None = budget.within(0.4, partial(_draft, job, crew, job.goal))
+    else:
+        board = budget.within(0.5, partial(_fewest, job))
+    if board is None:
         return None
     first = len(board.territory)
     for step in (0, 0, 1, 2, 3, 5, 8, 13):
@@ -100,7 +109,7 @@ def _lightest(job: Job, budget: Budget) -> Board | None:
     # The last tenth of one area's demand would cost much in shape, and is not pursued.
     step = min(0.1 * demand.mean(), 0.002 * floor) + 1e-12
     failed, limit, found = floor, min(floor + step, high), None
-    board = budget.within(0.4, partial(_draft, job, job.crew.within(low, limit)))
+    board = budget.within(0.4, partial(_draft, job, job.crew.within(low, limit), job.goal))
     for _ in range(16):
         if valid := budget.within(0.08, partial(_under, job.crew.within(low, limit), job.goal, board)):
             found = board = valid

@@ -13,7 +13,7 @@ from geockm.core.problem import Settings
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_WORK_PER_AREA = {"fast": 1e4, "normal": 2e5, "thorough": 2e6}
+_WORK_PER_AREA = {"fast": 1e4, "normal": 1.7e5, "thorough": 1.7e6}
 _WORK_PER_SECOND = 1.5e8
 """About what one core does. It only sizes the steps of a search that has a time limit."""
 
@@ -24,7 +24,7 @@ def allowance(settings: Settings, areas: int) -> float:
         return _WORK_PER_SECOND * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
     # Small inputs have little to find, and large ones must not take all day.
     scale = min(
-        areas * (areas / 200) ** 0.5, areas, 2500 * (areas / 2500) ** 0.85, 17_700 * (areas / 25_000) ** 0.3
+        areas * (areas / 200) ** 0.5, areas, 2500 * (areas / 2500) ** 0.85, 17_700 * (areas / 25_000) ** 0.08
     )
     return float(_WORK_PER_AREA[settings.effort] * scale)
 

@@ -22,7 +22,7 @@ def repair(board: Board, crew: Crew, most: int, budget: Budget, bearable: float 
     """
     for attempt in itertools.count():
         full = len(board.territory) >= most
-        board, cornered = _pack(board, budget.work * (0.5 if full else 0.4 / (1 + attempt)), budget)
+        board, cornered = pack(board, budget.work * (0.5 if full else 0.4 / (1 + attempt)), budget)
         if violation(board) <= bearable:
             return board
         faulty = np.flatnonzero((board.territory["violation"] > 0) & (board.territory["count"] > 1))
@@ -43,13 +43,13 @@ def repair(board: Board, crew: Crew, most: int, budget: Budget, bearable: float 
     return None
 
 
-def _pack(board: Board, work: float, budget: Budget) -> tuple[Board, bool]:
+def pack(board: Board, work: float, budget: Budget) -> tuple[Board, bool]:
     """Try to make the plan valid as it stands. Also tells whether what is left is cornered, not just slow to go."""
     for share, patient in ((0.15, False), (0.35, True)):
         if patient:
             board = cool(board, PACK, 0.5 * work, budget)
         trial = relabel(board, board.label)
-        if cornered := squeeze(trial, share * work, budget):
+        if cornered := squeeze(trial, share * work, budget, overtime=8):
             return trial, cornered
         # An auction that runs out of work has churned the shapes, so it is kept only if it got far.
         if violation(trial) < violation(board) - 0.1:
@@ -91,7 +91,7 @@ def _drop_one(board: Board, budget: Budget) -> Board:
     budget.spend(SWEEP * len(board.label))
     if len(smaller.territory) == len(board.territory) or slack(smaller) < 0:
         return board
-    smaller, _ = _pack(smaller, budget.work, budget)
+    smaller, _ = pack(smaller, budget.work, budget)
     return board if violation(smaller) else smaller
 
 

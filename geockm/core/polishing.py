@@ -25,7 +25,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = [
-    Recipe(60, 300, DRAFT.cooler(0.6)),
+    Recipe(100, 300, DRAFT.cooler(0.6)),
     Recipe(8, 150, DRAFT),
     Recipe(12, 150, DRAFT.cooler(0.7), relocates=True),
     Recipe(30, 600, DRAFT),

@@ -65,29 +65,30 @@ def finish(board: Board, work: float, budget: Budget) -> Board:
     return board
 
 
-def squeeze(board: Board, work: float, budget: Budget) -> bool:
-    """Hold an auction on the board, in place. Returns whether all bidding ended before the work ran out."""
+def squeeze(board: Board, work: float, budget: Budget, overtime: float = 1) -> bool:
+    """Hold an auction on the board, in place. Returns whether all bidding ended before the work ran out.
+
+    While it has done the shapes little harm, it may take `overtime` times the work.
+    """
     if not violation(board):
         return True
     territory = board.territory
-    unit = territory["scale"] * territory["count"]
-    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(
-        axis=1
-    )
+    unit, size = territory["scale"] * territory["count"], len(board.label) / len(territory)
+    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(axis=1)
     ceiling = 1e3 * max(territory["weight"].max(), unit.max())
     # Any violation counts as a little more than it is, or the tiniest would call forth the highest bids.
-    board.rules["jump"] = 0.07 * len(territory) / len(board.label)
+    board.rules["jump"] = 0.07 / size
     board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
     tally(board)
-    # Among unequal areas with little room, only slow bids for pairs of areas find the few fits. Otherwise
-    # the trouble is the distance to the room, and ever bolder bids cover it.
-    unequal = board.demand.std(axis=0).max()
-    ease = min(1.0, max(slack(board), 0) / len(territory) / unequal) ** 2 if unequal > 1e-12 else 1.0
-    waiting = 1
-    while waiting and (done := int(board.rules["work"][0])) < work:
-        pause = done + int(min(max(work / 10, done), work - done, _CALL)) + 1
-        growth = 0.006 + 0.2 * ease * (done / work) ** 2
-        waiting = auction(board, Bidding(pause, 0.07, growth, ceiling, pairs=bool(done and unequal > 1e-12)))
+    # With little room and few, unequal areas, only slow bids for pairs of areas find the rare fits.
+    # Otherwise the trouble is the distance to the room, and ever bolder bids cover it.
+    unequal, room = board.demand.std(axis=0).max(), slack(board) / len(territory)
+    ease = 0.0 if room < 0 else min(1.0, room * (size / 20) ** 2 / unequal) ** 2 if unequal > 1e-12 else 1.0
+    harmless, waiting = 1.02 * cost(board) * (room >= 0), 1
+    while waiting and (done := int(board.rules["work"][0])) < work * (overtime if cost(board) < harmless else 1):
+        growth = 0.006 + 0.1 * ease * min(done / work, 1)
+        pairs = bool(done and unequal > 1e-12 and (size < GRAIN or done > work))
+        waiting = auction(board, Bidding(done + int(min(work / 8, _CALL)) + 1, 0.07, growth, ceiling, pairs))
         budget.spend(int(board.rules["work"][0]) - done + _OVERHEAD)
     board.rules["jump"] = 0
     tally(board)
