@@ -69,6 +69,8 @@ class Plan:
         Lines across the gaps that hold a territory together, with ``territory`` and ``length_m``.
     moved
         After `replan`: ``before`` and ``after`` for each area that moved, indexed by its position.
+    streets, barriers
+        The streets that can be walked and the barriers, where given, in the CRS of `areas`.
     groups
         With ``by``: the figures of each group, on an index of their names.
     free_postmen
@@ -81,8 +83,6 @@ class Plan:
         The columns and limits that a saved plan remembers, by their keywords.
     sources
         The files that were read, which are never replaced.
-    layers
-        The ``streets`` and ``barriers`` as they were read, for a later `check` or `replan`.
     """
 
     areas: gpd.GeoDataFrame
@@ -102,7 +102,6 @@ class Plan:
     notices: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     sources: tuple[Path, ...] = ()
-    layers: Mapping[str, gpd.GeoDataFrame] = field(default_factory=dict)
     groups: pd.DataFrame | None = None
     free_postmen: tuple[str, ...] = ()
     distance_error: float = 0.0

@@ -2,5 +2,6 @@
 
 from geockm.geometry.ground import Ground, survey
 from geockm.geometry.plane import Plane, geographic_order, near
+from geockm.geometry.streets import walkable
 
-__all__ = ["Ground", "Plane", "geographic_order", "near", "survey"]
+__all__ = ["Ground", "Plane", "geographic_order", "near", "survey", "walkable"]

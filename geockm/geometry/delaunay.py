@@ -51,7 +51,7 @@ def triangulate(xy: Floats) -> Mesh:
     mesh.erase_super_triangle()
     triangles = mesh.triangles_array()
     corners = triangles["vertices"].astype(np.intp)
-    tail, head, apex = (np.roll(corners, -turn, axis=1).ravel() for turn in range(3))
+    tail, head, apex = (corners.take(turn, axis=1).ravel() for turn in ([0, 1, 2], [1, 2, 0], [2, 0, 1]))
     return Mesh(xy, tail, head, apex, triangles["neighbors"].astype(np.intp).ravel())
 
 

@@ -17,9 +17,9 @@ from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.network import build_network
 from geockm.geometry.outlines import enclose
 from geockm.geometry.places import SPOT, seated
-from geockm.geometry.plane import Plane, near
+from geockm.geometry.plane import Plane
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
-from geockm.geometry.streets import follow_streets, walkable
+from geockm.geometry.streets import follow_streets
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +108,8 @@ def survey(
     *,
     contiguity: bool = True,
     max_gap: float | None = None,
-    streets: gpd.GeoDataFrame | None = None,
-    barriers: gpd.GeoDataFrame | None = None,
+    streets: gpd.GeoSeries | None = None,
+    barriers: gpd.GeoSeries | None = None,
     others: gpd.GeoSeries | None = None,
     labels: ArrayLike | None = None,
 ) -> Ground:
@@ -137,16 +137,16 @@ def survey(
     dimension = shapely.get_dimensions(flat)
     flat = repaired(flat)
     # To the millimetre, so that the input's CRS leaves no trace in the plan.
-    xy = centroids(flat) if plane.crs is None else centroids(flat).round(SPOT)
+    xy = centroids(flat) if plane.globe is None else centroids(flat).round(SPOT)
     label = None if labels is None else np.asarray(labels, np.intp)
-    fences = Barriers(flat[:0] if barriers is None else plane.project(near(barriers, shapes).geometry))
+    fences = Barriers(flat[:0] if barriers is None else plane.project(barriers))
     street_m, notices = None, list[str]()
 
     found = find_neighbours(flat, xy, fences, label, points=dimension.min() == 0)
     if fences:
         found = found.only(~fences.separate(flat, found.links))
     if streets is not None:
-        network = build_network(walkable(near(streets, shapes), plane), flat, fences)
+        network = build_network(plane.project(streets), flat, fences)
         found, street_m, notices = follow_streets(network, flat, found, label)
     if max_gap is not None:
         found = found.only(within(flat, found.links, max(max_gap, TOUCH)))

@@ -7,7 +7,7 @@ import shapely
 
 from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, distinct, least
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.shapes import TOUCH, segments
+from geockm.geometry.shapes import TOUCH, linework, segments
 
 REACH = 1000.0
 """An area farther than this many metres from any street is not attached to one."""
@@ -21,8 +21,9 @@ class Network(NamedTuple):
     stop: Index
 
 
-def build_network(lines: Shapes, shapes: Shapes, barriers: Barriers) -> Network:
+def build_network(streets: Shapes, shapes: Shapes, barriers: Barriers) -> Network:
     """Join the lines where they share a vertex or an end meets a line, and attach the areas."""
+    lines = linework(streets)[0]  # OpenStreetMap exports turn squares and some closed ways into polygons
     ends, line = segments(lines)
     tree = shapely.STRtree(shapely.linestrings(ends))
     tips = np.vstack([ends[np.diff(line, prepend=-1) > 0, 0], ends[np.diff(line, append=len(lines)) > 0, 1]])

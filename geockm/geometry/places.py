@@ -14,6 +14,9 @@ from geockm.geometry.arrays import Floats, Index, Pairs, classes, components, di
 SPOT = 3
 """Points that agree to this many decimals of a metre are on one spot."""
 
+ALL = 5_000
+"""If the areas make no more pairs than this, all are listed, so that a small plan can be exact."""
+
 FEW = 9
 """Up to this many areas at a place are all linked to each other."""
 
@@ -64,14 +67,19 @@ class Places(NamedTuple):
         def at(place: Index, rank: Index) -> Index:
             return member[start[place] + rank % size[place]]
 
+        one, other = np.hstack([self.pairs, np.tile(np.arange(len(size)), (2, 1))])
+        if size[one] @ size[other] <= ALL:
+            pair, rank = spread(size[one] * size[other])
+            return distinct(np.array([at(one[pair], rank), at(other[pair], rank // size[one[pair]])]))
+
         place, rank = spread(np.where(size <= FEW, size, 0))
-        links = [np.array([at(place, rank), at(place, rank + ahead)]) for ahead in range(1, FEW // 2 + 1)]
+        links = [np.array([at(place, rank), at(place, rank + step)]) for step in range(1, FEW // 2 + 1)]
         place, rank = spread(np.where(size > FEW, size, 0))
         width = _width(size)[place]
         for right, up in ((1, 0), (-1, 1), (0, 1), (1, 1)):
-            column, other = rank % width + right, rank + right + up * width
-            inside = (column >= 0) & (column < width) & (other < size[place])
-            links.append(np.array([at(place, rank), at(place, other)])[:, inside])
+            column, ahead = rank % width + right, rank + right + up * width
+            inside = (column >= 0) & (column < width) & (ahead < size[place])
+            links.append(np.array([at(place, rank), at(place, ahead)])[:, inside])
 
         small, large = np.where(size[self.pairs[0]] <= size[self.pairs[1]], self.pairs, self.pairs[::-1])
         count = np.minimum(size[small] * size[large], size[large].clip(FAN, FAN * size[small]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +10,6 @@ import geopandas as gpd
 import numpy as np
 import pyproj
 import shapely
-from pyproj.crs import ProjectedCRS
-from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
 
 from geockm.geometry.arrays import Floats, Index, Shapes
 
@@ -32,8 +31,13 @@ class Plane:
     ----------
     source
         The CRS of the input.
-    crs
-        The CRS of the plane; None for planar data.
+    globe
+        Longitude and latitude on the input's own datum, which needs no grid files and can be undone
+        exactly. None for planar data.
+    unit
+        Radians to one degree, or other unit, of the globe.
+    projection
+        From the globe to the plane, as PROJ writes it. To make it a CRS would cost each group 30 ms.
     error
         The worst relative error of a distance.
     middle
@@ -43,7 +47,9 @@ class Plane:
     """
 
     source: pyproj.CRS | None
-    crs: pyproj.CRS | None = None
+    globe: pyproj.CRS | None = None
+    unit: float = 1.0
+    projection: str = ""
     error: float = 0.0
     middle: float = 0.0
     wraps: bool = True
@@ -54,34 +60,45 @@ class Plane:
         source = shapes.crs
         if source is None or source.geodetic_crs is None:
             return cls(source)
-        # Staying on the input's own datum needs no grid files, and can be undone exactly.
         globe = source.geodetic_crs.to_2d()
-        radians = globe.axis_info[0].unit_conversion_factor
-        xy = shapely.get_coordinates(shapes.to_numpy())
-        angles = np.array(_transformer(source, globe).transform(*xy.T)) * radians
+        unit, xy = globe.axis_info[0].unit_conversion_factor, shapely.get_coordinates(shapes.to_numpy())
+        angles = np.array(_transformer(source, globe).transform(*xy.T)) * unit
         lon, lat = angles[:, np.isfinite(angles).all(axis=0)]
         # Directions can be averaged across the antimeridian; longitudes cannot.
         centre = np.degrees([np.arctan2(np.sin(lon).sum(), np.cos(lon).sum()), lat.sum() / max(len(lat), 1)])
         lon0, lat0 = np.radians(centre := centre.round(2))
         cosine = np.sin(lat0) * np.sin(lat) + np.cos(lat0) * np.cos(lat) * np.cos(lon - lon0)
         wraps = bool(lon.max(initial=0) < np.pi + 1e-9)
+        axes = f"+a={globe.ellipsoid.semi_major_metre} +b={globe.ellipsoid.semi_minor_metre}"
         return cls(
             source,
-            ProjectedCRS(LambertAzimuthalEqualAreaConversion(*centre[::-1].tolist()), geodetic_crs=globe),
+            globe,
+            unit,
+            projection=f"+proj=laea +lon_0={centre[0]} +lat_0={centre[1]} {axes}",
             error=float(np.sqrt(2 / max(1 + cosine.min(initial=1), 1e-4)) - 1),
-            middle=float((lon0 if wraps else lon0 % (2 * np.pi)) / radians),
+            middle=float((lon0 if wraps else lon0 % (2 * np.pi)) / unit),
             wraps=wraps,
         )
 
+    def forward(self, xy: Floats) -> Floats:
+        """Coordinates in the input's CRS, in metres."""
+        if self.globe is None:
+            return xy
+        lon, lat = np.array(self._to_globe.transform(*xy.T)) * self.unit
+        metres: Floats = np.column_stack(self._to_plane.transform(lon, lat, radians=True))
+        # The one point opposite the centre has no image, so any point of the rim will do.
+        metres[~np.isfinite(metres).all(axis=1)] = RIM, 0
+        return metres
+
     def project(self, shapes: gpd.GeoSeries) -> Shapes:
         """Flat copies of shapes in the input's CRS, in metres."""
-        projected: Shapes = shapely.transform(shapes.to_numpy(), self._forward)
+        projected: Shapes = shapely.transform(shapes.to_numpy(), self.forward)
         return projected
 
     def restore(self, shapes: Shapes) -> gpd.GeoSeries:
         """Bring shapes in metres back to the input's CRS, cut in two at the antimeridian."""
         shapes = np.array(shapes, object)
-        if self.crs is None:
+        if self.globe is None:
             return gpd.GeoSeries(shapes, crs=self.source)
         long = shapely.length(shapes) > STRAIGHT
         shapes[long] = shapely.segmentize(shapes[long], STRAIGHT)
@@ -96,33 +113,28 @@ class Plane:
     def _open_at_poles(self, shapes: Shapes) -> None:
         """Slit polygons from each pole away from the centre, where longitudes jump by a turn."""
         for side in (-1, 1):
-            pole = self._forward(np.array([[self.middle, side * self._turn / 4]]))[0, 1]
+            pole = self.forward(np.array([[self.middle, side * self._turn / 4]]))[0, 1]
             slit = shapely.box(-0.01, pole - side * 0.01, 0.01, side * 2 * RIM)
             hit = (shapely.get_dimensions(shapes) == 2) & shapely.intersects(slit, shapes)
             shapes[hit] = shapely.segmentize(shapes[hit] - slit, shapely.length(shapes[hit]) / 1000)
 
     @cached_property
-    def _projection(self) -> pyproj.Transformer:
-        return _transformer(self.source, self.crs)
+    def _to_globe(self) -> pyproj.Transformer:
+        return _transformer(self.source, self.globe)
+
+    @cached_property
+    def _to_plane(self) -> pyproj.Transformer:
+        return pyproj.Transformer.from_pipeline(self.projection)
 
     @cached_property
     def _turn(self) -> float:
         """Once round the Earth in the input's unit, or 0 where its x is no longitude."""
-        if self.source is None or not self.source.is_geographic:
-            return 0.0
-        return round(2 * np.pi / self.source.axis_info[0].unit_conversion_factor, 6)
-
-    def _forward(self, xy: Floats) -> Floats:
-        if self.crs is None:
-            return xy
-        # The one point opposite the centre has no image, so any point of the rim will do.
-        metres: Floats = np.column_stack(self._projection.transform(*xy.T))
-        metres[~np.isfinite(metres).all(axis=1)] = RIM, 0
-        return metres
+        return round(2 * np.pi / self.unit, 6) if self.source and self.source.is_geographic else 0.0
 
     def _backward(self, xy: Floats) -> Floats:
-        inside = xy * (RIM / np.hypot(*xy.T).clip(RIM))[:, None]
-        x, y = self._projection.transform(inside[:, 0], inside[:, 1], direction="INVERSE")
+        x, y = (xy * (RIM / np.hypot(*xy.T).clip(RIM))[:, None]).T
+        lon, lat = np.array(self._to_plane.transform(x, y, radians=True, direction="INVERSE")) / self.unit
+        x, y = self._to_globe.transform(lon, lat, direction="INVERSE")
         if self._turn:
             x -= self._turn * np.round((x - self.middle) / self._turn)
         return np.column_stack([x, y])
@@ -138,13 +150,16 @@ def _wrap(shape: shapely.Geometry, turn: float) -> shapely.Geometry:
     return shapely.union_all([world & shapely.affinity.translate(shape, x) for x in (-turn, 0, turn)])
 
 
-def near(layer: gpd.GeoDataFrame, shapes: gpd.GeoSeries) -> gpd.GeoDataFrame:
-    """The rows of a layer that lie among or around the shapes, which have the same CRS."""
+def near(layers: Mapping[str, gpd.GeoSeries], shapes: gpd.GeoSeries) -> dict[str, gpd.GeoSeries]:
+    """The rows of each layer that lie among or around the shapes. All have the same CRS."""
+    if not layers:
+        return {}
     plane = Plane.fit(shapes)
-    extent = shapely.box(*shapely.total_bounds(plane.project(shapes)))
+    xy = plane.forward(shapely.get_coordinates(shapes.to_numpy()))
+    extent = shapely.box(*xy.min(axis=0), *xy.max(axis=0))
     around = extent.envelope.buffer(SURROUNDINGS + extent.length / 40)
     window = plane.restore(np.array([around.segmentize(around.length / 100)])).explode()
-    return layer.iloc[np.unique(layer.sindex.query(window)[1])]
+    return {name: layer.iloc[np.unique(layer.sindex.query(window)[1])] for name, layer in layers.items()}
 
 
 def geographic_order(centres: Floats) -> Index:

@@ -12,8 +12,6 @@ from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import Neighbours
 from geockm.geometry.network import REACH, Network
 from geockm.geometry.places import Places
-from geockm.geometry.plane import Plane
-from geockm.geometry.shapes import linework
 from geockm.geometry.walks import Walks
 
 NOT_WALKED = ("motorway", "motorway_link")
@@ -33,13 +31,12 @@ class Streets(NamedTuple):
     notices: list[str]
 
 
-def walkable(layer: gpd.GeoDataFrame, plane: Plane) -> Shapes:
-    """The simple lines of a street layer that a postman may walk, in metres."""
+def walkable(layer: gpd.GeoDataFrame) -> gpd.GeoSeries:
+    """The streets that a postman may walk."""
     for position, name in enumerate(layer.columns):
         if str(name).strip().lower() == "highway":
             layer = layer[~layer.iloc[:, position].astype(str).str.strip().str.lower().isin(NOT_WALKED)]
-    # OpenStreetMap exports turn squares and some closed ways into polygons.
-    return linework(plane.project(layer.geometry))[0]
+    return layer.geometry
 
 
 def follow_streets(network: Network, shapes: Shapes, plain: Neighbours, labels: Index | None) -> Streets:

@@ -54,11 +54,11 @@ def assemble(
         notices=tuple(notices),
         options=remember(job, options, renamed),
         sources=job.sources,
-        layers=job.layers,
+        streets=job.layers.get("streets"),
+        barriers=job.layers.get("barriers"),
         groups=groups if job.by else None,
         free_postmen=tuple(crew[code] for code in np.setdiff1d(np.arange(len(crew)), naming.used)),
         distance_error=max(outcome.distance_error for outcome in outcomes.values()),
-        **{name: layer.geometry for name, layer in job.layers.items()},
     )
 
 

@@ -8,7 +8,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geockm import inputs
+from geockm import geometry, inputs
 from geockm.core.problem import NONE, Ints
 from geockm.errors import InputError, first_few
 from geockm.inputs.columns import fold
@@ -25,6 +25,8 @@ class Job:
     ----------
     demands
         Each demand's real name, with the name under which the options give its capacity.
+    layers
+        The ``streets`` that can be walked and the ``barriers``, where given.
     columns
         The real names of the columns that ``id``, ``lock``, ``together`` and ``by`` give.
     group
@@ -36,7 +38,7 @@ class Job:
     areas: inputs.Areas
     demands: dict[str, str]
     roster: inputs.Roster | None
-    layers: dict[str, gpd.GeoDataFrame]
+    layers: dict[str, gpd.GeoSeries]
     columns: dict[str, str]
     group: Ints
     groups: pd.Index
@@ -91,7 +93,7 @@ def read_job(source: Source, options: Options) -> Job:
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
         raise
-    real = map(str, areas.demand)
+    real = iter(areas.demand.columns)
     demands = {STREET_M if key in measured else next(real): key for key in typed}
     columns = {
         key: areas.column(name) for key in ("id", "lock", "together", "by") if (name := getattr(options, key))
@@ -99,8 +101,11 @@ def read_job(source: Source, options: Options) -> Job:
     by = columns.get("by")
     group, groups = _grouped(areas, by)
     roster = None if options.roster is None else _read_crew(options.roster, list(demands), by, groups)
-    files = {name: file for name in LAYERS if (file := getattr(options, name)) is not None}
-    layers = {name: inputs.read_layer(file, areas.frame.crs, name) for name, file in files.items()}
+    layers = {}
+    if options.streets is not None:
+        layers["streets"] = geometry.walkable(inputs.read_layer(options.streets, areas.frame.crs, "streets"))
+    if options.barriers is not None:
+        layers["barriers"] = inputs.read_layer(options.barriers, areas.frame.crs, "barriers").geometry
     job = Job(areas, demands, roster, layers, columns, group, groups, files_read(source, vars(options)))
     return job if roster is None else job.noting(*roster.notices)
 

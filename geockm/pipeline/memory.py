@@ -1,7 +1,7 @@
 """The columns and limits that a plan remembers, so that later commands need not repeat them."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -57,31 +57,34 @@ def with_memory(
     if options.forget or not isinstance(plan, Plan | str | PathLike):
         return options, ""
     saved = plan.options if isinstance(plan, Plan) else recall(Path(plan).expanduser())
-    displaced = {*given, *(_DISPLACES.get(name) for name in given if given[name] is not False)}
-    kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
+    kept = _still_standing(saved, given, options)
     if plan is not areas:
         kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
-    if capacity := _standing_capacities(saved, options):
-        kept["capacity"] = capacity
-    if (capacity := options.capacities | capacity) and MAIN not in capacity:
-        kept = {name: value for name, value in kept.items() if name not in ("demand", "count")}
-    typed = " ".join(as_typed(name, value) for name, value in kept.items())
-    said = typed and f"As the plan remembers: {typed}."
+    typed = " ".join(as_typed(*option) for option in kept.items() if option != ("demand", "demand"))
+    said = [f"As the plan remembers: {typed}."] if typed else []
     if "roster" in kept:
         kept["roster"] = pd.DataFrame(kept["roster"])
     for name in sorted(kept.keys() & LAYERS):
-        kept[name] = plan.layers[name] if isinstance(plan, Plan) else _beside(Path(plan), kept[name])
-        if kept[name] is None:
-            lost = f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is not beside it."
-            if strict:
-                raise InputError(
-                    f"{lost} Give --{name} again, or --forget to drop all that the plan remembers."
-                )
-            kept["contiguity"], said = (
-                False,
-                f"{said} {lost} So its territories are taken to be in one piece.",
-            )
-    return replace(kind.checked(kept | given), capacity=capacity or None), said
+        kept[name] = getattr(plan, name).to_frame() if isinstance(plan, Plan) else _beside(plan, kept[name])
+        if kept[name] is not None:
+            continue
+        lost = f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is not beside it."
+        if strict:
+            raise InputError(f"{lost} Give --{name} again, or --forget to drop all that the plan remembers.")
+        kept["contiguity"] = False
+        said.append(f"{lost} So its territories are taken to be in one piece.")
+    capacity = options.capacities | kept.get("capacity", {})
+    return kind.checked(kept | given | {"capacity": capacity or None}), " ".join(said)
+
+
+def _still_standing(saved: Mapping[str, Any], given: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    """The remembered keywords that the `given` ones, which make `options`, do not replace."""
+    displaced = {*given, *(_DISPLACES.get(name) for name in given if given[name] is not False)}
+    standing = _standing_capacities(saved, options)
+    if (capacities := options.capacities | standing) and MAIN not in capacities:
+        displaced |= {"demand", "count"}
+    kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
+    return kept | {"capacity": standing} if standing else kept
 
 
 def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str, float]:
@@ -92,9 +95,10 @@ def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str
     return {name: most for name, most in capacities.items() if fold(name or main) not in named}
 
 
-def _beside(plan: Path, name: object) -> Path | None:
+def _beside(plan: str | PathLike[str], name: object) -> Path | None:
     file = Path(str(name)).name
-    return next((found for at in (plan.expanduser().parent, Path()) if (found := at / file).is_file()), None)
+    folders = Path(plan).expanduser().parent, Path()
+    return next((folder / file for folder in folders if (folder / file).is_file()), None)
 
 
 def _roster_table(job: Job) -> dict[str, list[object]] | None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 from numba.core import event
 
 from geockm.errors import GeockmError, InputError
@@ -41,7 +41,7 @@ class Batch:
 
     def run(self, search: Search) -> dict[int, Outcome]:
         """Do every task, and return the outcomes in the order of the groups."""
-        cores = cpu_count() if search.n_jobs in (None, -1) else min(search.n_jobs, 4 * cpu_count())
+        cores = min(effective_n_jobs(search.n_jobs or -1), 4 * cpu_count())
         with event.install_listener("numba:compile", _Compiling(self.progress)):
             if search.scheduler is not None:
                 self._on_cluster(search.scheduler)

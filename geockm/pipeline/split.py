@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 
@@ -43,18 +44,16 @@ class Split:
     def task(self, group: int, variants: list[Options]) -> Task:
         """The task of one group, with a problem for each of the `variants`."""
         job, options, rows = self.job, variants[0], self.rows[group]
-        everything = job.areas.frame.geometry
-        shapes = everything.iloc[rows].reset_index(drop=True)
-        around = {name: geometry.near(it, shapes) for name, it in job.layers.items()}
-        if len(self.rows) > 1:
-            nearby = geometry.near(self._numbered, shapes)
-            around["others"] = nearby.geometry[nearby["group"] != group].reset_index(drop=True)
+        shapes = self._shapes.iloc[rows]
+        around = geometry.near(job.layers | ({"others": self._shapes} if len(self.rows) > 1 else {}), shapes)
+        if (others := around.get("others")) is not None:
+            around["others"] = others[self.group[others.index] != group]
         settings = core.Settings(
-            options.effort,
-            options.restarts,
-            options.select,
-            options.random_state,
-            options.time_limit,
+            effort=options.effort,
+            restarts=options.restarts,
+            select=options.select,
+            seed=options.random_state,
+            time_limit=options.time_limit,
             progress=silent,
         )
         measured = "streets" in job.layers and STREET_M in job.demands
@@ -78,8 +77,8 @@ class Split:
         return np.asarray(self.job.demand(), float)
 
     @cached_property
-    def _numbered(self) -> pd.DataFrame:
-        return self.job.areas.frame.geometry.to_frame("geometry").assign(group=self.group)
+    def _shapes(self) -> gpd.GeoSeries:
+        return self.job.areas.frame.geometry.reset_index(drop=True)
 
     def _problem(self, group: int, options: Options) -> core.Problem:
         rows, roster, together = self.rows[group], self.job.roster, self.ties.together
@@ -97,7 +96,7 @@ class Split:
             max_radius=options.max_radius,
             roster=crew,
             lock=self._labels(self.ties.lock, group),
-            together=None if together is None else _renumbered(together[rows]),
+            together=None if together is None else together[rows],
             home=self._labels(self.ties.home, group),
             oversize_alone=options.oversize == "alone",
         )
@@ -113,8 +112,3 @@ class Split:
 def _positions(group: Ints) -> dict[int, np.ndarray]:
     found = pd.Series(group).groupby(group).indices
     return {int(key): found[key] for key in sorted(found) if key != NONE}
-
-
-def _renumbered(codes: Ints) -> Ints:
-    """Close the gaps that other groups' codes leave."""
-    return (np.unique(np.append(codes, NONE), return_inverse=True)[1][:-1] - 1).astype(np.int32)

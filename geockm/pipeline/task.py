@@ -37,7 +37,7 @@ class Task:
 
     prefix: str
     shapes: gpd.GeoSeries
-    around: dict[str, gpd.GeoDataFrame | gpd.GeoSeries]
+    around: dict[str, gpd.GeoSeries]
     contiguity: bool
     max_gap: float | None
     problems: list[core.Problem]

@@ -143,9 +143,10 @@ def test_a_long_link_between_points_is_a_crossing_only_where_it_is_needed():
     assert not len(found.crossings([0] * 4 + [1] * 4)[0])
 
 
-def test_a_few_points_on_one_spot_share_all_its_neighbours():
-    spots = [0, 0, 0, 1, 1, 2]
-    expected = {(a, b) for a, b in combinations(range(6), 2) if spots[b] - spots[a] < 2}
+@pytest.mark.parametrize("flats", [(3, 2, 1), (12, 30, 5)])
+def test_a_few_points_on_one_spot_share_all_its_neighbours(flats):
+    spots = np.repeat(range(3), flats)
+    expected = {(a, b) for a, b in combinations(range(len(spots)), 2) if spots[b] - spots[a] < 2}
     assert links(points([(100 * spot, 0) for spot in spots])) == expected
 
 

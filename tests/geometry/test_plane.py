@@ -46,7 +46,7 @@ def test_metres_are_true_in_any_crs_and_place(lon, lat, crs):
 def test_planar_coordinates_stay_as_they_are():
     shapes = gpd.GeoSeries([shapely.Point(0.00012, 7, 9)])
     plane = Plane.fit(shapes)
-    assert plane.crs is None
+    assert plane.globe is None
     assert plane.restore(plane.project(shapes)).iloc[0] == shapely.Point(0.00012, 7)
 
 
@@ -79,8 +79,9 @@ def test_outlines_hold_their_points_across_the_antimeridian_and_the_poles(lon, l
 def test_near_keeps_what_lies_among_and_around_the_areas():
     streets = layer([(0, 0), (9, 9)], [(1500, 0), (1500, 9)], [(-9e4, 5), (9e4, 5)], [(3e4, 0), (3e4, 9)])
     areas = points([(0, 0), (100, 100)])
-    assert near(streets, areas.geometry).index.tolist() == [0, 1, 2]
-    assert near(streets.to_crs(4326), areas.geometry.to_crs(4326)).index.tolist() == [0, 1, 2]
+    for crs in (areas.crs, 4326):
+        found = near({"streets": streets.geometry.to_crs(crs)}, areas.geometry.to_crs(crs))
+        assert found["streets"].index.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,12 @@ def test_numpy_numbers_are_numbers():
     assert plan.n_territories == 3
 
 
+def test_a_column_may_have_a_number_for_its_name():
+    plan = geockm.assign(ROW.rename(columns={"demand": 2026}), capacity=150, demand=2026)
+    assert geockm.check(plan).valid
+    assert plan.territories["load"].sum() == ROW["demand"].sum()
+
+
 def test_signatures_and_help_list_the_keywords():
     assert {"capacity", "from_", "n_jobs"} <= set(inspect.signature(geockm.replan).parameters)
     assert "max_radius" in geockm.assign.__doc__

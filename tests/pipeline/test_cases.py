@@ -127,3 +127,9 @@ def test_a_shapefile_without_prj_is_planar_and_its_map_has_no_background(tmp_pat
 def test_a_crowd_on_one_spot_among_houses_needs_no_extra_postman():
     houses = [(70 * x - 300, 90 * y - 400) for x in range(10) for y in range(10)]
     assert geockm.assign(points([(0, 0)] * 3000 + houses), capacity=150, effort="fast").n_territories == 21
+
+
+def test_any_flats_of_one_building_can_share_a_territory():
+    demand = [99, 98, 97, 96, 95, 94, 6, 5, 4, 3, 2, 1]
+    plan = geockm.assign(points([(0, 0)] * 12, demand), capacity=100)
+    assert (plan.n_territories, plan.lower_bound) == (6, 6)
