@@ -161,6 +161,8 @@ def _read(areas: "Source | Plan", options: Options, said: str = "") -> Job:
         if said:
             raise InputError(f"{error}\n{said} Give others, or --forget to drop them all.") from error
         raise
+    if options.on_read:
+        options.on_read(job.areas.frame)
     plans = [plan for plan in (areas, getattr(options, "from_", None)) if isinstance(plan, Plan)]
     job = replace(job, sources=job.sources + tuple(file for plan in plans for file in plan.sources))
     return job.noting(said) if said else job

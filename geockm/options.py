@@ -76,7 +76,7 @@ POSITIVE = _number("a number above 0", Real, lambda value: 0 < value < math.inf)
 SIZE = _number("a number from 0 up", Real, lambda value: 0 <= value < math.inf)
 WHOLE = _number("a whole number above 0", Integral, lambda value: 0 < value < 2**31)
 SEED = _number("a whole number from 0 to 4294967295", Integral, lambda value: 0 <= value < 2**32)
-CORES = _number("a whole number above 0, or -1 for all", Integral, lambda value: value > 0 or value == -1)
+CORES = _number("a whole number above 0, or -1 for all", Integral, lambda value: value != 0)
 CAPACITY = Rule("a number above 0", lambda value: not isinstance(value, Mapping) or bool(value), _per_demand)
 SWITCH = Rule("True or False", lambda value: getattr(value, "ndim", 0) == 0 and value in (True, False), bool)
 NAME = Rule("a name", lambda value: isinstance(value, str | int) and bool(str(value).strip()), str, "NAME")
@@ -86,6 +86,7 @@ FILE = Rule(
     lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "iloc") or hasattr(value, "areas"),
     metavar="FILE",
 )
+FUNCTION = Rule("a function", callable)
 ANYTHING = Rule("", lambda _: True)
 
 
@@ -160,8 +161,10 @@ class Options(Reading, Limits, Search):
     """The keywords of `assign` and `check`."""
 
     progress: Progress | None = _option(
-        Rule("a function", callable),
-        "Called, from any thread, with the stage and its finished share or None.",
+        FUNCTION, "Called, from any thread, with the stage and its share or None."
+    )
+    on_read: Callable[[pd.DataFrame], None] | None = _option(
+        FUNCTION, "Called with the areas before the search, which it can prevent by raising."
     )
 
     @classmethod

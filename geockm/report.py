@@ -50,16 +50,15 @@ def as_dict(plan: Plan) -> dict[str, Any]:
         "free_postmen": list(plan.free_postmen),
         "notices": list(plan.notices),
     }
-    ids = plan.ids.to_numpy(object) if plan.faults else None
+    ids = plan.ids.to_numpy(object) if plan.faults else []
     summary["faults"] = [
         {
             "kind": f.kind,
             "territory": f.territory,
             "message": f.message,
-            "areas": list(map(str, ids[list(f.rows)])),
+            "areas": [str(ids[r]) for r in f.rows],
         }
         for f in plan.faults
-        if ids is not None
     ]
     if plan.moved is not None:
         summary |= {"moved_areas": len(plan.moved), "moved_demand": _moved_demand(plan, plan.moved)}
@@ -133,19 +132,11 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
         sampled = ", from a sample" if plan.silhouette_sampled else ""
         yield "Silhouette", f"{plan.silhouette:.2f}{sampled} (nearer 1 is better separated)"
     if len(gaps := plan.crossings["length_m"]):
-        yield (
-            "Crossings",
-            f"{len(gaps):,} (gaps within a territory), the longest {_length(gaps.max())}",
-        )
+        yield "Crossings", f"{len(gaps):,} (gaps within a territory), the longest {_length(gaps.max())}"
     if (moved := plan.moved) is not None:
-        share = f"{len(moved) / len(plan.areas):.1%}"
-        demand = figure(_moved_demand(plan, moved))
-        yield (
-            "Moved",
-            f"{counted(len(moved), 'area')} ({share}), with a demand of {demand}"
-            if len(moved)
-            else "nothing",
-        )
+        share, demand = len(moved) / len(plan.areas), figure(_moved_demand(plan, moved))
+        text = f"{counted(len(moved), 'area')} ({share:.1%}), with a demand of {demand}"
+        yield "Moved", text if len(moved) else "nothing"
     if free := plan.free_postmen:
         yield "Left free", first_few(free, len(free), _SHOWN)
 
@@ -160,9 +151,8 @@ def _bound(plan: Plan) -> str:
         return f"{bound}, as many as this plan has"
     if "territories" in plan.options:
         return f"{bound}; the number of postmen was given"
-    return (
-        f"{bound}, a gap of {gap:,} ({gap / plan.lower_bound:.1%}): at most that many postmen could be saved"
-    )
+    share = gap / plan.lower_bound
+    return f"{bound}, a gap of {gap:,} ({share:.1%}): at most that many postmen could be saved"
 
 
 def _loads(territories: pd.DataFrame, suffix: str) -> str:
@@ -183,11 +173,9 @@ def _rounded(value: float) -> str:
 
 
 def _length(metres: float) -> str:
-    return (
-        f"{metres / 1000:,.1f} km"
-        if metres >= 10_000
-        else f"{_rounded(round(metres, 0 if metres >= 100 else 1))} m"
-    )
+    if metres >= 10_000:
+        return f"{metres / 1000:,.1f} km"
+    return f"{_rounded(round(metres, 0 if metres >= 100 else 1))} m"
 
 
 def _moved_demand(plan: Plan, moved: pd.DataFrame) -> float:

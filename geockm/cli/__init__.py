@@ -4,6 +4,7 @@ GDAL and others hold Python's lock for many seconds, during which Ctrl-C goes un
 therefore done in a second process, while this one only waits, and ends the other when asked to.
 """
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -60,6 +61,7 @@ def _leave(message: str, status: int) -> NoReturn:
 def _work(arguments: list[str], scratch: str, heard: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.set_threshold(100_000)  # by default, collecting takes a tenth of the time that imports do
     tempfile.tempdir = scratch  # so that nothing is left behind, even by a kill
     threading.Thread(target=_stop_when_told, args=(heard, scratch), daemon=True).start()
     from geockm.cli.commands import geockm

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from geockm.plan import Plan
 
 _SEARCH = {option.name for option in fields(Search)} - {"n_jobs", "scheduler"}
+_EARLIER_PLAN = {"territory", "forget"}
 _PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
 _PLAN_OUTPUT = flags.output(f"{_PLAN_FILE} Default: maps/<input>_territories.gpkg.")
 
@@ -68,7 +70,7 @@ def _parameters(source: str, *others: click.Parameter) -> list[click.Parameter]:
 
 
 @geockm.command(
-    params=_parameters("AREAS", *flags.api_flags(Options, without=["forget"]), _PLAN_OUTPUT, *flags.MAP)
+    params=_parameters("AREAS", *flags.api_flags(Options, without=_EARLIER_PLAN), _PLAN_OUTPUT, *flags.MAP)
 )
 def assign(**given: Any) -> None:
     """Make a plan with the fewest territories."""
@@ -107,8 +109,9 @@ def _plan_command(
     run = Run(**rest)
     output = output or (None if name == "check" else run.default_plan())
     map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
+    fits = partial(files.check_plan_fits, path=output) if output else None
     with console.progress_display(run.quiet) as progress:
-        plan: Plan = getattr(library, name)(run.source, progress=progress, **run.keywords)
+        plan: Plan = getattr(library, name)(run.source, progress=progress, on_read=fits, **run.keywords)
         paths, remarks = [], []
         if output:
             progress("Writing the plan", None)
@@ -134,7 +137,7 @@ def _open(path: Path) -> None:
 @geockm.command(
     params=_parameters(
         "AREAS",
-        *flags.api_flags(SweepOptions, without=["forget"]),
+        *flags.api_flags(SweepOptions, without=_EARLIER_PLAN),
         flags.output("The table: .csv or .xlsx. Default: it is only printed."),
         flags.path(
             ["--chart"], "The chart: .png, .svg or .pdf. Default: beside -o, or maps/<input>_sweep.png."

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from geockm.errors import InputError
-from geockm.options import MAIN, POSITIVE, SWITCH, Limits, Options, Reading, Rule, Search, flag_of
+from geockm.options import FUNCTION, MAIN, POSITIVE, SWITCH, Limits, Options, Reading, Rule, Search, flag_of
 
 Callback = Callable[[click.Context, click.Parameter, Any], object]
 
@@ -40,7 +40,8 @@ class Command(click.Command):
 
 def api_flags(kind: type[Options], *, without: Collection[str] = ()) -> list[click.Parameter]:
     """A flag for each keyword of a function. One that is not typed has the value None."""
-    return [_api_flag(option) for option in fields(kind) if option.name not in {"progress", *without}]
+    typable = (option for option in fields(kind) if option.metadata["rule"] is not FUNCTION)
+    return [_api_flag(option) for option in typable if option.name not in without]
 
 
 def output(meaning: str) -> Flag:

@@ -41,7 +41,7 @@ class Run:
     def claim_picture(self, path: Path | None, what: str, suffixes: Sequence[str] = maps.PICTURES) -> None:
         """Claim a chart or the handouts."""
         if path is not None:
-            maps.check_suffix(path, what, suffixes)
+            safety.check_suffix(path, what, suffixes)
         self.claim(path, safety.check_target)
 
     def claim_plan(

@@ -111,6 +111,7 @@ def test_flags_reach_the_api(limits, territories):
         ("--capacity 150 --demand letters", 2, "'demand', 'parcels'"),
         ("--capacity 150 --no-map --open", 2, "Leave one out"),
         ("--capacity 150 --capasity 1", 2, "No such option"),
+        ("--capacity 150 --territory 3", 2, "--territories"),
         ("--capacity 40", 2, "--oversize alone"),
         ("--capacity 150 --territories 1", 1, "impossible"),
     ],
@@ -190,6 +191,12 @@ def test_sweep_shows_a_row_without_a_plan():
     line = "sweep town.gpkg --capacity 150 --territories 1,2"
     assert "Row 1: A valid plan is impossible" in run(line).stdout
     assert [row["valid"] for row in summary(f"{line} --no-chart")["rows"]] == [False, True]
+
+
+def test_a_format_that_would_cut_a_value_is_refused_before_the_search():
+    ROW.assign(note="x" * 300).to_file("town.gpkg")
+    assert "neighbours" not in run("assign town.gpkg --capacity 150 -o plan.shp", 2).stderr
+    assert written() == []
 
 
 def test_handouts_need_no_limits():
