@@ -104,7 +104,6 @@ def _inner(label: Index, pairs: Pairs) -> Mask:
 
 def survey(
     shapes: gpd.GeoSeries,
-    plane: Plane,
     *,
     contiguity: bool = True,
     max_gap: float | None = None,
@@ -119,8 +118,6 @@ def survey(
     ----------
     shapes
         The areas, none missing or empty. Every layer is in their CRS.
-    plane
-        The plane to measure on.
     contiguity
         Whether links are wanted.
     max_gap
@@ -133,6 +130,7 @@ def survey(
         An existing plan, -1 for no territory. Where very many areas are all neighbours, only some
         of the links are listed; those that this plan relies on are then among them.
     """
+    plane = Plane.fit(shapes)
     flat = plane.project(shapes)
     dimension = shapely.get_dimensions(flat)
     flat = repaired(flat)

@@ -72,10 +72,8 @@ def work(task: Task, progress: Progress = silent) -> Outcome:
     """Prepare the group's geometry once, and solve or judge each of its problems."""
     progress("Finding neighbours", None)
     try:
-        plane = geometry.Plane.fit(task.shapes)
         ground = geometry.survey(
             task.shapes,
-            plane,
             contiguity=task.contiguity,
             max_gap=task.max_gap,
             labels=task.problems[0].home,
@@ -98,9 +96,9 @@ def work(task: Task, progress: Progress = silent) -> Outcome:
             parts.append(core.UnsolvedError(error.reason, error.proven, error.limits, error.areas))
         else:
             report("Drawing outlines", None)
-            parts.append(_measure(solution, verdict, ground, plane))
+            parts.append(_measure(solution, verdict, ground))
             start = solution.labels
-    return Outcome(parts, ground.street_m, plane.error, tuple(ground.notices))
+    return Outcome(parts, ground.street_m, ground.plane.error, tuple(ground.notices))
 
 
 def _as_row(progress: Progress, done: float) -> Progress:
@@ -128,10 +126,8 @@ def _settle(
     return solution, verdict
 
 
-def _measure(
-    solution: core.Solution, verdict: core.Verdict, ground: geometry.Ground, plane: geometry.Plane
-) -> Part:
-    labels = solution.labels
+def _measure(solution: core.Solution, verdict: core.Verdict, ground: geometry.Ground) -> Part:
+    labels, plane = solution.labels, ground.plane
     silhouette, sampled = core.silhouette(ground.xy, labels)
     lines, crossed, gaps = ground.crossings(labels)
     return Part(

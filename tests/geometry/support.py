@@ -4,7 +4,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from geockm.geometry import Plane, near, survey, walkable
+from geockm.geometry import near, survey, walkable
 from tests.support import EAST, NORTH, UTM
 
 
@@ -22,7 +22,7 @@ def box(x, y, width=100, height=100):
 def ground(areas, **options):
     shapes_of = {"streets": walkable, "barriers": lambda frame: frame.geometry}
     layers = {name: shapes(options[name]) for name, shapes in shapes_of.items() if name in options}
-    return survey(areas.geometry, Plane.fit(areas.geometry), **options | near(layers, areas.geometry))
+    return survey(areas.geometry, **options | near(layers, areas.geometry))
 
 
 def links(areas, **options):
