@@ -65,9 +65,9 @@ def _margins_and_pieces(mesh: Mesh, label: Index, areas: Index) -> tuple[Floats,
     radius = np.sqrt(variance / np.bincount(label[used]))
     # About half the distance between the areas if they were evenly spread.
     margin = radius * np.maximum(1.4 / np.sqrt(areas), 0.04)
-    # A territory on a single spot has no size to go by.
+    # A territory of a few close points has no size to go by, and would be a speck.
     apart = length[length > 10.0**-SPOT]
-    return np.where(margin > 10.0**-SPOT, margin, np.median(apart) / 2 if len(apart) else STEP), piece
+    return np.maximum(margin, np.median(apart) / 2 if len(apart) else STEP), piece
 
 
 def _hulls(xy: Floats, label: Index, piece: Index, margin: Floats) -> Shapes:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import shapely
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from geockm.geometry.arrays import Floats, Index, Pairs, distinct, least, lengths, matrix, pair_keys, spanning
@@ -17,7 +16,7 @@ the error of any projection."""
 EMPTY = 500.0
 """A walk of more metres than this without a stop is a detour, unless it is the way to some stop."""
 
-BATCH = 128
+BATCH = 256
 """Stops whose short walks are searched in one call."""
 
 
@@ -52,8 +51,8 @@ class Walks:
         for batch in self._batches(self._stops):
             low, high = self._xy[batch].min(axis=0) - SHARED, self._xy[batch].max(axis=0) + SHARED
             around = np.sort(nodes.query(shapely.box(*low, *high)))
-            walk = dijkstra(self._among(around), indices=around.searchsorted(batch), limit=SHARED)
-            other = np.append(position[around], -1)
+            walk = dijkstra(self._graph[around][:, around], indices=around.searchsorted(batch), limit=SHARED)
+            other = position[around]
             walk, other = walk[:, other >= 0], other[other >= 0]
             limit = np.full((len(batch), 1), SHARED)
             if most is not None and most < len(other):
@@ -75,16 +74,6 @@ class Walks:
         halves = walk / 2 - self._distance[meetings]
         owner = np.r_[self._owner[used], self._owner[meetings].ravel()]
         return np.bincount(owner, np.r_[steps, halves.ravel()], len(self._stops)).clip(0.0)
-
-    def _among(self, nodes: Index) -> csr_array:
-        """The graph of some sorted nodes, and of one more at which every street to another node ends.
-
-        Slicing columns would take time for each node of the whole network.
-        """
-        rows, size = self._graph[nodes], len(nodes) + 1
-        column = nodes.searchsorted(rows.indices).astype(np.int32)
-        column[nodes.take(column, mode="clip") != rows.indices] = len(nodes)
-        return csr_array((rows.data, column, np.r_[rows.indptr, rows.indptr[-1]]), (size, size))
 
     def _batches(self, nodes: Index) -> Iterator[Index]:
         """Split nodes into small groups that lie close together."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from joblib import Parallel, cpu_count, delayed, effective_n_jobs
+from joblib import Parallel, cpu_count, delayed
 from numba.core import event
 
 from geockm.errors import GeockmError, InputError
@@ -41,7 +41,8 @@ class Batch:
 
     def run(self, search: Search) -> dict[int, Outcome]:
         """Do every task, and return the outcomes in the order of the groups."""
-        cores = min(effective_n_jobs(search.n_jobs or -1), 4 * cpu_count())
+        jobs, present = search.n_jobs or -1, cpu_count()
+        cores = min(jobs, 4 * present) if jobs > 0 else max(present + 1 + jobs, 1)
         with event.install_listener("numba:compile", _Compiling(self.progress)):
             if search.scheduler is not None:
                 self._on_cluster(search.scheduler)

@@ -39,6 +39,12 @@ def test_a_collapsed_polygon_alone_still_has_an_outline():
     assert outlines.iloc[1].contains(shapes.centroid[1])
 
 
+def test_two_close_points_among_distant_ones_get_more_than_a_speck():
+    spots = [(0, 0), (1, 0), (200, 0), (0, 200), (200, 200)]
+    outlines = ground(layer(*shapely.points(spots))).outlines([0, 0, 1, 2, 3])
+    assert outlines.area.min() > 100 * 100
+
+
 def test_a_polygon_that_overlaps_itself_dissolves_to_all_its_ground():
     twice = shapely.MultiPolygon([box(0, 0), box(50, 0)])
     assert ground(layer(twice, box(150, 0))).outlines([0, 0]).area.tolist() == [250 * 100]

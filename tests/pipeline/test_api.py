@@ -56,6 +56,7 @@ def test_a_run_without_any_limit_asks_for_one(function):
 
 def test_numpy_numbers_are_numbers():
     plan = geockm.assign(ROW, capacity=np.float32(150), territories=np.int64(3), n_jobs=-1)
+    assert geockm.assign(ROW, capacity=150, n_jobs=-99).valid
     assert plan.n_territories == 3
 
 
