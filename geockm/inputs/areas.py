@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import geopandas as gpd
@@ -75,7 +75,11 @@ class Areas:
 
     def describe(self, positions: ArrayLike) -> str:
         """The first few areas at these positions, for a message."""
-        return Rows(self.ids, self.id_column is None, self.names).describe(positions)
+        return self._rows.describe(positions)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self.ids, self.id_column is None, self.names)
 
 
 def read_areas(source: Source, reading: Reading, demands: Sequence[str], *, grouped: bool = False) -> Areas:

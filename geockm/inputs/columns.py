@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -96,7 +97,13 @@ class Rows:
         """How many rows a mask holds, and the first few."""
         return f"{wrong.sum():,} of {len(wrong):,} rows: {self.describe(np.flatnonzero(wrong))}"
 
+    @cached_property
+    def _cells(self) -> NDArray[np.object_]:
+        """Each row's id and name, outside pandas, which is slow for a check with thousands of faults."""
+        names = np.full(len(self.ids), None) if self.names is None else self.names.to_numpy(object)
+        return np.column_stack([self.ids.to_numpy(object), names])
+
     def _label(self, position: int) -> str:
-        label = f"{'row' if self.numbered else 'id'} {self.ids.iloc[position]}"
-        name = None if self.names is None else self.names.iloc[position]
+        key, name = self._cells[position]
+        label = f"{'row' if self.numbered else 'id'} {key}"
         return f"{label} ({name[:60]})" if isinstance(name, str) else label

@@ -38,8 +38,9 @@ def read_json(path: Path, request: Request, scratch: Path) -> Table:
 
     if re.search(rb'"coordinates"\s*:[\s[]*\[\s*"', data) and table.frame.geometry.isna().any():
         raise InputError("Its coordinates are text in quotes. Export them as numbers.")
-    features = min(data.count(b'"geometry"'), data.count(b'"properties"') - data.count(b'crs"'))
-    if one_layer and max(len(fids), data.count(b'"Feature"')) < features:  # GDAL skips the others silently
+    # GDAL silently skips a feature whose type is misspelt. Only a hint of that is worth parsing again.
+    hint = b'"features"' in data and max(len(fids), data.count(b'"Feature"')) < data.count(b'"geometry"')
+    if one_layer and hint and (features := len(json.loads(data).get("features", ()))) > len(fids):
         raise InputError(
             f'Only {len(fids):,} of {features:,} features have the "type" "Feature". Correct the rest.'
         )

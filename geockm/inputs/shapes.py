@@ -99,7 +99,8 @@ def _choose_axes(table: Table, reading: Reading) -> Axes:
     if not pairs:
         raise InputError(
             "No columns give coordinates, such as 'lon' and 'lat', or 'x' and 'y', or shapes as WKT. "
-            f"Name two with --x and --y. The columns are: {listing(list(frame.columns))}."
+            "If one column holds both numbers, split it in two. Name others with --x and --y. "
+            f"The columns are: {listing(list(frame.columns))}."
         )
     pairs = [axes for axes in pairs if frame[axes.x].notna().any()] or pairs
     if (crs := reading.crs or table.crs) is not None:

@@ -184,8 +184,10 @@ def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Not
     if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and len(last) == len(words) == 1)):
         return True
     sums = (_ends_in_sum(body[column], notation) for column in numbers.index)
-    if labelled:
+    if any(re.fullmatch(f"{TOTAL}:?", word) for word in words):
         return any(sums)
+    if labelled and essentials:  # "Total Garage" is an area, unless its position too is a sum
+        return all(_ends_in_sum(body[column], notation) for column in essentials)
     # With no label, every number must be a sum, and of enough rows to rule out chance.
     enough = (lacking or not words) if len(body) > 5 else (lacking and not words)
     return enough and not numbers.empty and all(sums)

@@ -122,7 +122,7 @@ def detect_encoding(data: bytes, notices: list[str]) -> str:
         sample = data[max(error.start - 100, 0) & ~3 :][:1_000_000]
         if b"\0" not in sample[:1000]:  # digits drown the few letters that tell, except in UTF-16
             words = re.findall(rb"[@-\xff]+(?: [@-\xff]+)*", sample)
-            sample = b" ".join(word for word in words if not word.isascii())
+            sample = b"".join(word + b"\n" for word in words if not word.isascii())
         encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
         if encoding is None:
             raise InputError("The file is not text. Save the table as CSV or .xlsx.") from error

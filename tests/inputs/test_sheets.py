@@ -84,6 +84,24 @@ def test_one_foreign_name_far_down_a_table_of_numbers_is_read_right(tmp_path, na
     assert read(write(tmp_path, text, encoding=encoding)).names.iloc[-1] == name
 
 
+@pytest.mark.parametrize("names", [["Tromsø", "Bodø", "Ålesund"], ["Malmö", "Västerås"], ["Forlì", "Cantù"]])
+def test_a_small_western_table_is_not_taken_for_a_baltic_one(tmp_path, names):
+    text = "name,lon,lat,demand\n" + "".join(f"{name},13.4,52.5,1\n" for name in names)
+    assert read(write(tmp_path, text, encoding="cp1252")).names.tolist() == names
+
+
+def test_both_coordinates_in_one_column_get_the_remedy(tmp_path):
+    assert "split it in two" in refusal(write(tmp_path, '"lat, lon",demand\n"52.5, 13.4",1\n'))
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"), [("Total Garage,13.6,52.7,7", [3, 4, 7]), ("Total of all,26.9,105.1,7", [3, 4])]
+)
+def test_a_name_that_starts_like_a_total_is_one_only_if_its_position_is_a_sum(tmp_path, last, expected):
+    text = f"name,lon,lat,demand\nA,13.4,52.5,3\nB,13.5,52.6,4\n{last}\n"
+    assert demands(read(write(tmp_path, text))) == expected
+
+
 def test_a_named_encoding_is_obeyed_or_refused(tmp_path):
     path = write(tmp_path, CLEAN, encoding="cp850")
     assert_is_clean(read(path, encoding="cp850"))

@@ -133,6 +133,11 @@ def test_geojson_feature_ids_are_kept_if_they_are_sound(tmp_path, ids, column):
     assert areas.frame["id"].tolist() == ids if column else "duplicates" in areas.notices[0]
 
 
+def test_properties_named_like_a_features_members_are_not_counted_as_features(tmp_path):
+    features = [feature(demand=3, geometry="point", properties=12), feature(demand=4)]
+    assert demands(read(geojson(tmp_path, features))) == [3, 4]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_geojson_in_any_encoding_keeps_its_properties(tmp_path, encoding):
     features = [feature(demand="12", name="Köln", geometry="flat", wkb_geometry=1), feature(demand=3.5)]
