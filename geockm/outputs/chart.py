@@ -9,9 +9,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from geockm.outputs.captions import number
 from geockm.outputs.colours import INK, PALETTE, STREET
-from geockm.outputs.maps import PICTURES, check_suffix
+from geockm.outputs.maps import PICTURES
 from geockm.outputs.printing.figures import saved_figure
-from geockm.outputs.safety import check_target
+from geockm.outputs.safety import check_suffix, check_target
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -26,16 +26,23 @@ _NEAR = 0.1
 _TOUCHING = 0.02
 """Gaps between territories, as shares of their width."""
 
+_TANGLED = 300
+"""Where each territory lies among so many others, no colours tell them apart, and trying takes minutes."""
+
 
 def territory_colours(plan: Plan) -> list[str]:
-    """One hex colour for each row of `plan.territories`; neighbours never share one."""
+    """One hex colour for each row of `plan.territories`; neighbours differ, unless all are tangled."""
     outlines = unwrapped(plan.territories.geometry, western_edge(plan.territories.geometry))
     bounds = np.nan_to_num(shapely.bounds(outlines))
     width = (bounds[:, 2:] - bounds[:, :2]).max(axis=1)
     # Boxes are far quicker to compare than outlines, and also part territories that face each other
     # across a river. Only where they use up the palette are the outlines measured.
     boxes = np.asarray(shapely.box(*(bounds + np.outer(width * _NEAR, [-1, -1, 1, 1])).T))
-    ours, theirs = shapely.STRtree(boxes).query(boxes)
+    tree = shapely.STRtree(boxes)
+    sample = boxes[:: len(boxes) // 100 + 1]
+    if tree.query(sample).shape[1] > _TANGLED * len(sample):
+        return [PALETTE[territory % len(PALETTE)] for territory in range(len(boxes))]
+    ours, theirs = tree.query(boxes)
     starts = np.searchsorted(ours, np.arange(len(boxes) + 1))
 
     chosen = np.full(len(boxes), -1)

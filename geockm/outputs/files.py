@@ -12,6 +12,7 @@ from geockm.errors import OutputError
 from geockm.outputs import marks, record, safety
 
 if TYPE_CHECKING:
+    import geopandas as gpd
     import pandas as pd
 
     from geockm.plan import Plan
@@ -33,21 +34,35 @@ class Written:
 
 def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
     """Raise OutputError unless a plan can be written to `path` and its companions with nothing lost."""
-    _check_suffix(path, PLAN_SUFFIXES)
+    safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
     sources = tuple(sources)
     for file in _all_files(path):
         safety.check_target(file, sources=sources, force=force)
 
 
+def check_plan_fits(areas: gpd.GeoDataFrame, path: Path) -> None:
+    """Raise OutputError if the format of `path` would cut a value of `areas`, to spare a search in vain."""
+    from geockm.outputs.formats import geopackage, shapefile, sheets
+
+    match path.suffix.lower():
+        case ".gpkg":
+            geopackage.check(areas)
+        case ".xlsx":
+            sheets.check_xlsx(areas)
+        case ".shp":  # only writing one shows what GDAL makes of each value
+            with safety.scratch_folder(path) as folder:
+                shapefile.write(areas, "areas", folder / "trial.shp", "")
+
+
 def check_table_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
     """Raise OutputError unless a table can be written to `path` with nothing lost."""
-    _check_suffix(path, TABLE_SUFFIXES)
+    safety.check_suffix(path, "a table", TABLE_SUFFIXES)
     safety.check_target(path, sources=sources, force=force)
 
 
 def write_plan(plan: Plan, path: Path, *, force: bool) -> Written:
     """Save `plan`. An earlier, different plan at `path` is kept beside it."""
-    _check_suffix(path, PLAN_SUFFIXES)
+    safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
     with safety.scratch_folder(path) as folder:
         draft = folder / f"draft{path.suffix.lower()}"
         notices = _write_drafts(plan, draft)
@@ -73,13 +88,6 @@ def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
             sheets.write_csv(frame, "table", draft, "")
         else:
             sheets.write_xlsx({"table": frame}, draft)
-
-
-def _check_suffix(path: Path, known: tuple[str, ...]) -> None:
-    if path.suffix.lower() not in known:
-        raise OutputError(
-            f"Cannot tell the format of {path} from its suffix. End it in one of {', '.join(known)}."
-        )
 
 
 def _write_drafts(plan: Plan, draft: Path) -> list[str]:

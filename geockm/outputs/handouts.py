@@ -16,12 +16,11 @@ from geockm.geometry import Plane
 from geockm.outputs import captions
 from geockm.outputs.captions import number
 from geockm.outputs.colours import FAULT, INK
-from geockm.outputs.maps import check_suffix
 from geockm.outputs.printing.drawing import Drawing, apart, scale_bar
 from geockm.outputs.printing.figures import save_pages
 from geockm.outputs.printing.lettering import Lettering
 from geockm.outputs.printing.paper import BOTTOM, HEIGHT, LEFT, QUIET, RIGHT, RULE, Column, Listing, Paper
-from geockm.outputs.safety import check_target
+from geockm.outputs.safety import check_suffix, check_target
 from geockm.outputs.scene import POINT, Scene, middles
 
 if TYPE_CHECKING:

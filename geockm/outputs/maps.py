@@ -6,20 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geockm.errors import InputError
-from geockm.outputs.safety import check_target, staged
+from geockm.outputs.safety import check_suffix, check_target, staged
 from geockm.outputs.tiles import background
 
 if TYPE_CHECKING:
     from geockm.plan import Plan
 
 PICTURES = (".png", ".svg", ".pdf")
-
-
-def check_suffix(path: Path, what: str, suffixes: Iterable[str]) -> None:
-    """Raise InputError unless `path` ends in one of `suffixes`."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {what} to {path.name}. End its name in {' or '.join(suffixes)}.")
 
 
 def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles: str | None = None) -> None:

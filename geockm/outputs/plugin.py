@@ -6,8 +6,7 @@ import zipfile
 from pathlib import Path
 
 import geockm
-from geockm.errors import OutputError
-from geockm.outputs import safety
+from geockm.outputs import marks, safety
 
 _FOLDER = "geockm_qgis"
 """The name by which QGIS imports the plugin. Not ``geockm``, which its Python may have too."""
@@ -15,14 +14,13 @@ _FOLDER = "geockm_qgis"
 
 def write_plugin(path: Path, *, force: bool) -> None:
     """Write the zip for QGIS's "Install from ZIP"."""
-    if path.suffix.lower() != ".zip":
-        raise OutputError(f"QGIS installs plugins from zip files, so end {path} in .zip.")
+    safety.check_suffix(path, "the plugin", [".zip"])
     safety.check_target(path, sources=(), force=force)
     package = Path(geockm.__file__).parent
     files = {file.name: file.read_text("utf-8") for file in sorted((package / "qgis_plugin").glob("[!.]*.*"))}
     files["metadata.txt"] = files["metadata.txt"].format(version=geockm.__version__)
     files["installation.json"] = json.dumps({"python": sys.executable, "packages": str(package.parent)})
     with safety.staged(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = safety.MARK.encode()
+        archive.comment = marks.MARK.encode()
         for name, text in files.items():
             archive.writestr(f"{_FOLDER}/{name}", text)

@@ -9,18 +9,21 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from geockm.errors import OutputError
 from geockm.outputs import marks, record
-from geockm.outputs.marks import MARK
-
-__all__ = ["MARK", "abandon", "check_target", "publish", "scratch_folder", "staged"]
 
 _unfinished: set[Path] = set()
 _renaming = threading.RLock()
+
+
+def check_suffix(path: Path, what: str, suffixes: Sequence[str]) -> None:
+    """Raise OutputError unless `path` ends in one of `suffixes`, which name the formats of `what`."""
+    if path.suffix.lower() not in suffixes:
+        raise OutputError(f"Cannot write {what} to {path}. End its name in {' or '.join(suffixes)}.")
 
 
 def check_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:

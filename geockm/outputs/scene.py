@@ -35,6 +35,8 @@ class Scene:
     ----------
     owner
         For every row of the plan, the position of its territory, or -1.
+    at_fault
+        The same for every fault.
     faulty
         The positions of the territories that break a limit.
     flagged
@@ -54,12 +56,12 @@ class Scene:
         self.colours = territory_colours(plan)
         self.owner = self.territories.get_indexer(plan.labels)
 
-        at_fault = self.territories.get_indexer([fault.territory for fault in plan.faults])
-        self.faulty = np.unique(at_fault[at_fault >= 0])
+        self.at_fault = self.territories.get_indexer([fault.territory for fault in plan.faults])
+        self.faulty = np.unique(self.at_fault[self.at_fault >= 0])
         sizes = plan.territories["areas"].to_numpy()
         flagged = {
             row
-            for fault, territory in zip(plan.faults, at_fault, strict=True)
+            for fault, territory in zip(plan.faults, self.at_fault, strict=True)
             if territory < 0 or len(fault.rows) != sizes[territory]
             for row in fault.rows
         }

@@ -39,6 +39,12 @@ def test_more_territories_than_colours_differ_if_they_all_touch():
     assert len(set(territory_colours(plan))) == 10
 
 
+def test_territories_that_all_lie_among_each_other_just_repeat_the_palette():
+    xy = np.random.default_rng(0).random((4000, 2)) * 5000
+    plan = judged(points(xy, territory=np.arange(4000) % 700), contiguity=False)
+    assert territory_colours(plan) == list(PALETTE) * 100
+
+
 def test_a_few_territories_each_get_a_colour_of_their_own():
     plan = judged(grid([1] * len(PALETTE), territory=np.arange(len(PALETTE))))
     assert sorted(territory_colours(plan)) == sorted(PALETTE)

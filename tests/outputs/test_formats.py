@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from geockm.errors import OutputError
-from geockm.outputs.files import PLAN_SUFFIXES, write_table
+from geockm.outputs.files import PLAN_SUFFIXES, check_plan_fits, write_table
 from tests.outputs.handmade import save, saved_areas, saved_columns, sql
 from tests.support import EAST, NORTH, UTM, grid, square
 
@@ -41,6 +41,27 @@ def test_of_names_that_clash_ours_stays_and_the_notice_gives_the_others(tmp_path
 def test_a_geopackage_is_refused_where_gdal_would_cut_a_text(tmp_path):
     with pytest.raises(OutputError, match="'note' at a NUL"):
         save(tmp_path / "plan.gpkg", grid([1, 2, 3], note="a\0b"))
+
+
+def test_nuls_that_only_pad_a_text_are_dropped_from_a_geopackage(tmp_path):
+    save(path := tmp_path / "plan.gpkg", grid([1, 2, 3], note="ab\0\0"))
+    assert saved_columns(path)["note"] == ["ab"] * 3
+
+
+@pytest.mark.parametrize(
+    ("suffix", "most", "too_much"),
+    [(".shp", "x" * 254, "x" * 255), (".xlsx", "x" * 32_767, "x" * 32_768), (".gpkg", "a\0", "a\0b")],
+    ids=["shp", "xlsx", "gpkg"],
+)
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_a_value_that_would_be_cut_is_found_without_a_plan(tmp_path, suffix, most, too_much, dtype):
+    def check(text):
+        check_plan_fits(grid([1, 2], note=pd.Series([None, text], dtype=dtype)), tmp_path / f"plan{suffix}")
+
+    check(most)
+    with pytest.raises(OutputError, match=r"would cut .* 'note'"):
+        check(too_much)
+    assert not list(tmp_path.iterdir())
 
 
 def test_times_keep_their_type_and_offset_in_a_geopackage(tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from matplotlib import font_manager
 
-from geockm.errors import InputError
+from geockm.errors import OutputError
 from geockm.outputs.handouts import write_handouts
 from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, town
 from tests.support import grid, need, points
@@ -88,5 +88,5 @@ def test_each_demand_has_its_load_with_or_without_a_capacity(printed):
 
 
 def test_handouts_are_a_pdf(tmp_path):
-    with pytest.raises(InputError, match=r"\.pdf"):
+    with pytest.raises(OutputError, match=r"\.pdf"):
         write_handouts(judged(), tmp_path / "handouts.docx")

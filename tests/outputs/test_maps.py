@@ -50,15 +50,15 @@ def test_someone_elses_file_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "tiles", "cause"),
+    ("name", "tiles", "error", "cause"),
     [
-        ("map.gif", None, r"\.html or \.png"),
-        ("map.html", "atlas", "--tiles none"),
-        ("map.html", "MapBox", "needs a key"),
+        ("map.gif", None, OutputError, r"\.html or \.png"),
+        ("map.html", "atlas", InputError, "--tiles none"),
+        ("map.html", "MapBox", InputError, "needs a key"),
     ],
 )
-def test_a_map_that_cannot_be_made_is_refused_with_the_remedy(tmp_path, name, tiles, cause):
-    with pytest.raises(InputError, match=cause):
+def test_a_map_that_cannot_be_made_is_refused_with_the_remedy(tmp_path, name, tiles, error, cause):
+    with pytest.raises(error, match=cause):
         check_map_target(tmp_path / name, sources=(), force=False, tiles=tiles)
 
 

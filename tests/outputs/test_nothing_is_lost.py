@@ -157,7 +157,7 @@ def test_a_replaced_file_keeps_its_link_and_its_permissions(plan):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("a.kml", "End it in one of .gpkg"),
+        ("a.kml", "End its name in .gpkg"),
         ("folder.gpkg", "is a folder"),
         ("file/a.gpkg", "not a folder"),
         ("x" * 300 + ".gpkg", "Cannot write"),
@@ -182,7 +182,7 @@ def test_odd_characters_in_paths_work(tmp_path, suffix):
 
 def test_a_page_is_replaced_until_someone_edits_it(tmp_path):
     with safety.staged(path := tmp_path / "map.html") as draft:
-        draft.write_text(f"<!-- {safety.MARK} --><h1>Plan</h1>")
+        draft.write_text(f"<!-- {marks.MARK} --><h1>Plan</h1>")
     safety.check_target(path, sources=(), force=False)
     path.write_text(path.read_text().replace("Plan", "Our plan"))
     with pytest.raises(OutputError, match="has been edited"):

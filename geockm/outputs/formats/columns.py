@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import json
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from itertools import count
 
@@ -70,6 +70,14 @@ def to_arrow(table: pd.DataFrame, holds: Holds) -> pa.Table:
                 array = array.cast(pa.int64())
         arrays[name] = array if array is not None and holds(array) else pa.array(texts(column), pa.string())
     return pa.table(arrays)
+
+
+def text_columns(frame: pd.DataFrame) -> Iterator[tuple[str, pa.Array]]:
+    """The columns that can hold text, by name, with every value as text."""
+    for name, column in frame.items():
+        if column.dtype.kind in "OU" and column.dtype.name != "geometry":
+            is_str = isinstance(column.dtype, pd.StringDtype)
+            yield str(name), pa.array(column if is_str else texts(column), pa.large_string())
 
 
 def is_plain(array: pa.Array) -> bool:

@@ -20,11 +20,21 @@ _TIME = r"T\d\d:\d\d:\d\d(\.\d{3}0*)?([+-]\d\d:(00|15|30|45))?$"
 """What a GeoPackage's DATETIME holds: milliseconds, and offsets in quarters of an hour."""
 
 
+def check(frame: pd.DataFrame) -> None:
+    """Refuse text that goes on after a NUL. One at its end is padding, and no loss."""
+    for name, texts in columns.text_columns(frame):
+        if compute.any(compute.match_substring_regex(texts, r"\x00[^\x00]")).as_py():
+            raise OutputError(
+                f"GDAL would cut texts in {name!r} at a NUL character. Remove those, or write .parquet."
+            )
+
+
 def write(plan: Plan, path: Path, record: str) -> list[str]:
     """Write the plan, and return the notices."""
     notices, style_rows = [], []
     qml = styles.layer_styles(plan, gdal.families(plan.areas.geometry))
     for layer, frame in (("areas", plan.areas), ("territories", plan.territories)):
+        check(frame)
         table, renamed = columns.attributes(frame, ignore_case=True)
         notices += renamed
         # The format's own two columns give way to the user's.
@@ -54,11 +64,6 @@ def write(plan: Plan, path: Path, record: str) -> list[str]:
 def _rows(table: pd.DataFrame) -> pa.Table:
     """The table in a GeoPackage's types. Times go as text, from which GDAL keeps each one's offset."""
     rows = columns.to_arrow(table, _holds)
-    for name, array in zip(rows.column_names, rows.columns, strict=True):
-        if columns.is_text(array) and compute.any(compute.match_substring(array, "\0")).as_py():
-            raise OutputError(
-                f"GDAL would cut texts in {name!r} at a NUL character. Remove those, or write .parquet."
-            )
     fields = [
         field.with_metadata({"GDAL:OGR:type": "DateTime"}) if _are_times(table[field.name], array) else field
         for field, array in zip(rows.schema, rows.columns, strict=True)

@@ -18,7 +18,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv
 
-from geockm.errors import OutputError
+from geockm.errors import OutputError, first_few
 from geockm.outputs.formats import columns
 from geockm.outputs.marks import MARK
 
@@ -42,6 +42,19 @@ def write_csv(frame: pd.DataFrame, _layer: str, path: Path, _record: str) -> lis
     return notices
 
 
+def check_xlsx(frame: pd.DataFrame) -> None:
+    """Refuse a table that a sheet would cut."""
+    if len(frame) > _MOST_ROWS or len(frame.columns) > _MOST_COLUMNS:
+        raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
+    for name, texts in columns.text_columns(frame):
+        sizes = compute.utf8_length(texts).fill_null(0).to_numpy()
+        if len(cut := np.flatnonzero(sizes > _MOST_LETTERS)):
+            raise OutputError(
+                f"A cell holds {_MOST_LETTERS:,} letters, and would cut values of {name!r}, in rows "
+                f"{first_few(cut + 1, len(cut))}. {_REMEDY}"
+            )
+
+
 def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | None = None) -> list[str]:
     """Write a sheet for each table, and return the notices."""
     from openpyxl import Workbook
@@ -51,8 +64,7 @@ def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | Non
     for title, frame in frames.items():
         table, renamed = _flat(frame, _MOST_LETTERS)
         notices += renamed
-        if len(table) > _MOST_ROWS or len(table.columns) > _MOST_COLUMNS:
-            raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
+        check_xlsx(table)
         # A sheet that an error leaves open would print a traceback when it is collected.
         with closing(book.create_sheet(title)) as sheet:
             sheet.freeze_panes = "A2"
@@ -107,7 +119,7 @@ def _cell(sheet: object, value: object) -> object:
         return value
     is_number = isinstance(value, float) and math.isfinite(value)
     text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", columns.text(value))
-    if len(text) > _MOST_LETTERS:
+    if len(text) > _MOST_LETTERS:  # by its escapes alone, which openpyxl counts
         raise OutputError(f"A cell holds {_MOST_LETTERS:,} letters, and would cut {text[:30]!r}... {_REMEDY}")
     # Left to itself, openpyxl drops a number's last digit and makes a formula of text that starts with "=".
     cell = WriteOnlyCell(sheet, text)

@@ -10,7 +10,8 @@ import matplotlib.style
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from geockm.outputs.safety import MARK, staged
+from geockm.outputs.marks import MARK
+from geockm.outputs.safety import staged
 
 _METADATA: dict[str, dict[str, str | None]] = {
     ".png": {"Software": MARK},

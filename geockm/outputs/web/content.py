@@ -61,7 +61,7 @@ def content(scene: Scene) -> dict[str, Any]:
             "owners": scene.owner[scene.rows].tolist(),
             "flagged": scene.drawn(scene.flagged).tolist(),
         },
-        "faults": [_fault(scene, fault) for fault in plan.faults],
+        "faults": [_fault(scene, *pair) for pair in zip(plan.faults, scene.at_fault.tolist(), strict=True)],
         "moves": None if plan.moved is None else _moves(scene, plan.moved),
         "crossings": grid.encode(scene.crossings),
         "streets": grid.encode(scene.streets),
@@ -69,10 +69,10 @@ def content(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _fault(scene: Scene, fault: Fault) -> dict[str, Any]:
+def _fault(scene: Scene, fault: Fault, territory: int) -> dict[str, Any]:
     return {
         "message": fault.message,
-        "territory": int(scene.territories.get_indexer([fault.territory])[0]),
+        "territory": territory,
         "areas": scene.drawn(np.array(fault.rows, dtype=int)).tolist(),
     }
 

@@ -13,7 +13,7 @@ import folium
 from branca.element import Element
 from folium.template import Template
 
-from geockm.outputs.safety import MARK
+from geockm.outputs.marks import MARK
 from geockm.outputs.scene import Scene
 from geockm.outputs.tiles import background
 from geockm.outputs.web.content import content
