@@ -57,9 +57,8 @@ def listing(columns: list[str]) -> str:
 def to_keys(values: pd.Series) -> pd.Series:
     """Values as text that compares across files: blanks are NA, stray spaces go, and 3.0 is 3."""
     if values.dtype.kind in "iu":
-        return values.astype("int64[pyarrow]" if values.dtype.kind == "i" else "uint64[pyarrow]").astype(
-            "str"
-        )
+        exact = "int64[pyarrow]" if values.dtype.kind == "i" else "uint64[pyarrow]"  # also beside nulls
+        return values.astype(exact).astype("str")
     text = as_text(values).str.replace("\N{NO-BREAK SPACE}", " ")
     return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 

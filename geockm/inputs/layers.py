@@ -36,18 +36,11 @@ _NULLABLE = {
     },
 }
 # GDAL gives every KML layer these columns, whether or not the file has them.
-_KML_EXTRAS = (
-    "timestamp",
-    "begin",
-    "end",
-    "altitudeMode",
-    "tessellate",
-    "extrude",
-    "visibility",
-    "drawOrder",
-    "icon",
-)
+_KML_TIMES = ("timestamp", "begin", "end")
+_KML_EXTRAS = (*_KML_TIMES, "altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
+
 RENUMBERED = "Several features with id"
+"""How GDAL's warning starts when it replaces feature ids that repeat."""
 
 
 def read_parquet(path: Path, request: Request) -> Table:

@@ -148,8 +148,9 @@ def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
     values = table.frame[column]
     # In a saved workbook, a shape that is too long for a cell goes on in the next.
     parts = [name for name in table.frame if str(name).startswith(f"{column}_PART_")]
-    for part in parts:
-        values = as_text(values) + as_text(table.frame[part]).fillna("")
+    if parts:
+        cells = table.frame[[column, *parts]].to_numpy(object, na_value="")
+        values = as_text(pd.Series(["".join(map(str, row)) for row in cells], values.index))
     first, codes = values.dropna().iloc[0], set()
     if isinstance(first, shapely.Geometry):
         shapes = values.to_numpy(object, na_value=None)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 
 import chardet
@@ -136,23 +137,23 @@ def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:
     counts, distinct = Counter(names), list(names)
     for position, name in enumerate(names):
         if not name.strip() or counts[name] > 1:
-            distinct[position] = free_name(name.strip() or "column", {*names, *distinct}, bare=False)
+            stem = name.strip() or "column"
+            distinct[position] = _free_name(stem, {stem, *distinct})
     if renamed := [new for old, new in zip(names, distinct, strict=True) if old != new]:
         listed = first_few(map(repr, renamed), len(renamed))
         notices.append(f"Columns with no name or the same name were renamed to {listed}.")
     return distinct
 
 
-def free_name(name: str, taken: set[str], *, bare: bool = True) -> str:
-    """`name`, numbered if it is taken."""
-    numbered = (f"{name}_{number}" for number in range(1, len(taken) + 2))
-    return name if bare and name not in taken else next(new for new in numbered if new not in taken)
-
-
 def with_shapes(frame: pd.DataFrame, shapes: NDArray[np.object_]) -> gpd.GeoDataFrame:
     """`frame` with these shapes as its geometry, under a name that no column has."""
-    name = free_name("geometry", set(frame.columns))
+    name = _free_name("geometry", set(frame.columns))
     return gpd.GeoDataFrame(frame.assign(**{name: gpd.array.from_shapely(shapes)}), geometry=name)
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    numbered = (f"{name}_{number}" for number in count(1))
+    return next(new for new in chain([name], numbered) if new not in taken)
 
 
 def _stem(name: str) -> str:
