@@ -23,7 +23,8 @@ _renaming = threading.RLock()
 def check_suffix(path: Path, what: str, suffixes: Sequence[str]) -> None:
     """Raise OutputError unless `path` ends in one of `suffixes`, which name the formats of `what`."""
     if path.suffix.lower() not in suffixes:
-        raise OutputError(f"Cannot write {what} to {path}. End its name in {' or '.join(suffixes)}.")
+        choice = " or ".join(", ".join(suffixes).rsplit(", ", 1))
+        raise OutputError(f"Cannot write {what} to {path}. End its name in {choice}.")
 
 
 def check_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:

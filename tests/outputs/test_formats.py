@@ -13,6 +13,7 @@ import shapely
 
 from geockm.errors import OutputError
 from geockm.outputs.files import PLAN_SUFFIXES, check_plan_fits, write_table
+from tests.inputs.helpers import read
 from tests.outputs.handmade import save, saved_areas, saved_columns, sql
 from tests.support import EAST, NORTH, UTM, grid, square
 
@@ -62,6 +63,11 @@ def test_a_value_that_would_be_cut_is_found_without_a_plan(tmp_path, suffix, mos
     with pytest.raises(OutputError, match=r"would cut .* 'note'"):
         check(too_much)
     assert not list(tmp_path.iterdir())
+
+
+def test_categories_of_intervals_are_text_in_parquet(tmp_path):
+    save(path := tmp_path / "plan.parquet", grid([1, 2, 3], band=pd.cut([1, 2, 3], [0, 2, 4])))
+    assert saved_columns(path)["band"] == ["(0, 2]", "(0, 2]", "(2, 4]"]
 
 
 def test_times_keep_their_type_and_offset_in_a_geopackage(tmp_path):
@@ -206,15 +212,16 @@ def test_xlsx_spreads_a_long_shape_over_cells_but_refuses_to_cut_text(tmp_path):
     saved = saved_columns(tmp_path / "plan.xlsx")
     cells = zip(saved["WKT"], saved["WKT_PART_2"], saved["WKT_PART_3"], strict=True)
     assert [shapely.from_wkt("".join(filter(None, parts))) for parts in cells] == list(frame.geometry)
+    assert list(read(tmp_path / "plan.xlsx").frame.geometry) == list(frame.geometry)
     with pytest.raises(OutputError, match="32,767"):
         save(tmp_path / "long.xlsx", grid([1, 2, 3], note="x" * 32_768))
 
 
-@pytest.mark.parametrize(("suffix", "read"), [(".csv", pd.read_csv), (".xlsx", pd.read_excel)])
-def test_a_table_reads_back(tmp_path, suffix, read):
+@pytest.mark.parametrize(("suffix", "load"), [(".csv", pd.read_csv), (".xlsx", pd.read_excel)])
+def test_a_table_reads_back(tmp_path, suffix, load):
     table = pd.DataFrame({"capacity": [120.5, np.nan], "postmen": [14, 12]})
     write_table(table, tmp_path / f"sweep{suffix}", force=False)
-    pd.testing.assert_frame_equal(read(tmp_path / f"sweep{suffix}"), table)
+    pd.testing.assert_frame_equal(load(tmp_path / f"sweep{suffix}"), table)
 
 
 def test_a_table_in_a_workbook_replaces_itself(tmp_path):

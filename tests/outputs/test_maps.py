@@ -52,7 +52,7 @@ def test_someone_elses_file_is_kept(tmp_path):
 @pytest.mark.parametrize(
     ("name", "tiles", "error", "cause"),
     [
-        ("map.gif", None, OutputError, r"\.html or \.png"),
+        ("map.gif", None, OutputError, r"\.html, \.png, \.svg or \.pdf"),
         ("map.html", "atlas", InputError, "--tiles none"),
         ("map.html", "MapBox", InputError, "needs a key"),
     ],

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
 
 from geockm.outputs.formats import columns
+
+_UNWRITABLE = r"struct<>|dictionary<values=(extension|struct|list)"
+"""Arrow's types that Parquet lacks: empty records, and nested categories such as those of `pandas.cut`."""
 
 
 def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list[str]:
@@ -27,4 +31,6 @@ def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list
 
 def _holds(column: pd.Series) -> bool:
     array = columns.exact_array(column)
-    return column.dtype.name == "geometry" or (array is not None and "struct<>" not in str(array.type))
+    return column.dtype.name == "geometry" or (
+        array is not None and not re.search(_UNWRITABLE, str(array.type))
+    )

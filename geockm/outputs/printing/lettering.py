@@ -17,9 +17,7 @@ from geockm.errors import first_few
 _USUAL = "DejaVu Sans"  # comes with matplotlib
 _BLANK = "\N{WHITE SQUARE}"
 _BOLD_WIDENING = 1.15
-_UNFIT = re.compile(
-    r"last ?resort|colou?r ?emoji", re.IGNORECASE
-)  # they claim letters that they cannot print
+_UNFIT = re.compile(r"(?i)last ?resort|colou?r ?emoji")  # they claim letters that they cannot print
 
 
 class Lettering:
