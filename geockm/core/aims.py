@@ -12,7 +12,7 @@ from geockm.core.job import Job
 from geockm.core.kernels.state import Board
 from geockm.core.problem import TOLERANCE
 from geockm.core.regions import across_regions, best
-from geockm.core.settling import DRAFT, cool, shape
+from geockm.core.settling import DRAFT, KEEP, SWEEP, cool, shape
 
 _LARGE = 30_000
 """Beyond this many areas, one draft is made region by region instead of two side by side."""
@@ -59,7 +59,7 @@ def _draft(job: Job, crew: Crew, count: int, budget: Budget) -> Board:
     """A plan with so many territories that is compact and nearly valid, for about half of the budget."""
     board = job.start(crew, count, budget)
     if job.problem.home is not None:
-        return board
+        return cool(board, KEEP, min(budget.work / 2, 400 * SWEEP * len(board.label)), budget)
     if not _by_region(job):
         return shape(board, DRAFT, budget.work / 2, budget)
 

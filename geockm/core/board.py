@@ -75,7 +75,7 @@ def make_terrain(area: Records, xy: Floats, demand: Floats, links: Ints | None, 
 def merge(
     old: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records, group: Ints
 ) -> Terrain:
-    """A terrain with one area for each group, numbered from 0. A pinned member's home outranks the others'."""
+    """A terrain with one area for each group, numbered from 0. Its home is a pinned member's, or any."""
     area = np.zeros(group.max() + 1, AREA)
     area["size"] = np.bincount(group, old["size"])
     centre = graph.means(group, xy, old["size"])

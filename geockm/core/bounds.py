@@ -1,5 +1,6 @@
 """Numbers of territories that no valid plan goes below."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -41,10 +42,12 @@ def bound(problem: Problem, tie: Ints) -> Bound:
     block = np.zeros(n, np.int32) if problem.links is None else graph.components(problem.links, n)
     tie_block = np.empty(tie.max() + 1, np.int32)
     tie_block[tie] = block
-    items = graph.sums(tie, problem.demand) / (problem.largest * (1 + TOLERANCE))
+    shares = problem.demand / (problem.largest * (1 + TOLERANCE))
+    items = graph.sums(tie, shares)
     forced = {"capacity": np.max([_bins(size, tie_block) for size in items.T], axis=0)}
     if problem.links is not None:
-        forced["links"] = _small_blocks(problem, block, forced["capacity"])
+        dead_ends = np.max([_dead_ends(problem.links, size, block) for size in shares.T], axis=0)
+        forced["links"] = _small_blocks(problem, block, np.maximum(forced["capacity"], dead_ends))
     if problem.max_radius is not None:
         far = _far_apart(problem.xy, 2 * problem.max_radius * (1 + TOLERANCE))
         forced["max_radius"] = np.bincount(block[far], minlength=block.max() + 1)
@@ -64,9 +67,14 @@ def bound(problem: Problem, tie: Ints) -> Bound:
     return Bound(total, block, per_block, tuple(dict.fromkeys(limits)))
 
 
+def _fluid(size: Floats, block: Ints) -> Ints:
+    """Per block, the bins of size 1 that would be needed if the items could be poured."""
+    return np.asarray(np.maximum(np.ceil(np.bincount(block, size) - 1e-12), 1), np.int32)
+
+
 def _bins(size: Floats, block: Ints) -> Ints:
     """Per block, the bins of size 1 that the items need."""
-    bins = np.maximum(np.ceil(np.bincount(block, size) - 1e-12), 1).astype(np.int32)
+    bins = _fluid(size, block)
     order = np.argsort(block, kind="stable")
     starts = np.searchsorted(block[order], np.arange(len(bins) + 1))
     for b in np.unique(block[(size > 0.2) & (bins[block] > 1)]):
@@ -85,6 +93,33 @@ def _large_items(size: Floats) -> int:
     return int(max((len(size) - alone + shared).max(), *few))
 
 
+def _dead_ends(links: Ints, size: Floats, block: Ints) -> Ints:
+    """Per block, the bins needed once its dead ends are cut up from their tips, which is exact for a tree.
+
+    This is Kundu and Misra's rule: an area takes the lightest of what hangs on it, as long as that fits.
+    """
+    matrix = graph.as_matrix(links, len(size))
+    degree, left = np.diff(matrix.indptr), size.copy()
+    closed = np.zeros(block.max() + 1, np.int32)
+    hanging: defaultdict[int, list[float]] = defaultdict(list)
+    tips = np.flatnonzero(degree == 1).tolist()
+    for a in tips:
+        for load in sorted(hanging.pop(a, ())):
+            if left[a] + load <= 1:
+                left[a] += load
+            else:
+                closed[block[a]] += 1
+        for b in matrix.indices[matrix.indptr[a] : matrix.indptr[a + 1]].tolist():
+            if degree[a] and degree[b]:
+                hanging[b].append(left[a])
+                degree[a], left[a] = 0, 0.0
+                degree[b] -= 1
+                tips += [b] * int(degree[b] == 1)
+    for a, loads in hanging.items():
+        left[a] += sum(loads)
+    return closed + _fluid(left, block)
+
+
 def _small_blocks(problem: Problem, block: Ints, least: Ints) -> Ints:
     """Raise the bound of each block that is small enough to solve exactly."""
     counts = least.copy()
@@ -94,7 +129,7 @@ def _small_blocks(problem: Problem, block: Ints, least: Ints) -> Ints:
     for b in np.flatnonzero((least > 1) & (sizes > least) & (sizes <= exact.MOST_AREAS))[
         : 5_000_000 // len(block)
     ]:
-        counts[b] = exact.Subsets(plain.only(block == b)).fewest
+        counts[b] = exact.Subsets(plain.only(block == b)).fewest or least[b]
     return counts
 
 

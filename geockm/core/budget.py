@@ -93,7 +93,7 @@ class Budget:
     def map(
         self, task: Callable[[_Item, "Budget"], _Result], items: Sequence[_Item], work: float
     ) -> list[_Result]:
-        """Run a task on each item, side by side, each with a budget of `work`. A lone task may use the threads."""
+        """Run a task on each item, each with a budget of `work`. A lone task may use the threads itself."""
         alone = len(items) == 1
         shares = [
             Budget(work, rng, self.meter, self.pool if alone else None) for rng in self.rng.spawn(len(items))

@@ -13,7 +13,7 @@ GRAIN = 48
 
 
 def coarsened(board: Board) -> tuple[Board, Ints]:
-    """The same plan with close, light areas of one territory merged in threes or so, and each area's clump."""
+    """The same plan with close, light areas merged in threes or so, and the clump of each area."""
     terrain = Terrain.of(board)
     links = terrain.links()
     ends = links[board.label[links[:, 0]] == board.label[links[:, 1]]]

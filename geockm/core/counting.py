@@ -44,7 +44,10 @@ def repair(board: Board, crew: Crew, most: int, budget: Budget, bearable: float 
 
 
 def pack(board: Board, work: float, budget: Budget) -> tuple[Board, bool]:
-    """Try to make the plan valid as it stands. Also tells whether what is left is cornered, not just slow to go."""
+    """Try to make the plan valid with the territories that it has.
+
+    Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
+    """
     for share, patient in ((0.15, False), (0.35, True)):
         if patient:
             board = cool(board, PACK, 0.5 * work, budget)

@@ -33,7 +33,7 @@ class Subsets:
         return next((k for k in range(least, len(self.problem.xy) + 1) if self.best(k) is not None), None)
 
     def best(self, territories: int, heaviest: float = np.inf) -> Ints | None:
-        """The valid plan with so many territories that moves the fewest areas, then has the least distance."""
+        """The valid plan with so many territories that moves the fewest areas, then is most compact."""
         problem = self.problem
         low, high = problem.band(territories)
         fits = self.allowed & (self.load[:, 0] >= low * (1 - TOLERANCE))

@@ -74,4 +74,4 @@ class Job:
     def _names(self, board: Board) -> Ints:
         names = board.territory["name"]
         unused = max(self.problem.named, names.max() + 1)
-        return np.where(names >= 0, names, unused + np.cumsum(names < 0) - 1).astype(np.int32)
+        return np.asarray(np.where(names >= 0, names, unused + np.cumsum(names < 0) - 1), np.int32)

@@ -11,7 +11,7 @@ from geockm.core.budget import Budget
 from geockm.core.kernels.annealing import Schedule
 from geockm.core.kernels.state import Board
 from geockm.core.regions import across_regions
-from geockm.core.settling import DRAFT, MEND, PACK, SWEEP, finish, shape, squeeze
+from geockm.core.settling import DRAFT, KEEP, MEND, PACK, SWEEP, finish, shape, squeeze
 from geockm.core.surgery import may_dissolve, relocate
 
 
@@ -24,31 +24,31 @@ class Recipe(NamedTuple):
     relocates: bool = False
 
 
-RECIPES = [
+_RECIPES = (
     Recipe(100, 300, DRAFT.cooler(0.6)),
     Recipe(8, 150, DRAFT),
     Recipe(12, 150, DRAFT.cooler(0.7), relocates=True),
     Recipe(30, 600, DRAFT),
     Recipe(10, 100, MEND),
     Recipe(16, 250, PACK.cooler(0.8)),
-]
-LOG = []
+)
+_REPLAN_RECIPES = (Recipe(40, 300, KEEP), Recipe(12, 200, KEEP), Recipe(6, 150, KEEP), Recipe(10, 100, MEND))
 
 
 def polish(board: Board, budget: Budget) -> Board:
     """Spend the rest of the budget on the recipes, favouring those that lately gained most for their work."""
     sweep = SWEEP * len(board.label)
     board = finish(board, min(30 * sweep, budget.work / 20), budget)
-    yields = np.full(len(RECIPES), np.inf)
+    recipes = _REPLAN_RECIPES if board.rules["toll"][0] else _RECIPES
+    yields = np.full(len(recipes), np.inf)
     while budget.used < 1 and len(board.territory) > 1 and cost(board) > 0:
         untried = np.isinf(yields)
         odds = yields + 0.03 * yields.max() + 1e-300
-        choice = untried.argmax() if untried.any() else budget.rng.choice(len(RECIPES), p=odds / odds.sum())
-        recipe, before, spent = RECIPES[choice], cost(board), budget.spent
+        choice = untried.argmax() if untried.any() else budget.rng.choice(len(recipes), p=odds / odds.sum())
+        recipe, before, spent = recipes[choice], cost(board), budget.spent
         work = min(recipe.sweeps * sweep, budget.work / 5)
         board = across_regions(board, recipe.territories, partial(_redraw, recipe), work, budget)
         gain = max(before - cost(board), 0) / (budget.spent - spent)
-        LOG.append((choice, 1 - cost(board) / before, budget.spent - spent))
         yields[choice] = gain if untried[choice] else (yields[choice] + gain) / 2
     return board
 

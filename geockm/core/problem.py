@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int32]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 NONE = -1
@@ -97,7 +97,7 @@ class Problem:
         if self.balance is None:
             return np.array([0.0, np.inf])
         mean = float(self.demand[:, 0].sum()) / territories
-        return mean * np.array([1 - self.balance, 1 + self.balance])
+        return np.array([mean * (1 - self.balance), mean * (1 + self.balance)])
 
     def only(self, keep: Bools) -> "Problem":
         """The same limits on some of the areas."""

@@ -1,4 +1,4 @@
-"""The heuristic search: restarts that each find a valid plan and make it compact, and the choice among them."""
+"""The search: restarts that each find a valid plan and make it compact, and the choice among them."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -53,6 +53,6 @@ def _rank(problem: Problem, settings: Settings, labels: Ints) -> tuple[float, ..
     """Lower is better."""
     verdict = judge(problem, labels)
     heaviest = verdict.load[:, 0].max() if problem.shares_work else 0
-    moved = 0 if problem.home is None else np.count_nonzero(labels != problem.home)
+    moved = 0 if problem.home is None else int((labels != problem.home).sum())
     blur = -(silhouette(problem.xy, labels)[0] or 0) if settings.select == "silhouette" else 0
     return len(verdict.labels), heaviest, moved, blur, verdict.distance

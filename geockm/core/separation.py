@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from geockm.core import graph
-from geockm.core.problem import NONE, Floats, Ints
+from geockm.core.problem import NONE, Bools, Floats, Ints
 
 _EXACT_UP_TO = 5000
 _SAMPLE = 3000
@@ -27,7 +27,7 @@ def silhouette(xy: Floats, labels: Ints) -> tuple[float | None, bool]:
     return float(np.where(alone, 0.0, scores).mean()), sampled
 
 
-def _from_all(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, np.ndarray]:
+def _from_all(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, Bools]:
     """Each area's mean distance within its territory and to the nearest other; areas stand by territory."""
     starts = np.cumsum(size) - size
     blocks = np.array_split(xy, len(xy) // 500 + 1)
@@ -38,7 +38,7 @@ def _from_all(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, np.nda
     return own, (totals / size).min(axis=1), size[row] == 1
 
 
-def _from_sample(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, np.ndarray]:
+def _from_sample(xy: Floats, row: Ints, size: Ints) -> tuple[Floats, Floats, Bools]:
     """The same for evenly spread areas, against some members of the territories with the nearest centres."""
     asked = np.linspace(0, len(xy) - 1, _SAMPLE).astype(int)
     centres = KDTree(graph.means(row, xy))

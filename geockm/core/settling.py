@@ -23,6 +23,9 @@ MEND = Schedule(temperature=(0.45, 0.2), firmness=(2.0, 40.0), stiffness=(50.0, 
 PACK = Schedule((0.8, 0.55), firmness=(5.0, 75.0), stiffness=(100.0, 500.0), learning=(3.0, 4.0), partners=7)
 """Stays warm under a hard penalty, to fill territories to the brim with unequal areas."""
 
+KEEP = Schedule((0.27, 0.18), firmness=(0.6, 6.0), stiffness=(15.0, 70.0), learning=(0.2, 0.5), partners=14)
+"""For a replan, where the cost of a move is mostly its toll."""
+
 _FINISH = Schedule((0.25, 0.02), firmness=(1e6, 1e6), stiffness=(1e-9, 1e-9), learning=(0.0, 0.0), partners=6)
 
 _CALL = 20_000_000
@@ -33,7 +36,7 @@ _OVERHEAD = 20_000
 
 
 def cool(board: Board, schedule: Schedule, work: float, budget: Budget) -> Board:
-    """Anneal the board in place. Returns it, or the cheapest valid plan on the way if it never learns prices."""
+    """Anneal the board in place, and return it. Without learning, returns the cheapest valid plan met."""
     best, record = board.label.copy(), np.inf if violation(board) else cost(board)
     board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
     whole = int(work) + 1
@@ -74,7 +77,9 @@ def squeeze(board: Board, work: float, budget: Budget, overtime: float = 1) -> b
         return True
     territory = board.territory
     unit, size = territory["scale"] * territory["count"], len(board.label) / len(territory)
-    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(axis=1)
+    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(
+        axis=1
+    )
     ceiling = 1e3 * max(territory["weight"].max(), unit.max())
     # Any violation counts as a little more than it is, or the tiniest would call forth the highest bids.
     board.rules["jump"] = 0.07 / size
@@ -85,7 +90,9 @@ def squeeze(board: Board, work: float, budget: Budget, overtime: float = 1) -> b
     unequal, room = board.demand.std(axis=0).max(), slack(board) / len(territory)
     ease = 0.0 if room < 0 else min(1.0, room * (size / 20) ** 2 / unequal) ** 2 if unequal > 1e-12 else 1.0
     harmless, waiting = 1.02 * cost(board) * (room >= 0), 1
-    while waiting and (done := int(board.rules["work"][0])) < work * (overtime if cost(board) < harmless else 1):
+    while waiting and (done := int(board.rules["work"][0])) < work * (
+        overtime if cost(board) < harmless else 1
+    ):
         growth = 0.006 + 0.1 * ease * min(done / work, 1)
         pairs = bool(done and unequal > 1e-12 and (size < GRAIN or done > work))
         waiting = auction(board, Bidding(done + int(min(work / 8, _CALL)) + 1, 0.07, growth, ceiling, pairs))

@@ -17,7 +17,7 @@ def first_board(
 ) -> Board:
     """Cut the areas into `count` connected territories, at least `least` of them in each block."""
     weight = terrain.weight()
-    counts = _apportion(np.bincount(block, weight), np.bincount(block), least, count)
+    counts = _apportion(graph.sums(block, weight[:, None])[:, 0], np.bincount(block), least, count)
     pinned = np.flatnonzero(terrain.area["pinned"])
     kept = terrain.area["home"][pinned]
     names = rng.permutation(np.r_[kept, crew.hire(counts.sum() - len(kept), kept)])

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.problem import NONE, TOLERANCE, Floats, Ints, Problem, UnsolvedError
+from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem, UnsolvedError
 
 _ORDERS = 8
 """How many orders of joining the ties are tried."""
@@ -21,7 +21,7 @@ def find_ties(problem: Problem) -> Ints:
             pairs.append(np.c_[np.arange(n), first[group]][key != NONE])
     tie = graph.components(np.concatenate(pairs), n) if pairs else np.arange(n, dtype=np.int32)
 
-    def refuse(faulty: np.ndarray, reason: str, *others: str) -> None:
+    def refuse(faulty: Bools, reason: str, *others: str) -> None:
         if faulty.any():
             areas = np.flatnonzero(tie == np.argmax(faulty))
             keys = [
@@ -46,7 +46,7 @@ def find_ties(problem: Problem) -> Ints:
             room = np.tile(room, (len(loads), 1))
             room[tie[locked]] = problem.roster[problem.lock[locked]]
     capacity = "capacity" if problem.roster is None else "roster"
-    refuse((loads > room * (1 + TOLERANCE)).any(axis=1), "would overload any postman", capacity)
+    refuse((loads - room * (1 + TOLERANCE)).max(axis=1) > 0, "would overload any postman", capacity)
     if pairs and problem.max_radius is not None:
         width = np.max([_spread(tie, column) for column in problem.xy.T], axis=0)
         refuse(width > 2 * problem.max_radius * (1 + TOLERANCE), "lie too far apart", "max_radius")
@@ -55,7 +55,7 @@ def find_ties(problem: Problem) -> Ints:
     return tie
 
 
-def _spread(tie: Ints, values: np.ndarray) -> Floats:
+def _spread(tie: Ints, values: Floats | Ints) -> Floats:
     """Each tie's highest value less its lowest."""
     high, low = np.full((2, tie.max(initial=0) + 1), np.inf) * [[-1], [1]]
     np.maximum.at(high, tie, values)

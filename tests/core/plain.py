@@ -142,7 +142,7 @@ def random_limits(rng):
 
 
 def planted(rng, rows=12, columns=16):
-    """A problem under random limits that the plan of 4 by 4 blocks keeps with a little room, and that plan."""
+    """A problem under random limits, which the plan of 4 by 4 blocks keeps with a little room."""
     xy, links = lattice(rows, columns)
     plan = (xy[:, 1] // 400 * math.ceil(columns / 4) + xy[:, 0] // 400).astype(np.int32)
     demand = rng.integers(0, 20, (len(xy), rng.integers(1, 3))).astype(float)
@@ -162,4 +162,4 @@ def planted(rng, rows=12, columns=16):
     chosen = {
         name: value for name, value in limits.items() if rng.random() < (0.8 if name == "links" else 0.35)
     }
-    return Problem(xy, demand, load.max(axis=0) * 1.05, **chosen), plan
+    return Problem(xy, demand, load.max(axis=0) * 1.05, **chosen)

@@ -54,8 +54,8 @@ def test_the_verdict_agrees_on_random_plans(seed):
     rng = np.random.default_rng(seed)
     problem = plain.random_limits(rng)
     plans = list(rng.integers(0, 5, (40, 6)).astype(np.int32))
-    for named in list(plain.valid_plans(problem))[:10]:
-        plans.append(np.array([next(t for t in named if a in named[t]) for a in range(6)], np.int32))
+    valid = list(plain.valid_plans(problem))[:10]
+    plans += [np.array([next(t for t in named if a in named[t]) for a in range(6)]) for named in valid]
     for labels in plans:
         assert core.judge(problem, labels).valid == plain.is_valid(problem, plain.as_named(labels))
 
@@ -102,3 +102,12 @@ def test_sharing_work_makes_the_heaviest_load_lightest(seed):
         max(problem.demand[part].sum() for part in plan.values()) for plan in plain.valid_plans(problem)
     )
     assert core.judge(problem, core.solve(problem, FAST).labels).load.max() == lightest
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_bound_is_exact_on_a_tree(seed):
+    rng = np.random.default_rng(seed)
+    demand = rng.integers(0, 70, 16)
+    links = np.array([(a, rng.integers(max(0, a - 4), a)) for a in range(1, 16)], np.int32)
+    problem = plain.grid_problem(demand, 100, links=links)
+    assert core.lower_bound(problem) == plain.fewest_on_a_graph(demand.tolist(), links.tolist(), 100)

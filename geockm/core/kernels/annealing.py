@@ -54,13 +54,17 @@ def _reprice(board: Board, schedule: Schedule, share: float) -> None:
     """Set the penalties, and move each price towards the one at which its load just fits."""
     firmness, stiffness = _between(schedule.firmness, share), _between(schedule.stiffness, share)
     learning = min(_between(schedule.learning, share) / stiffness, 0.5)
+    # Prices in town must keep up with those in the country, where every move costs far more.
+    least = 0.0
+    for t in range(len(board.territory)):
+        least += 1.6 * board.territory[t].scale * board.territory[t].count / len(board.territory)
     for t in range(len(board.territory)):
         territory = board.territory[t]
         # A territory that has shrunk must not go soft as well, or it would never grow back.
         emptiness = 1 - board.account[t, 0].load / board.account[t, 0].high
         count = max(territory.count, emptiness * len(board.label) / len(board.territory))
         territory.weight = firmness * territory.scale * count
-        territory.stiffness = stiffness * territory.scale * count * math.sqrt(count)
+        territory.stiffness = stiffness * max(territory.scale * count, least) * math.sqrt(count)
         stride = 0.7 * territory.stiffness / count  # longer ones make loads swing
         step = learning * (_CAUTION if territory.violation > 0 else 1.0)
         for j in range(board.demand.shape[1]):
@@ -73,7 +77,7 @@ def _reprice(board: Board, schedule: Schedule, share: float) -> None:
 
 @inline
 def _propose(board: Board, s: int, t: int, out: int, back: int, heat: float, doubt: float) -> bool:
-    """Exchange two parcels if Metropolis's rule accepts first the estimate, less `doubt`, then the outcome."""
+    """Exchange two parcels if Metropolis's rule accepts the estimate, less `doubt`, and the outcome."""
     giver, taker = board.territory[s], board.territory[t]
     cost, ours, theirs = foresee(board, s, t, out, back)
     burden = giver.burden + taker.burden
