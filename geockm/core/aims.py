@@ -34,15 +34,15 @@ def _fewest(job: Job, budget: Budget) -> Board | None:
     """Draft a plan at the goal, add the territories that it needs to be valid, then try to drop them."""
     attempts = 1 if _by_region(job) else 2
     while True:
-        found = budget.map(lambda _, share: _attempt(job, share), range(attempts), budget.work / 2 / attempts)
+        found = budget.map(partial(_attempt, job), range(attempts), budget.work / 2 / attempts)
         if any(found):
             return shrink(best([board for board in found if board]), job.goal, 0.7, budget)
         if budget.used >= 1:
             return None
 
 
-def _attempt(job: Job, budget: Budget) -> Board | None:
-    board = _draft(job, job.crew, job.goal, budget)
+def _attempt(job: Job, number: int, budget: Budget) -> Board | None:
+    board = _draft(job, job.crew, job.goal, budget, natural=number > 0)
     if job.goal + 1 in job.counts and job.problem.home is None and not _by_region(job):
         board, cornered = pack(board, 0.4 * budget.work, budget)
         # When the room is short everywhere, a new draft spreads one more territory's better than a split.
@@ -55,9 +55,9 @@ def _by_region(job: Job) -> bool:
     return len(job.terrain.xy) > _LARGE and job.goal >= 16
 
 
-def _draft(job: Job, crew: Crew, count: int, budget: Budget) -> Board:
+def _draft(job: Job, crew: Crew, count: int, budget: Budget, natural: bool = False) -> Board:
     """A plan with so many territories that is compact and nearly valid, for about half of the budget."""
-    board = job.start(crew, count, budget)
+    board = job.start(crew, count, budget, natural)
     if job.problem.home is not None:
         return cool(board, KEEP, min(budget.work / 2, 400 * SWEEP * len(board.label)), budget)
     if not _by_region(job):
@@ -78,7 +78,7 @@ def _under(crew: Crew, count: int, board: Board, budget: Budget) -> Board | None
     account = crew.rows(board.territory["name"])[1]
     account["price"] = board.account["price"]
     board = resize(lay(Terrain.of(board), board.label, board.territory, account), crew, count, budget)
-    return repair(cool(board, DRAFT.cooler(0.6), budget.work / 3, budget), crew, count, budget)
+    return repair(cool(board, DRAFT.heated(0.6), budget.work / 3, budget), crew, count, budget)
 
 
 def _balanced(job: Job, budget: Budget) -> Board | None:

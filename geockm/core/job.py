@@ -10,7 +10,7 @@ from geockm.core.counting import resize
 from geockm.core.crew import Crew
 from geockm.core.kernels.state import AREA, RULES, Board
 from geockm.core.problem import NONE, TOLERANCE, Ints, Problem
-from geockm.core.starts import board_from, first_board
+from geockm.core.starts import board_from, first_board, natural_board
 
 
 class Job:
@@ -49,10 +49,11 @@ class Job:
         self.counts = range(counts.start, min(counts.stop, len(centre) + 1))
         self.goal = min(max(problem.present, counts.start), self.counts.stop - 1)
 
-    def start(self, crew: Crew, count: int, budget: Budget) -> Board:
+    def start(self, crew: Crew, count: int, budget: Budget, natural: bool = False) -> Board:
         """A plan with so many territories, each in one piece but not yet within its limits."""
         if self.problem.home is None:
-            return first_board(self.terrain, crew, self._block, self._least, count, budget.rng)
+            clusters = natural_board(self.terrain, crew, count, budget.rng) if natural else None
+            return clusters or first_board(self.terrain, crew, self._block, self._least, count, budget.rng)
         board = board_from(self.terrain, crew, self.terrain.area["home"])
         hired = self.problem.territories is not None and count > len(board.territory)
         board = resize(board, crew, count, budget)

@@ -8,6 +8,7 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.board import Terrain, cost, lay, relabel
 from geockm.core.budget import Budget
+from geockm.core.clumps import GRAIN
 from geockm.core.kernels.annealing import Schedule
 from geockm.core.kernels.state import Board
 from geockm.core.regions import across_regions
@@ -25,19 +26,20 @@ class Recipe(NamedTuple):
 
 
 _RECIPES = (
-    Recipe(100, 300, DRAFT.cooler(0.6)),
-    Recipe(8, 150, DRAFT),
-    Recipe(12, 150, DRAFT.cooler(0.7), relocates=True),
+    Recipe(12, 100, DRAFT, relocates=True),
+    Recipe(8, 100, DRAFT.heated(1.4)),
+    Recipe(100, 300, DRAFT.heated(0.6)),
     Recipe(30, 600, DRAFT),
     Recipe(10, 100, MEND),
-    Recipe(16, 250, PACK.cooler(0.8)),
+    Recipe(16, 250, PACK.heated(0.8)),
 )
 _REPLAN_RECIPES = (Recipe(40, 300, KEEP), Recipe(12, 200, KEEP), Recipe(6, 150, KEEP), Recipe(10, 100, MEND))
 
 
 def polish(board: Board, budget: Budget) -> Board:
     """Spend the rest of the budget on the recipes, favouring those that lately gained most for their work."""
-    sweep = SWEEP * len(board.label)
+    # Large territories are mostly redrawn in clumps, so their sweeps cost less for each area.
+    sweep = SWEEP * min(len(board.label), GRAIN * len(board.territory) + len(board.label) / 10)
     board = finish(board, min(30 * sweep, budget.work / 20), budget)
     recipes = _REPLAN_RECIPES if board.rules["toll"][0] else _RECIPES
     yields = np.full(len(recipes), np.inf)

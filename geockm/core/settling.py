@@ -26,6 +26,9 @@ PACK = Schedule((0.8, 0.55), firmness=(5.0, 75.0), stiffness=(100.0, 500.0), lea
 KEEP = Schedule((0.27, 0.18), firmness=(0.6, 6.0), stiffness=(15.0, 70.0), learning=(0.2, 0.5), partners=14)
 """For a replan, where the cost of a move is mostly its toll."""
 
+_REFINE = Schedule((0.3, 0.05), firmness=(0.5, 4.0), stiffness=(15.0, 60.0), learning=(1.5, 0.4), partners=1)
+"""Smooths the borders that clumps have left."""
+
 _FINISH = Schedule((0.25, 0.02), firmness=(1e6, 1e6), stiffness=(1e-9, 1e-9), learning=(0.0, 0.0), partners=6)
 
 _CALL = 20_000_000
@@ -56,7 +59,7 @@ def shape(board: Board, schedule: Schedule, work: float, budget: Budget) -> Boar
         return cool(board, schedule, work, budget)
     coarse = shape(coarse, schedule, 0.65 * work, budget)
     board = lay(Terrain.of(board), coarse.label[clump], coarse.territory, coarse.account)
-    return cool(board, MEND.cooler(0.7), 0.35 * work, budget)
+    return cool(board, _REFINE, 0.35 * work, budget)
 
 
 def finish(board: Board, work: float, budget: Budget) -> Board:

@@ -3,13 +3,17 @@
 import heapq
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial import KDTree
 
 from geockm.core import graph
 from geockm.core.bisection import bisect
-from geockm.core.board import Terrain, lay
+from geockm.core.board import Terrain, lay, slack, violation
 from geockm.core.crew import Crew
 from geockm.core.kernels.state import Board
 from geockm.core.problem import NONE, Floats, Ints
+
+_SAMPLE = 2000
 
 
 def first_board(
@@ -32,6 +36,26 @@ def first_board(
         names[np.setdiff1d(np.arange(len(names)), claimed)] = names[~np.isin(names, kept)]
         names[claimed] = kept
     return lay(terrain, terrain.main_pieces(cell), *crew.rows(names))
+
+
+def natural_board(terrain: Terrain, crew: Crew, count: int, rng: np.random.Generator) -> Board | None:
+    """Territories around the areas' own clusters, by k-means from Ward's centres, if they nearly fit.
+
+    Where villages stand apart and there is room to spare, this beats straight cuts.
+    """
+    if count * 6 > min(len(terrain.xy), _SAMPLE) or crew.has_roster or terrain.area["pinned"].any():
+        return None
+    sample = terrain.xy[rng.permutation(len(terrain.xy))[: min(_SAMPLE, 30 * count)]]
+    points, label = sample, fcluster(linkage(sample, "ward"), count, "maxclust") - 1
+    for _ in range(3):
+        points, label = terrain.xy, KDTree(graph.means(label, points)).query(terrain.xy)[1]
+        if np.count_nonzero(np.bincount(label)) < count:
+            return None
+    label = terrain.flooded(terrain.main_pieces(label))
+    if label.min() == NONE:
+        return None
+    board = lay(terrain, label, *crew.rows(crew.hire(count, label[:0])))
+    return board if violation(board) < slack(board) else None
 
 
 def board_from(terrain: Terrain, crew: Crew, names: Ints) -> Board:

@@ -39,8 +39,8 @@ class Schedule(NamedTuple):
     partners: int = 2
     pairs: bool = False
 
-    def cooler(self, factor: float) -> "Schedule":
-        """The same schedule, starting at this share of its temperature."""
+    def heated(self, factor: float) -> "Schedule":
+        """The same schedule, starting at this multiple of its temperature."""
         return self._replace(temperature=(factor * self.temperature[0], self.temperature[1]))
 
 
