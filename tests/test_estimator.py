@@ -1,3 +1,5 @@
+import doctest
+
 import numpy as np
 import pytest
 from sklearn.neighbors import kneighbors_graph
@@ -5,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import geockm.estimator
 from geockm.errors import InputError, NoPlanError
 from geockm.estimator import CapacitatedKMeans
 
@@ -58,3 +61,7 @@ def test_too_few_clusters_are_impossible():
 def test_a_sample_above_the_capacity_is_named():
     with pytest.raises(InputError, match="in rows 2"):
         CapacitatedKMeans(capacity=5).fit(LINE, sample_weight=[1, 1, 6, 1])
+
+
+def test_its_example_gives_what_is_shown():
+    assert doctest.testmod(geockm.estimator) == (0, 2)

@@ -3,7 +3,6 @@
 import argparse
 import importlib.util
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,13 @@ import numpy as np
 import geockm
 
 SCRATCH = tempfile.TemporaryDirectory()
+
+# A process inherits its parent's peak memory, so a small one stands between. The unit is Linux's.
+_LAUNCHER = """
+import resource, subprocess, sys
+output = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True).stdout
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, output)
+"""
 
 
 def arguments(description, data=True):
@@ -51,12 +57,20 @@ def timed(function, *args, **keywords):
 
 def command(*words):
     """The summary of one geockm command, with its `seconds` and its peak `gigabytes`."""
-    start = time.perf_counter()
-    line = [sys.executable, "-m", "geockm", *map(str, words), "--json", "--quiet"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, cwd=SCRATCH.name) as process:
-        summary = json.load(process.stdout)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    return {**summary, "seconds": time.perf_counter() - start, "gigabytes": peak}
+    line = [
+        sys.executable,
+        "-c",
+        _LAUNCHER,
+        sys.executable,
+        "-m",
+        "geockm",
+        *map(str, words),
+        "--json",
+        "--quiet",
+    ]
+    done, seconds = timed(subprocess.run, line, stdout=subprocess.PIPE, cwd=SCRATCH.name, text=True)
+    peak, summary = done.stdout.split(maxsplit=1)
+    return {**json.loads(summary), "seconds": seconds, "gigabytes": int(peak) * 1024 / 1e9}
 
 
 def row(*cells):

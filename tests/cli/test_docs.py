@@ -29,8 +29,9 @@ def test_the_commands_end_with_the_status_shown(page):
         assert result.exit_code == line.endswith("# status 1"), f"{line}\n{result.output}"
 
 
-def test_the_python_examples_give_what_is_shown():
-    result = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["python.md", "../README.md"])
+def test_the_python_examples_give_what_is_shown(page):
+    result = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
 
