@@ -67,6 +67,7 @@ def make_terrain(area: Records, xy: Floats, demand: Floats, links: Ints | None, 
     # The mean of roots pays little heed to one long link.
     root = (graph.lengths(xy[ends[:, 0]] - xy[ends[:, 1]]) ** 0.5).repeat(2)
     spacing = (np.bincount(ends.ravel(), root, len(xy)) / np.maximum(np.diff(matrix.indptr), 1)) ** 2
+    # Spacing only keeps a tiny territory, or a crowd on one spot, from having no scale at all.
     usual = spacing.mean() or 1.0
     area["spacing"] = 0.12 * area["size"] * np.maximum(spacing, 0.3 * usual)
     return terrain
@@ -107,7 +108,7 @@ def lay(terrain: Terrain, label: Ints, territory: Records, account: Records) -> 
         account[used],
         axis,
         rules,
-        np.empty((WAITING + 1, 4 * len(area)), np.int32),
+        np.empty((WAITING + 1, 4 * len(area)), np.int64),
         np.empty((len(area), 2, STRETCH + 1), np.int32),
         np.full(2 * PARCELS, np.array((NONE, NONE, 0, 0, 0), PARCEL)),
         np.zeros((2 * PARCELS, terrain.demand.shape[1])),

@@ -26,6 +26,7 @@ def repair(board: Board, crew: Crew, most: int, budget: Budget, bearable: float 
         if violation(board) <= bearable:
             return board
         faulty = np.flatnonzero((board.territory["violation"] > 0) & (board.territory["count"] > 1))
+        # Splitting more and more at once is what makes this end: single areas are always valid.
         haste = 1 if budget.is_late else min(1, max(0, attempt - 6) / 20)
         wanted = max(math.ceil(0.6 * violation(board)), math.ceil(haste * len(faulty)))
         worst = faulty[np.argsort(-board.territory["violation"][faulty])[:wanted]]
@@ -70,7 +71,7 @@ def resize(board: Board, crew: Crew, count: int, budget: Budget) -> Board:
             board = _grow(board, crew, _heaviest(board)[:missing], budget)
         else:
             board = dissolve(board, _lightest(board, -(missing // 2), budget))
-        if len(board.territory) == before:
+        if len(board.territory) == before:  # they were all that their blocks had
             board = dissolve(board, _lightest(board, 1, budget))
     return board
 

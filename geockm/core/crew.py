@@ -36,7 +36,7 @@ class Crew:
 
     def within(self, low: float, high: float) -> "Crew":
         """The same crew, with every first load between these."""
-        return replace(self, low=low, high=high)
+        return replace(self, low=low, high=high or np.inf)  # 0 only where there is no demand
 
     def hire(self, count: int, busy: Ints) -> Ints:
         """Names for up to `count` more territories: the strongest postmen who are not `busy`."""

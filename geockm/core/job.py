@@ -54,7 +54,7 @@ class Job:
         if self.problem.home is None:
             clusters = natural_board(self.terrain, crew, count, budget.rng) if natural else None
             return clusters or first_board(self.terrain, crew, self._block, self._least, count, budget.rng)
-        board = board_from(self.terrain, crew, self.terrain.area["home"])
+        board = board_from(self.terrain, crew, self.terrain.area["home"], self._block)
         hired = self.problem.territories is not None and count > len(board.territory)
         board = resize(board, crew, count, budget)
         if hired:

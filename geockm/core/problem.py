@@ -78,6 +78,13 @@ class Problem:
         return max(NONE, NONE if self.roster is None else len(self.roster) - 1, *highest) + 1
 
     @property
+    def limits(self) -> tuple[str, ...]:
+        """The fields that restrict the plans."""
+        names = ("roster", "territories", "balance", "max_radius", "lock", "together", "links")
+        capacity = ("capacity",) if self.roster is None and np.isfinite(self.capacity).any() else ()
+        return capacity + tuple(name for name in names if getattr(self, name) is not None)
+
+    @property
     def present(self) -> int:
         """How many territories `home` has."""
         return 0 if self.home is None else len(np.unique(self.home[self.home != NONE]))

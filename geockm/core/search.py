@@ -10,12 +10,17 @@ from geockm.core.aims import first_valid
 from geockm.core.bounds import Bound
 from geockm.core.budget import Budget, Meter, allowance
 from geockm.core.job import Job
+from geockm.core.kernels.state import Board
 from geockm.core.polishing import polish
 from geockm.core.problem import Ints, Problem, Settings
+from geockm.core.regions import best
 from geockm.core.separation import silhouette
 from geockm.core.settling import compile_kernels
 from geockm.core.ties import connect
 from geockm.core.verdict import judge
+
+_SMALL = 800
+"""A smaller input that misses its goal is tried again, for as long as one of this size would take."""
 
 
 def search(
@@ -27,6 +32,7 @@ def search(
     rng = np.random.default_rng(settings.seed)
     job = Job(problem, connect(problem, tie, rng), bound, counts)
     plans = [start] if start is not None and judge(problem, start).valid else []
+    tries = int(np.clip(allowance(settings, _SMALL) / allowance(settings, len(tie)), 1, 20))
     with ThreadPoolExecutor(settings.jobs) as pool:
         for restart, stream in enumerate(rng.spawn(restarts) if job.counts else ()):
             meter = Meter(allowance(settings, len(tie)), partial(_report, settings, restart))
@@ -35,7 +41,7 @@ def search(
             budget = Budget(meter.work, stream, meter, pool if settings.jobs > 1 else None, is_whole=True)
             try:
                 meter.stage = "Finding the fewest territories" if len(counts) > 1 else "Drawing territories"
-                if board := first_valid(job, budget):
+                if board := _persist(job, budget, tries):
                     meter.stage = (
                         "Making territories compact" if problem.home is None else "Moving fewer areas"
                     )
@@ -43,6 +49,18 @@ def search(
             finally:
                 meter.cancelled = True  # after an interrupt, this is what stops the other threads
     return plans[0] if len(plans) == 1 else min(plans, key=partial(_rank, problem, settings), default=None)
+
+
+def _persist(job: Job, budget: Budget, tries: int) -> Board | None:
+    """The best first plan of up to so many tries, which stop at the goal. Only the last is paid for."""
+    boards: list[Board] = []
+    for _ in range(tries):
+        budget.spent = 0
+        if board := first_valid(job, budget):
+            boards.append(board)
+            if len(board.territory) <= job.goal:
+                break
+    return best(boards) if boards else None
 
 
 def _report(settings: Settings, restart: int, stage: str, share: float) -> None:

@@ -10,6 +10,7 @@ from geockm.core.clumps import GRAIN, coarsened
 from geockm.core.kernels.annealing import Schedule, anneal
 from geockm.core.kernels.auction import Bidding, auction
 from geockm.core.kernels.state import ACCOUNT, AREA, RULES, TERRITORY, Board, tally
+from geockm.core.problem import Ints
 
 SWEEP = 25
 """Roughly the work of one sweep, per area."""
@@ -18,7 +19,7 @@ DRAFT = Schedule(temperature=(0.7, 0.2), firmness=(0.3, 30.0), stiffness=(10.0, 
 """Lets borders and centres wander, and ends nearly valid."""
 
 MEND = Schedule(temperature=(0.45, 0.2), firmness=(2.0, 40.0), stiffness=(50.0, 300.0), learning=(3.0, 5.0))
-"""Carries load across a plan whose shapes are already good."""
+"""Mends details of a plan whose shapes are already good."""
 
 PACK = Schedule((0.8, 0.55), firmness=(5.0, 75.0), stiffness=(100.0, 500.0), learning=(3.0, 4.0), partners=7)
 """Stays warm under a hard penalty, to fill territories to the brim with unequal areas."""
@@ -34,19 +35,32 @@ _FINISH = Schedule((0.25, 0.02), firmness=(1e6, 1e6), stiffness=(1e-9, 1e-9), le
 _CALL = 20_000_000
 """Kernels return to Python after this much work, so that a search can be interrupted."""
 
+_EQUAL = 1e-12
+"""Demands with no more spread than this are all the same."""
+
 _OVERHEAD = 20_000
 """The work that the Python around one kernel call is worth."""
 
 
 def cool(board: Board, schedule: Schedule, work: float, budget: Budget) -> Board:
-    """Anneal the board in place, and return it. Without learning, returns the cheapest valid plan met."""
+    """Anneal the board in place, and return it."""
+    _anneal(board, schedule, work, budget)
+    return board
+
+
+def _anneal(board: Board, schedule: Schedule, work: float, budget: Budget) -> Ints:
+    """Anneal the board in place. Returns the labels of the cheapest valid plan met, or else of the last."""
     best, record = board.label.copy(), np.inf if violation(board) else cost(board)
     board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
     whole = int(work) + 1
-    while (done := int(board.rules["work"][0])) < whole and not budget.is_late:
+    while (done := _done(board)) < whole and not budget.is_late:
         record = anneal(board, schedule, whole, min(whole, done + _CALL), best, record)
-        budget.spend(int(board.rules["work"][0]) - done + _OVERHEAD)
-    return relabel(board, best) if schedule.learning[0] == 0 and np.isfinite(record) else board
+        budget.spend(_done(board) - done + _OVERHEAD)
+    return best if np.isfinite(record) else board.label
+
+
+def _done(board: Board) -> int:
+    return int(board.rules["work"][0])
 
 
 def shape(board: Board, schedule: Schedule, work: float, budget: Budget) -> Board:
@@ -66,7 +80,7 @@ def finish(board: Board, work: float, budget: Budget) -> Board:
     """Improve a plan by moves that add no violation."""
     price = board.account["price"].copy()
     board.account["price"] = 0
-    board = cool(board, _FINISH, work, budget)
+    board = relabel(board, _anneal(board, _FINISH, work, budget))
     board.account["price"] = price
     return board
 
@@ -78,31 +92,38 @@ def squeeze(board: Board, work: float, budget: Budget, overtime: float = 1) -> b
     """
     if not violation(board):
         return True
-    territory = board.territory
-    unit, size = territory["scale"] * territory["count"], len(board.label) / len(territory)
-    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + np.abs(board.account["price"]).max(
-        axis=1
-    )
+    territory, size = board.territory, len(board.label) / len(board.territory)
+    unit, price = territory["scale"] * territory["count"], np.abs(board.account["price"]).max(axis=1)
+    territory["weight"] = np.minimum(territory["weight"], 40 * unit) + price
     ceiling = 1e3 * max(territory["weight"].max(), unit.max())
     # Any violation counts as a little more than it is, or the tiniest would call forth the highest bids.
     board.rules["jump"] = 0.07 / size
     board.rules["random"], board.rules["work"] = budget.rng.integers(2**63), 0
     tally(board)
-    # With little room and few, unequal areas, only slow bids for pairs of areas find the rare fits.
-    # Otherwise the trouble is the distance to the room, and ever bolder bids cover it.
-    unequal, room = board.demand.std(axis=0).max(), slack(board) / len(territory)
-    ease = 0.0 if room < 0 else min(1.0, room * (size / 20) ** 2 / unequal) ** 2 if unequal > 1e-12 else 1.0
-    harmless, waiting = 1.02 * cost(board) * (room >= 0), 1
-    while waiting and (done := int(board.rules["work"][0])) < work * (
-        overtime if cost(board) < harmless else 1
-    ):
+    spread = board.demand.std(axis=0).max()
+    ease, harmless = _ease(board, spread), 1.02 * cost(board) if slack(board) >= 0 else 0
+    waiting = 1
+    while waiting and (done := _done(board)) < work * (overtime if cost(board) < harmless else 1):
         growth = 0.006 + 0.1 * ease * min(done / work, 1)
-        pairs = bool(done and unequal > 1e-12 and (size < GRAIN or done > work))
+        # Pairs offer many more differences in demand, but are slow, so single areas are tried first.
+        pairs = bool(spread > _EQUAL and done > (0 if size < GRAIN else work))
         waiting = auction(board, Bidding(done + int(min(work / 8, _CALL)) + 1, 0.07, growth, ceiling, pairs))
-        budget.spend(int(board.rules["work"][0]) - done + _OVERHEAD)
+        budget.spend(_done(board) - done + _OVERHEAD)
     board.rules["jump"] = 0
     tally(board)
     return not waiting
+
+
+def _ease(board: Board, spread: float) -> float:
+    """How readily areas with this spread of demands fit into the room that is left, from 0 to 1.
+
+    Near 0, only patient bids find the rare fits. Near 1 the trouble is the distance to the room, which
+    ever bolder bids cover.
+    """
+    room, size = slack(board) / len(board.territory), len(board.label) / len(board.territory)
+    if room < 0:
+        return 0.0
+    return 1.0 if spread <= _EQUAL else min(1.0, room * (size / 20) ** 2 / spread) ** 2
 
 
 @cache

@@ -14,6 +14,7 @@ from geockm.core.kernels.state import Board
 from geockm.core.problem import NONE, Floats, Ints
 
 _SAMPLE = 2000
+"""The most areas that Ward's method sees, as its time grows with their square."""
 
 
 def first_board(
@@ -58,17 +59,27 @@ def natural_board(terrain: Terrain, crew: Crew, count: int, rng: np.random.Gener
     return board if violation(board) < slack(board) else None
 
 
-def board_from(terrain: Terrain, crew: Crew, names: Ints) -> Board:
-    """A board close to a plan, given as each area's territory's name, that may be split or incomplete."""
+def board_from(terrain: Terrain, crew: Crew, names: Ints, block: Ints) -> Board:
+    """A board close to a plan that may be split or incomplete, given as each area's territory's name."""
     known = (names != NONE) & (names < len(crew.capacity) if crew.has_roster else True)
     used, index = np.unique(names[known], return_inverse=True)
     label = np.full(len(names), NONE, np.int32)
     label[known] = index
     label = terrain.flooded(terrain.main_pieces(label))
     unreached = label == NONE
-    block = np.unique(graph.components(terrain.links(), len(label))[unreached], return_inverse=True)[1]
-    label[unreached] = len(used) + block
-    return lay(terrain, label, *crew.rows(np.r_[used, crew.hire(block.max(initial=NONE) + 1, used)]))
+    bare, place = np.unique(block[unreached], return_inverse=True)
+    hired = crew.hire(len(bare), used)
+    if len(hired) < len(bare):
+        # The whole roster is at work, so the smallest territory that its block can spare makes way.
+        first = np.unique(label[~unreached], return_index=True)[1]
+        home = block[~unreached][first]
+        needed = (np.bincount(home)[home] == 1) | (
+            np.bincount(label[~unreached], terrain.area["pinned"][~unreached]) > 0
+        )
+        leaving = used[np.argmin(np.bincount(label[~unreached]) + len(label) * needed)]
+        return board_from(terrain, crew, np.where(names == leaving, NONE, names), block)
+    label[unreached] = len(used) + place
+    return lay(terrain, label, *crew.rows(np.r_[used, hired]))
 
 
 def _apportion(load: Floats, size: Ints, least: Ints, count: int) -> Ints:

@@ -138,3 +138,22 @@ def test_the_silhouette_is_scikit_learns_and_its_sample_is_close():
     )
     assert core.silhouette(xy, labels) == (pytest.approx(silhouette_score(xy, labels), abs=0.01), True)
     assert core.silhouette(xy[:3], np.arange(3)) == core.silhouette(xy[:3], np.zeros(3, int)) == (None, False)
+
+
+def test_a_new_island_takes_a_postman_from_a_roster_that_is_all_at_work():
+    problem = plain.grid_problem(np.ones(20), np.inf, roster=np.full((3, 1), 12.0))
+    home = np.repeat([0, 1, 2, core.NONE], [8, 2, 7, 3])
+    labels = solved(replace(problem, links=np.delete(problem.links, 16, axis=0), home=home))[0].labels
+    assert labels[17:].tolist() == [1, 1, 1]
+    assert np.count_nonzero(labels != home) == 5
+
+
+def test_a_balance_without_any_demand_holds():
+    assert len(solved(plain.grid_problem(np.zeros((4, 5)), 10, balance=0.1, territories=3))[1].labels) == 3
+
+
+def test_an_oversize_area_has_its_locked_name_to_itself():
+    lock = np.array([core.NONE, core.NONE, 1, core.NONE])
+    solution, verdict = solved(plain.grid_problem([8, 8, 25, 8], 10, lock=lock, oversize_alone=True))
+    assert np.flatnonzero(solution.labels == 1).tolist() == [2]
+    assert verdict.postmen.sum() == solution.lower_bound == 6

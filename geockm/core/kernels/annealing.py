@@ -98,7 +98,7 @@ def _propose(board: Board, s: int, t: int, out: int, back: int, heat: float, dou
 @inline
 def _work_stretch(board: Board, s: int, stretch: int, schedule: Schedule, temperature: float) -> None:
     """Offer each parcel on one stretch of border to the other side, for nothing or for one in return."""
-    t = board.scratch[OTHER, stretch] + 0
+    t = board.scratch[OTHER, stretch]
     giver, taker = board.territory[s], board.territory[t]
     ours, theirs = pack_parcels(board, s, stretch, schedule.pairs)
     heat = temperature * min(giver.scale, taker.scale)

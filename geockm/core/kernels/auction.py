@@ -11,17 +11,17 @@ from typing import NamedTuple
 from geockm.core.compiling import inline, kernel
 from geockm.core.kernels.borders import foresee, gather_border, pack_parcels
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import EMPTY, NONE, OTHER, PARCELS, WAITING, Board, measure
+from geockm.core.kernels.state import BEST_BACK, BEST_OUT, NONE, OTHER, PARCELS, WAITING, Board, measure
 
 
 class Bidding(NamedTuple):
     """How one auction runs."""
 
-    work: int
+    pause: int  # the board's count of work at which it returns
     step: float  # what a bid adds to the weight, in the territory's `scale` per area
     growth: float  # and as a share of the weight
     ceiling: float  # no territory bids more
-    pairs: bool
+    pairs: bool  # whether parcels may hold two areas
 
 
 @inline
@@ -50,13 +50,10 @@ def _appraise(board: Board, s: int, t: int, out: int, back: int, best: float) ->
 
 @inline
 def _cheapest_relief(board: Board, s: int, pairs: bool) -> tuple[float, int]:
-    """The lowest bid of `s`, and the territory that it goes to.
-
-    Its two parcels are left as the last of each side.
-    """
+    """The lowest bid of `s`, and the territory that it goes to."""
     best, taker = math.inf, NONE
     for stretch in range(gather_border(board, s)):
-        t = board.scratch[OTHER, stretch] + EMPTY
+        t = board.scratch[OTHER, stretch]
         ours, theirs = pack_parcels(board, s, stretch, pairs)
         board.rules[0].work += ours * theirs
         for out in range(ours):
@@ -64,8 +61,8 @@ def _cheapest_relief(board: Board, s: int, pairs: bool) -> tuple[float, int]:
                 bid = _appraise(board, s, t, out, back, best)
                 if bid < best:
                     best, taker = bid, t
-                    board.parcel[PARCELS - 1] = board.parcel[out]
-                    board.parcel[2 * PARCELS - 1] = board.parcel[back]
+                    board.parcel[BEST_OUT] = board.parcel[out]
+                    board.parcel[BEST_BACK] = board.parcel[back]
     return best, taker
 
 
@@ -86,8 +83,8 @@ def auction(board: Board, bidding: Bidding) -> int:
     for t in range(len(board.territory)):
         board.territory[t].queued = False
         end = _enqueue(board, t, end)
-    while start < end and board.rules[0].work < bidding.work:
-        s = board.scratch[WAITING, start % len(board.territory)] + EMPTY
+    while start < end and board.rules[0].work < bidding.pause:
+        s = board.scratch[WAITING, start % len(board.territory)]
         start += 1
         territory = board.territory[s]
         territory.queued = False
@@ -97,7 +94,7 @@ def auction(board: Board, bidding: Bidding) -> int:
         if bid < bidding.ceiling:
             step = bidding.step * territory.scale * territory.count
             territory.weight = max(territory.weight, bid) * (1 + bidding.growth) + step
-            exchange(board, s, t, EMPTY + PARCELS - 1, EMPTY + 2 * PARCELS - 1)
+            exchange(board, s, t, BEST_OUT, BEST_BACK)
             measure(board, t)
             end = _enqueue(board, t, end)
         measure(board, s)

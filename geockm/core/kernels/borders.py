@@ -92,7 +92,7 @@ def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, pa
 def pack_parcels(board: Board, s: int, stretch: int, pairs: bool) -> tuple[int, int]:
     """Make the parcels that could cross one stretch, and count those of each side."""
     ours = theirs = 0
-    giver, taker = s, board.scratch[OTHER, stretch] + 0
+    giver, taker = s, board.scratch[OTHER, stretch]
     for side in range(2):
         ours, theirs = theirs, _pack_side(board, stretch, side, giver, taker, pairs)
         giver, taker = taker, giver

@@ -9,7 +9,7 @@ from geockm.core.compiling import inline, kernel, routine
 from geockm.core.problem import Floats, Ints
 
 NONE = cast(int, np.int64(-1))
-"""No area, or no territory. numba would compile each callee once more for a literal -1."""
+"""No area, or no territory. Constants are numpy's, as numba compiles a callee anew for each literal."""
 
 EMPTY = cast(int, np.int64(0))
 """The parcel that holds nothing."""
@@ -83,6 +83,9 @@ STRETCH = 12
 
 PARCELS = 32
 """The most parcels on one side. Those of the near side start at 0, the others here; each first is empty."""
+
+BEST_OUT, BEST_BACK = cast(int, np.int64(PARCELS - 1)), cast(int, np.int64(2 * PARCELS - 1))
+"""Where the auction keeps the two parcels of its best bid so far."""
 
 
 class Board(NamedTuple):
