@@ -61,7 +61,9 @@ def _draft(job: Job, crew: Crew, count: int, budget: Budget, natural: bool = Fal
     if job.problem.home is not None:
         return cool(board, KEEP, min(budget.work / 2, 400 * SWEEP * len(board.label)), budget)
     if not _by_region(job):
-        return shape(board, DRAFT, budget.work / 2, budget)
+        # Kept hot for long, territories of a few areas drift into uneven sizes; polishing serves them better.
+        sweeps = 300 * len(board.label) / count
+        return shape(board, DRAFT, min(budget.work / 2, sweeps * SWEEP * len(board.label)), budget)
 
     def settle(part: Board, share: Budget) -> Board:
         part = shape(part, DRAFT, share.work * 0.7, share)
