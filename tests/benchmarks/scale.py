@@ -54,9 +54,8 @@ def main():
         if not re.search(args.only, name):
             continue
         make().to_file(path)
-        done = common.command(
-            "assign", path, "--no-map", "--effort", args.effort, *options.split(), "--force"
-        )
+        effort = [] if "--effort" in options else ["--effort", args.effort]
+        done = common.command("assign", path, "--no-map", "--force", *effort, *options.split())
         common.row(
             name, f"`{options}`", done["lower_bound"], done["territories"], done["seconds"], done["gigabytes"]
         )
