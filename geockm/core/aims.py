@@ -6,13 +6,14 @@ import numpy as np
 
 from geockm.core.board import Terrain, lay, violation
 from geockm.core.budget import Budget
+from geockm.core.clumps import GRAIN
 from geockm.core.counting import pack, repair, resize, shrink
 from geockm.core.crew import Crew
 from geockm.core.job import Job
 from geockm.core.kernels.state import Board
 from geockm.core.problem import TOLERANCE
 from geockm.core.regions import across_regions, best
-from geockm.core.settling import DRAFT, KEEP, SWEEP, cool, shape
+from geockm.core.settling import DRAFT, KEEP, SKETCH, SWEEP, cool, shape
 
 _LARGE = 30_000
 """Beyond this many areas, one draft is made region by region instead of two side by side."""
@@ -62,8 +63,9 @@ def _draft(job: Job, crew: Crew, count: int, budget: Budget, natural: bool = Fal
         return cool(board, KEEP, min(budget.work / 2, 400 * SWEEP * len(board.label)), budget)
     if not _by_region(job):
         # Kept hot for long, territories of a few areas drift into uneven sizes; polishing serves them better.
-        sweeps = 300 * len(board.label) / count
-        return shape(board, DRAFT, min(budget.work / 2, sweeps * SWEEP * len(board.label)), budget)
+        work = min(budget.work / 2, 300 * len(board.label) / count * SWEEP * len(board.label))
+        is_short = work < 250 * SWEEP * min(len(board.label), GRAIN * count)
+        return shape(board, SKETCH if is_short else DRAFT, work, budget)
 
     def settle(part: Board, share: Budget) -> Board:
         part = shape(part, DRAFT, share.work * 0.7, share)

@@ -18,7 +18,7 @@ _WORK_PER_SECOND = 1.5e8
 """About what one core does. It only sizes the steps of a search that has a time limit."""
 
 
-def allowance(settings: Settings, areas: int) -> float:
+def allowance(settings: Settings, areas: int, territories: int) -> float:
     """The work for one search, in the kernels' steps."""
     if settings.time_limit is not None:
         return _WORK_PER_SECOND * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
@@ -26,6 +26,9 @@ def allowance(settings: Settings, areas: int) -> float:
     scale = min(
         areas * (areas / 200) ** 0.5, areas, 2500 * (areas / 2500) ** 0.85, 17_700 * (areas / 25_000) ** 0.08
     )
+    if settings.effort == "fast":
+        # It has nothing to spare, so it must follow the number of ways to place the areas more closely.
+        scale *= np.clip((areas * territories / 2e5) ** 0.5, 0.65, 3.5)
     return float(_WORK_PER_AREA[settings.effort] * scale)
 
 

@@ -32,10 +32,11 @@ def search(
     rng = np.random.default_rng(settings.seed)
     job = Job(problem, connect(problem, tie, rng), bound, counts)
     plans = [start] if start is not None and judge(problem, start).valid else []
-    tries = int(np.clip(allowance(settings, _SMALL) / allowance(settings, len(tie)), 1, 20))
+    work = allowance(settings, len(tie), counts.start)
+    tries = int(np.clip(allowance(settings, _SMALL, counts.start) / work, 1, 20))
     with ThreadPoolExecutor(settings.jobs) as pool:
         for restart, stream in enumerate(rng.spawn(restarts) if job.counts else ()):
-            meter = Meter(allowance(settings, len(tie)), partial(_report, settings, restart))
+            meter = Meter(work, partial(_report, settings, restart))
             if settings.time_limit is not None:
                 meter.period = time.monotonic(), began + settings.time_limit * (restart + 1) / restarts
             budget = Budget(meter.work, stream, meter, pool if settings.jobs > 1 else None, is_whole=True)

@@ -18,6 +18,9 @@ SWEEP = 25
 DRAFT = Schedule(temperature=(0.7, 0.2), firmness=(0.3, 30.0), stiffness=(10.0, 200.0), learning=(1.5, 3.5))
 """Lets borders and centres wander, and ends nearly valid."""
 
+SKETCH = Schedule((0.7, 0.2), firmness=(0.2, 10.0), stiffness=(40.0, 300.0), learning=(5.0, 3.0), partners=1)
+"""A draft of few sweeps, in which prices must be found sooner."""
+
 MEND = Schedule(temperature=(0.45, 0.2), firmness=(2.0, 40.0), stiffness=(50.0, 300.0), learning=(3.0, 5.0))
 """Mends details of a plan whose shapes are already good."""
 
