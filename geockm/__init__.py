@@ -8,7 +8,8 @@ from geockm.errors import GeockmError, InputError, NoPlanError, OutputError
 if TYPE_CHECKING:
     from geockm.api import assign, check, replan, sweep
     from geockm.estimator import CapacitatedKMeans
-    from geockm.plan import Fault, Plan
+    from geockm.plan import Plan
+    from geockm.plan_data import Fault
 
     __version__: str
 
@@ -35,7 +36,7 @@ def __getattr__(name: str) -> object:
     if name == "__version__":
         metadata = import_module("importlib.metadata")
         return next((found.version for found in metadata.distributions(name=__name__)), "0+uninstalled")
-    module = {"CapacitatedKMeans": "estimator", "Fault": "plan", "Plan": "plan"}.get(name, "api")
+    module = {"CapacitatedKMeans": "estimator", "Fault": "plan_data", "Plan": "plan"}.get(name, "api")
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 

@@ -1,7 +1,7 @@
 """The commands as functions. They take the options of `geockm.options` as keywords."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
@@ -10,10 +10,11 @@ import pandas as pd
 from geockm import pipeline
 from geockm.errors import InputError, NoPlanError
 from geockm.options import Options, ReplanOptions, Source, SweepOptions
-from geockm.pipeline import earlier, rows
-from geockm.pipeline.job import Job, read_job
-from geockm.pipeline.memory import AnyOptions, with_memory
+from geockm.pipeline import earlier, sweep_rows
+from geockm.pipeline.run_inputs import Job, read_job
+from geockm.pipeline.saved_options import AnyOptions, with_memory
 from geockm.plan import Plan
+from geockm.plan_data import PlanData
 
 P = ParamSpec("P")
 R_co = TypeVar("R_co", covariant=True)
@@ -80,7 +81,7 @@ def check(areas: "Source | Plan", **keywords: object) -> Plan:
     options, said = with_memory(Options, keywords, areas)
     job = _read(areas, options, said)
     labels = earlier.own_territories(job.areas, options)
-    return pipeline.judge_plan(job, _limited(options), labels)
+    return Plan.of(pipeline.judge_plan(job, _limited(options), labels))
 
 
 @_keywords_of(ReplanOptions)
@@ -127,20 +128,21 @@ def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
     NoPlanError
         No row has a plan.
     """
-    asked = rows.row_options(keywords)
-    variants = sorted((_limited(options) for _, options in asked), key=rows.tightness)
-    plans = pipeline.make_plans(_read(areas, variants[0]), variants)
+    asked = sweep_rows.row_options(keywords)
+    variants = sorted((_limited(options) for _, options in asked), key=sweep_rows.tightness)
+    made = pipeline.make_plans(_read(areas, variants[0]), variants)
+    plans = [plan if isinstance(plan, NoPlanError) else Plan.of(plan) for plan in made]
     if not any(isinstance(plan, Plan) for plan in plans):
         _last(plans)
-    found = dict(zip(map(rows.tightness, variants), plans, strict=True))
-    return rows.as_table(asked, [found[rows.tightness(options)] for _, options in asked])
+    found = dict(zip(map(sweep_rows.tightness, variants), plans, strict=True))
+    return sweep_rows.as_table(asked, [found[sweep_rows.tightness(options)] for _, options in asked])
 
 
 def open_plan(areas: Source, **keywords: object) -> Plan:
     """Like `check`, for showing a plan rather than judging it: no limit is required."""
     options, said = with_memory(Options, keywords, areas, strict=False)
     job = _read(areas, options, said)
-    return pipeline.judge_plan(job, options, earlier.own_territories(job.areas, options))
+    return Plan.of(pipeline.judge_plan(job, options, earlier.own_territories(job.areas, options)))
 
 
 def _limited(options: AnyOptions) -> AnyOptions:
@@ -168,11 +170,11 @@ def _read(areas: "Source | Plan", options: Options, said: str = "") -> Job:
     return job.noting(said) if said else job
 
 
-def _source(areas: "Source | Plan") -> Source:
-    return areas.areas if isinstance(areas, Plan) else areas
+def _source(areas: "Source | PlanData") -> Source:
+    return areas.areas if isinstance(areas, PlanData) else areas
 
 
-def _last(plans: list[Plan | NoPlanError]) -> Plan:
+def _last(plans: Sequence[PlanData | NoPlanError]) -> Plan:
     if isinstance(plans[-1], NoPlanError):
         raise plans[-1]
-    return plans[-1]
+    return Plan.of(plans[-1])

@@ -128,7 +128,7 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
             jobs=effective_n_jobs(self.n_jobs or -1),
         )
         try:
-            self.labels_, self.lower_bound_ = core.solve(problem, settings)
+            self.labels_, self.lower_bound_, _ = core.solve(problem, settings)
         except core.UnsolvedError as error:
             outcome = "Impossible" if error.proven else "No valid clustering was found"
             remedy = "Raise capacity, or change n_clusters."

@@ -18,7 +18,7 @@ from geockm.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from geockm.plan import Plan
+    from geockm.plan_data import PlanData
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 """A file, or a frame that is already in memory."""
@@ -190,7 +190,7 @@ class Options(Reading, Limits, Search):
 class ReplanOptions(Options):
     """The keywords of `replan`."""
 
-    from_: Source | Plan | None = _option(
+    from_: Source | PlanData | None = _option(
         FILE.called("PLAN"), "Earlier plan, joined by id. Default: the areas' own territories.", flag="--from"
     )
 

@@ -1,135 +1,28 @@
-"""A plan: its frames, its figures and its faults."""
+"""A plan as users get it, with the methods that show and save it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from geockm import report
+from geockm.plan_data import PlanData
 
 if TYPE_CHECKING:
     import folium
-    import geopandas as gpd
-    import pandas as pd
     from matplotlib.axes import Axes
 
-    from geockm.outputs.files import Written
+    from geockm.outputs.saving.plan_files import Written
 
 
-@dataclass(frozen=True)
-class Fault:
-    """One way in which a plan breaks a limit.
+class Plan(PlanData):
+    """Every area with its territory. `PlanData` lists the frames and figures."""
 
-    Attributes
-    ----------
-    kind
-        ``overloaded``, ``split``, ``unassigned``, ``unbalanced``, ``too_wide``, ``lock``,
-        ``together``, ``roster``, ``count`` or ``by``.
-    territory
-        The territory at fault, where there is one.
-    rows
-        Positions in `Plan.areas` of the areas concerned.
-    message
-        A sentence for the planner.
-    """
-
-    kind: str
-    territory: int | str | None
-    rows: tuple[int, ...]
-    message: str
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Plan:
-    """Every area with its territory.
-
-    Attributes
-    ----------
-    areas
-        The input's rows, index, columns and CRS (None if planar), plus ``territory``.
-    territories
-        One outline each, with ``territory``, ``areas``, ``postmen``, ``load``, ``capacity``,
-        ``utilisation``, ``radius_m``, ``centre_x`` and ``centre_y`` (in the CRS of `areas`). With
-        several demands, ``load`` and ``capacity`` are those of the first, each has its own
-        ``load_<name>`` and ``capacity_<name>``, and ``utilisation`` is the highest.
-    demand
-        The demands as numbers, a column each, on the index of `areas`.
-    ids, names
-        What each area is called, on the index of `areas`; `names` only where the input has them.
-    lower_bound
-        No valid plan has fewer postmen.
-    distance
-        Sum of the metres from each area's centroid to its territory's centre.
-    silhouette
-        None where it is undefined; from a sample of the areas if `silhouette_sampled`.
-    crossings
-        Lines across the gaps that hold a territory together, with ``territory`` and ``length_m``.
-    moved
-        After `replan`: ``before`` and ``after`` for each area that moved, indexed by its position.
-    streets, barriers
-        The streets that can be walked and the barriers, where given, in the CRS of `areas`.
-    groups
-        With ``by``: the figures of each group, on an index of their names.
-    free_postmen
-        Those on the roster who are not needed.
-    distance_error
-        By which fraction a distance may be off, for areas so far apart that no plane fits them.
-    notices
-        What was assumed or left out on the way.
-    options
-        The columns and limits that a saved plan remembers, by their keywords.
-    sources
-        The files that were read, which are never replaced.
-    """
-
-    areas: gpd.GeoDataFrame
-    territories: gpd.GeoDataFrame
-    demand: pd.DataFrame
-    ids: pd.Series
-    names: pd.Series | None
-    lower_bound: int
-    distance: float
-    silhouette: float | None
-    silhouette_sampled: bool
-    crossings: gpd.GeoDataFrame
-    faults: tuple[Fault, ...] = ()
-    moved: pd.DataFrame | None = None
-    streets: gpd.GeoSeries | None = None
-    barriers: gpd.GeoSeries | None = None
-    notices: tuple[str, ...] = ()
-    options: Mapping[str, Any] = field(default_factory=dict)
-    sources: tuple[Path, ...] = ()
-    groups: pd.DataFrame | None = None
-    free_postmen: tuple[str, ...] = ()
-    distance_error: float = 0.0
-
-    @property
-    def labels(self) -> pd.Series:
-        """Each area's territory."""
-        return self.areas["territory"]
-
-    @property
-    def n_territories(self) -> int:
-        """How many territories there are."""
-        return len(self.territories)
-
-    @property
-    def postmen(self) -> int:
-        """How many postmen the plan needs."""
-        return int(self.territories["postmen"].sum())
-
-    @property
-    def valid(self) -> bool:
-        """Whether the plan keeps every limit."""
-        return not self.faults
-
-    @property
-    def is_minimal(self) -> bool:
-        """Whether it is proven that no valid plan has fewer postmen."""
-        return self.valid and self.postmen == self.lower_bound
+    @classmethod
+    def of(cls, data: PlanData) -> Self:
+        """The plan that holds this data."""
+        return cls(**vars(data))
 
     def summary(self) -> str:
         """The plan's figures, faults and notices as a few lines of text."""
@@ -147,7 +40,7 @@ class Plan:
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the territories with matplotlib, on `ax` or on a new figure."""
-        from geockm.outputs.stills import plot
+        from geockm.outputs.printing.stills import plot
 
         return plot(self, ax)
 
@@ -161,7 +54,7 @@ class Plan:
         Written
             The `paths` of the files, and `notices` of what the format made necessary.
         """
-        from geockm.outputs.files import write_plan
+        from geockm.outputs.saving.plan_files import write_plan
 
         return write_plan(self, Path(path).expanduser(), force=force)
 
@@ -175,7 +68,7 @@ class Plan:
 
     def to_handouts(self, path: str | PathLike[str], *, force: bool = False) -> list[str]:
         """Save a PDF with a page for each postman, and return any notices."""
-        from geockm.outputs.handouts import write_handouts
+        from geockm.outputs.printing.handouts import write_handouts
 
         return list(write_handouts(self, Path(path).expanduser(), force=force))
 

@@ -14,13 +14,13 @@ from geockm.errors import counted, figure, first_few
 if TYPE_CHECKING:
     import pandas as pd
 
-    from geockm.plan import Plan
+    from geockm.plan_data import PlanData
 
 _SHOWN = 20
 _TRUE_ENOUGH = 0.01
 
 
-def figures(plan: Plan) -> dict[str, Any]:
+def figures(plan: PlanData) -> dict[str, Any]:
     """The figures by which plans are compared."""
     loads = plan.territories["load"] / plan.territories["postmen"]
     return {
@@ -37,7 +37,7 @@ def figures(plan: Plan) -> dict[str, Any]:
     }
 
 
-def as_dict(plan: Plan) -> dict[str, Any]:
+def as_dict(plan: PlanData) -> dict[str, Any]:
     """All that the summary says, in JSON's types."""
     gaps = plan.crossings["length_m"]
     summary = figures(plan) | {
@@ -72,7 +72,7 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return list(json.loads(table.to_json(orient="records", double_precision=15)))
 
 
-def headline(plan: Plan) -> str:
+def headline(plan: PlanData) -> str:
     """The plan in a few words."""
     crew = counted(plan.postmen, "postman", "postmen")
     territories = counted(plan.n_territories, "territory", "territories")
@@ -80,7 +80,7 @@ def headline(plan: Plan) -> str:
     return f"{verdict}: {crew} for {counted(len(plan.areas), 'area')} in {territories}"
 
 
-def as_text(plan: Plan) -> str:
+def as_text(plan: PlanData) -> str:
     """The summary that the command prints."""
     rows = list(_rows(plan))
     width = max(len(title) for title, _ in rows)
@@ -92,7 +92,7 @@ def as_text(plan: Plan) -> str:
     return "\n\n".join(parts)
 
 
-def as_html(plan: Plan) -> str:
+def as_html(plan: PlanData) -> str:
     """The summary and the first territories, for a notebook."""
     rows = [*_rows(plan), *(("Fault", line) for line in _fault_lines(plan))]
     rows += [("Note", notice) for notice in plan.notices[:_SHOWN]]
@@ -119,7 +119,7 @@ def tabulate(table: pd.DataFrame) -> str:
     return "\n".join("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
-def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
+def _rows(plan: PlanData) -> Iterator[tuple[str, str]]:
     yield "Lower bound", _bound(plan)
     for name in plan.demand:
         suffix = f"_{name}" if plan.demand.shape[1] > 1 else ""
@@ -141,7 +141,7 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str]]:
         yield "Left free", first_few(free, len(free), _SHOWN)
 
 
-def _bound(plan: Plan) -> str:
+def _bound(plan: PlanData) -> str:
     bound, gap = f"{plan.lower_bound:,}", plan.postmen - plan.lower_bound
     if plan.is_minimal:
         return f"{bound}, so this is the proven minimum"
@@ -178,11 +178,11 @@ def _length(metres: float) -> str:
     return f"{_rounded(round(metres, 0 if metres >= 100 else 1))} m"
 
 
-def _moved_demand(plan: Plan, moved: pd.DataFrame) -> float:
+def _moved_demand(plan: PlanData, moved: pd.DataFrame) -> float:
     return float(plan.demand.iloc[moved.index, 0].sum())
 
 
-def _fault_lines(plan: Plan) -> Iterator[str]:
+def _fault_lines(plan: PlanData) -> Iterator[str]:
     """The first faults of every kind."""
     for kind, total in Counter(fault.kind for fault in plan.faults).items():
         messages = (fault.message for fault in plan.faults if fault.kind == kind)

@@ -80,7 +80,7 @@ def _stop_when_told(heard: Connection, scratch: str) -> None:
     """End this process tidily when its parent says so, or is gone."""
     parent = multiprocessing.parent_process()
     wait([heard, parent.sentinel] if parent else [heard])
-    from geockm.outputs.safety import abandon
+    from geockm.outputs.saving.safety import abandon
 
     abandon()
     shutil.rmtree(scratch, ignore_errors=True)

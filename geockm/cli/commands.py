@@ -17,7 +17,7 @@ from geockm.cli import BAD_INPUT, NOT_VALID, console, flags
 from geockm.cli.run import Run
 from geockm.errors import GeockmError, NoPlanError, counted
 from geockm.options import Options, ReplanOptions, Search, SweepOptions
-from geockm.outputs import files
+from geockm.outputs.saving import plan_files
 
 if TYPE_CHECKING:
     from geockm.plan import Plan
@@ -109,7 +109,7 @@ def _plan_command(
     run = Run(**rest)
     output = output or (None if name == "check" else run.default_plan())
     map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
-    fits = partial(files.check_plan_fits, path=output) if output else None
+    fits = partial(plan_files.check_plan_fits, path=output) if output else None
     with console.progress_display(run.quiet) as progress:
         plan: Plan = getattr(library, name)(run.source, progress=progress, on_read=fits, **run.keywords)
         paths, remarks = [], []
@@ -150,26 +150,28 @@ def sweep(
     *, output: Path | None, chart: Path | None, no_chart: bool, plans: Path | None, **rest: Any
 ) -> None:
     """What if: compare several capacities, or numbers of territories."""
-    from geockm.pipeline import rows
+    from geockm.pipeline import sweep_rows
 
     run = Run(**rest)
     if not (chart or no_chart):
         chart = output.with_suffix(".png") if output else run.default("sweep.png")
     saved = (
-        [plans / run.default(f"{name}.gpkg").name for name in rows.row_names(run.keywords)] if plans else []
+        [plans / run.default(f"{name}.gpkg").name for name in sweep_rows.row_names(run.keywords)]
+        if plans
+        else []
     )
-    run.claim(output, files.check_table_target)
+    run.claim(output, plan_files.check_table_target)
     run.claim_picture(chart, "a chart")
     for path in saved:
-        run.claim(path, files.check_plan_target)
+        run.claim(path, plan_files.check_plan_target)
     with console.progress_display(run.quiet) as progress:
         table = library.sweep(run.source, progress=progress, **run.keywords)
         progress("Writing", None)
         written, remarks = [path for path in (output, chart) if path], []
         if output:
-            files.write_table(table.drop(columns="plan"), output, force=run.force)
+            plan_files.write_table(table.drop(columns="plan"), output, force=run.force)
         if chart:
-            from geockm.outputs.chart import write_chart
+            from geockm.outputs.printing.chart import write_chart
 
             write_chart(table[table["error"].isna()], chart, force=run.force)
         for path, plan in zip(saved, table["plan"], strict=False):
@@ -177,7 +179,9 @@ def sweep(
                 remarks += plan.to_file(path, force=run.force).notices
                 written.append(path)
     notices = [notice for plan in table["plan"].dropna() for notice in plan.notices]
-    console.conclude(rows.as_dict(table) if run.as_json else rows.as_text(table), notices, written, remarks)
+    console.conclude(
+        sweep_rows.as_dict(table) if run.as_json else sweep_rows.as_text(table), notices, written, remarks
+    )
 
 
 @geockm.command(
@@ -206,7 +210,7 @@ def handouts(*, output: Path | None, **rest: Any) -> None:
 @geockm.command(params=[flags.output("The zip. Default: geockm_qgis.zip."), *flags.COMMON])
 def qgis_plugin(*, output: Path | None, as_json: bool, force: bool, **_: object) -> None:
     """Write the QGIS plugin, set up for this installation."""
-    from geockm.outputs.plugin import write_plugin
+    from geockm.outputs.saving.plugin_zip import write_plugin
 
     output = output or Path("geockm_qgis.zip")
     write_plugin(output, force=force)

@@ -6,7 +6,8 @@ from typing import Any
 
 from geockm.errors import InputError, OutputError
 from geockm.options import files_read
-from geockm.outputs import files, maps, safety
+from geockm.outputs import maps
+from geockm.outputs.saving import plan_files, safety
 
 FOLDER = Path("maps")
 
@@ -50,7 +51,7 @@ class Run:
         """Claim a plan and its map, and tell where that goes."""
         if no_map and (map_file or show):
             raise InputError("--no-map cannot go with --map or --open. Leave one out.")
-        self.claim(output, files.check_plan_target)
+        self.claim(output, plan_files.check_plan_target)
         if map_file is None and not no_map and (output or show):
             map_file = output.with_suffix(".html") if output else self.default("check.html")
         self.claim(map_file, maps.check_map_target, tiles=tiles)

@@ -1,9 +1,10 @@
 """Arrays in, labels out: the search for a plan, its lower bound, and the check that it is valid."""
 
-from geockm.core.problem import NONE, Problem, Settings, Solution, UnsolvedError
-from geockm.core.separation import silhouette
+from geockm.core.problem import NONE, Problem, Solution, UnsolvedError
+from geockm.core.settings import Settings
+from geockm.core.silhouettes import silhouette
 from geockm.core.solver import lower_bound, solve
-from geockm.core.verdict import Breach, Verdict, judge
+from geockm.core.validity import Breach, Verdict, judge
 
 __all__ = [
     "NONE",

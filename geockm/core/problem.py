@@ -1,11 +1,12 @@
 """What the core is asked, and what it answers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from geockm.core.settings import Stage
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
@@ -116,32 +117,12 @@ class Problem:
         return replace(self, xy=xy, demand=demand, links=links, lock=lock, together=together, home=home)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """How much to search. Only `time_limit` makes the plan depend on the machine.
-
-    Attributes
-    ----------
-    jobs
-        Threads to use.
-    progress
-        Told the stage and its finished share, from any thread. What it raises ends the search.
-    """
-
-    effort: Literal["fast", "normal", "thorough"] = "normal"
-    restarts: int | None = None
-    select: Literal["distance", "silhouette"] = "distance"
-    seed: int = 0
-    time_limit: float | None = None
-    jobs: int = 1
-    progress: Callable[[str, float | None], None] = lambda _stage, _share: None
-
-
 class Solution(NamedTuple):
-    """A valid plan, and a number of postmen that no valid plan goes below."""
+    """A valid plan, a number of postmen that no valid plan goes below, and the stages of the search."""
 
     labels: Ints
     lower_bound: int
+    statistics: tuple[Stage, ...] = ()
 
 
 @dataclass(eq=False)

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from geockm.core import bounds, exact, graph
+from geockm.core import graph
+from geockm.core.bounds import exact, lower_bounds
+from geockm.core.must_link import find_ties
 from geockm.core.oversize import find_oversize, label_oversize, refuse_oversize
-from geockm.core.problem import NONE, TOLERANCE, Ints, Problem, Settings, Solution, UnsolvedError
-from geockm.core.search import search
-from geockm.core.ties import find_ties
-from geockm.core.verdict import judge
+from geockm.core.problem import NONE, TOLERANCE, Ints, Problem, Solution, UnsolvedError
+from geockm.core.search.restarts import search
+from geockm.core.settings import Settings, Stage
+from geockm.core.validity import judge
 
 
 def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> Solution:
@@ -35,17 +37,19 @@ def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> So
     if not busy:
         return _solve_ordinary(problem, settings, start, busy)
     refuse_oversize(problem, alone, busy)
-    labels, least = np.full(len(alone), NONE, np.int32), 0
+    labels = np.full(len(alone), NONE, np.int32)
+    others = Solution(labels[:0], 0)
     if not alone.all():
         rest = replace(problem.only(~alone), territories=problem.territories and problem.territories - busy)
         start = None if start is None else start[~alone]
         try:
-            labels[~alone], least = _solve_ordinary(rest, settings, start, busy)
+            others = _solve_ordinary(rest, settings, start, busy)
         except UnsolvedError as error:
             error.areas = np.flatnonzero(~alone)[error.areas].tolist()
             raise
+    labels[~alone] = others.labels
     label_oversize(problem, labels)
-    return Solution(labels, least + busy)
+    return others._replace(labels=labels, lower_bound=others.lower_bound + busy)
 
 
 def lower_bound(problem: Problem) -> int:
@@ -61,11 +65,11 @@ def lower_bound(problem: Problem) -> int:
         return busy + _bound(replace(rest, lock=None, together=None))[2].total
 
 
-def _bound(problem: Problem) -> tuple[Problem, Ints, bounds.Bound]:
+def _bound(problem: Problem) -> tuple[Problem, Ints, lower_bounds.Bound]:
     """The problem without its useless links, its ties and its bound, which is exact for a tiny one."""
-    problem = replace(problem, links=bounds.usable_links(problem))
+    problem = replace(problem, links=lower_bounds.usable_links(problem))
     tie = find_ties(problem)
-    bound = bounds.bound(problem, tie)
+    bound = lower_bounds.bound(problem, tie)
     if len(tie) <= exact.MOST_AREAS:
         fewest = exact.Subsets(replace(problem, home=None)).fewest
         if fewest is not None and fewest > bound.total:
@@ -73,7 +77,7 @@ def _bound(problem: Problem) -> tuple[Problem, Ints, bounds.Bound]:
     return problem, tie, bound
 
 
-def _counts(problem: Problem, tie: Ints, bound: bounds.Bound, busy: int) -> range:
+def _counts(problem: Problem, tie: Ints, bound: lower_bounds.Bound, busy: int) -> range:
     """The numbers of territories that are not proven impossible. `busy` postmen serve oversize areas."""
     most = int(tie.max()) + 1
     cause = [name for name in problem.limits if name in ("together", "lock")]
@@ -101,6 +105,7 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Ints | None, bu
     problem, tie, bound = _bound(problem)
     counts = _counts(problem, tie, bound, busy)
     tiny = len(tie) <= exact.MOST_AREAS
+    statistics: tuple[Stage, ...] = ()
     if tiny:
         subsets = exact.Subsets(problem)
         present = problem.present
@@ -108,8 +113,8 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Ints | None, bu
         plans = map(subsets.lightest if problem.shares_work else subsets.best, order)
         labels = next((plan for plan in plans if plan is not None), None)
     else:
-        labels = search(problem, settings, tie, bound, counts, start)
+        labels, statistics = search(problem, settings, tie, bound, counts, start)
     if labels is None:
         tried = "way of dividing the areas" if tiny else "plan tried"
         raise UnsolvedError(f"every {tried} breaks a limit", tiny, problem.limits)
-    return Solution(labels, bound.total)
+    return Solution(labels, bound.total, statistics)

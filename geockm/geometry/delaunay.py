@@ -6,7 +6,7 @@ import numpy as np
 import pythoncdt as cdt
 
 from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, spanning
-from geockm.geometry.places import SPOT, Places
+from geockm.geometry.colocated import SPOT, Places
 
 FLAT = 0.01
 """A triangle with an angle within this many radians of straight is three points of one row."""

@@ -16,8 +16,8 @@ from geockm.geometry.arrays import (
     spanning,
 )
 from geockm.geometry.barriers import Barriers
+from geockm.geometry.colocated import SPOT
 from geockm.geometry.delaunay import delaunay_places
-from geockm.geometry.places import SPOT
 from geockm.geometry.shapes import anchors, dots, gap_lines
 
 DOTS = 20_000

@@ -18,10 +18,10 @@ from geockm.geometry.arrays import (
     lengths,
 )
 from geockm.geometry.barriers import Barriers
+from geockm.geometry.colocated import SPOT, Places
 from geockm.geometry.contacts import find_contacts, more_than_corners
 from geockm.geometry.delaunay import delaunay_places, unusual_length
 from geockm.geometry.gaps import join_masses
-from geockm.geometry.places import SPOT, Places
 
 
 class Neighbours(NamedTuple):

@@ -7,10 +7,10 @@ import shapely
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
 from geockm.geometry.barriers import CLEARANCE, Barriers
+from geockm.geometry.colocated import SPOT
 from geockm.geometry.delaunay import Mesh, triangulate, unusual_length
-from geockm.geometry.places import SPOT
-from geockm.geometry.regions import regions, sites
 from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, polygonal
+from geockm.geometry.voronoi import regions, sites
 
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""

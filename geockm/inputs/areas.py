@@ -13,7 +13,7 @@ from pyproj import CRS
 
 from geockm.errors import InputError
 from geockm.inputs import crs as coordinates
-from geockm.inputs.columns import (
+from geockm.inputs.column_lookup import (
     Rows,
     as_text,
     attributes,
@@ -26,7 +26,7 @@ from geockm.inputs.columns import (
     to_labels,
 )
 from geockm.inputs.numbers import to_amounts, typed_if_lossless
-from geockm.inputs.shapes import add_shapes, location_columns
+from geockm.inputs.positions import add_shapes, location_columns
 from geockm.inputs.sources import path_of, read_table
 from geockm.inputs.table import MAX_AREAS, MAX_GROUPED_AREAS, Request, Table
 from geockm.options import COUNT, Reading, Source

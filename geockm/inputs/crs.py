@@ -10,7 +10,7 @@ from pyproj import CRS
 from pyproj.exceptions import CRSError
 
 from geockm.errors import InputError
-from geockm.inputs.columns import Rows
+from geockm.inputs.column_lookup import Rows
 from geockm.inputs.table import Table
 
 Positions: TypeAlias = NDArray[np.float64]

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from geockm.errors import InputError
-from geockm.inputs.columns import NUMBER_LIKE, Rows, as_text
+from geockm.inputs.column_lookup import NUMBER_LIKE, Rows, as_text
 
 Notation: TypeAlias = Mapping[str, bool]
 """Whether the mark in ``1,234`` and in ``1.234`` divides or groups. It is left out where nothing shows."""

@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geockm.errors import InputError
-from geockm.inputs.columns import Rows, find_column, fold, listing, match_column, to_keys
+from geockm.inputs.column_lookup import Rows, find_column, fold, listing, match_column, to_keys
 from geockm.inputs.numbers import to_amounts
-from geockm.inputs.sheets import TOTAL
 from geockm.inputs.sources import read_table
+from geockm.inputs.spreadsheets import TOTAL
 from geockm.inputs.table import Request, Table
 from geockm.options import Source
 

@@ -13,11 +13,11 @@ import pandas as pd
 from pyogrio.errors import DataSourceError
 
 from geockm.errors import InputError
-from geockm.inputs.columns import listing
-from geockm.inputs.geojson import read_json
-from geockm.inputs.layers import first_bytes, read_gdal, read_kml, read_parquet
-from geockm.inputs.shapefile import sidecar
-from geockm.inputs.sheets import read_csv, read_workbook
+from geockm.inputs.column_lookup import listing
+from geockm.inputs.gdal_layers import first_bytes, read_gdal, read_kml, read_parquet
+from geockm.inputs.json_files import read_json
+from geockm.inputs.sidecars import sidecar
+from geockm.inputs.spreadsheets import read_csv, read_workbook
 from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
 from geockm.options import Source
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geockm.outputs.safety import check_suffix, check_target, staged
-from geockm.outputs.tiles import background
+from geockm.outputs.cartography.tiles import background
+from geockm.outputs.saving.safety import check_suffix, check_target, staged
 
 if TYPE_CHECKING:
-    from geockm.plan import Plan
+    from geockm.plan_data import PlanData
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -22,15 +22,15 @@ def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles:
     check_target(path, sources=sources, force=force)
 
 
-def write_map(plan: Plan, path: Path, *, tiles: str | None = None, force: bool = False) -> list[str]:
+def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bool = False) -> list[str]:
     """Write the web map or a still picture, and return the notices."""
     # Each kind of map has a heavy library of its own.
-    from geockm.outputs.scene import size_notices
+    from geockm.outputs.cartography.map_layers import size_notices
 
     check_map_target(path, sources=plan.sources, force=force, tiles=tiles)
     if path.suffix.lower() in PICTURES:
         from geockm.outputs.printing.figures import saved_figure
-        from geockm.outputs.stills import SIZE, draw_still
+        from geockm.outputs.printing.stills import SIZE, draw_still
 
         with saved_figure(path, SIZE) as figure:
             return size_notices(plan) + draw_still(plan, figure.add_subplot())

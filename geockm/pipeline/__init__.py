@@ -14,17 +14,17 @@ from geockm.errors import NoPlanError
 from geockm.options import Options
 from geockm.pipeline import messages
 from geockm.pipeline.assemble import assemble, street_metres
-from geockm.pipeline.job import Job
+from geockm.pipeline.named_territories import owners, read_ties
 from geockm.pipeline.parallel import Batch
+from geockm.pipeline.run_inputs import Job
+from geockm.pipeline.solve_group import Outcome, Part, silent
 from geockm.pipeline.split import Split
-from geockm.pipeline.task import Outcome, Part, silent
-from geockm.pipeline.ties import owners, read_ties
-from geockm.plan import Plan
+from geockm.plan_data import PlanData
 
 
 def make_plans(
     job: Job, variants: list[Options], before: pd.Series | None = None
-) -> list[Plan | NoPlanError]:
+) -> list[PlanData | NoPlanError]:
     """A valid plan for each of the `variants`, or why there is none.
 
     Parameters
@@ -39,7 +39,7 @@ def make_plans(
     outcomes = _run(split, variants)
     if "streets" in job.layers:
         messages.refuse_oversize(job, job.demand(street_metres(split, outcomes)), variants[0])
-    plans: list[Plan | NoPlanError] = []
+    plans: list[PlanData | NoPlanError] = []
     for row, options in enumerate(variants):
         try:
             plans.append(_plan(split, options, outcomes, row))
@@ -48,11 +48,11 @@ def make_plans(
     return plans
 
 
-def judge_plan(job: Job, options: Options, labels: pd.Series) -> Plan:
+def judge_plan(job: Job, options: Options, labels: pd.Series) -> PlanData:
     """The plan in which each area has the territory that `labels` names, with all its faults."""
     ties = read_ties(job, labels, hand_over=False)
 
-    def judged(group: np.ndarray) -> Plan:
+    def judged(group: np.ndarray) -> PlanData:
         split = Split(job, ties, group, searching=False)
         return _plan(split, options, _run(split, [options]), 0)
 
@@ -72,7 +72,7 @@ def _run(split: Split, variants: list[Options]) -> dict[int, Outcome]:
     return Batch(lambda group: split.task(group, variants), sizes, options.progress or silent).run(options)
 
 
-def _plan(split: Split, options: Options, outcomes: dict[int, Outcome], row: int) -> Plan:
+def _plan(split: Split, options: Options, outcomes: dict[int, Outcome], row: int) -> PlanData:
     found = {group: outcome.parts[row] for group, outcome in outcomes.items()}
     if failures := {group: part for group, part in found.items() if isinstance(part, core.UnsolvedError)}:
         raise messages.no_plan(split, options, failures)

@@ -8,21 +8,21 @@ import pandas as pd
 
 from geockm.core.problem import NONE, Floats
 from geockm.errors import counted, first_few
-from geockm.inputs.columns import fold
+from geockm.inputs.column_lookup import fold
 from geockm.options import STREET_M, Options
-from geockm.pipeline.columns import BEFORE, MOVED_FROM, TERRITORY, Labelled, namesake, with_columns
-from geockm.pipeline.job import Job, natural_order
-from geockm.pipeline.memory import remember
 from geockm.pipeline.messages import faults
 from geockm.pipeline.naming import Naming, name_territories
+from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, Labelled, namesake, with_columns
+from geockm.pipeline.run_inputs import Job, natural_order
+from geockm.pipeline.saved_options import remember
+from geockm.pipeline.solve_group import Outcome, Part
 from geockm.pipeline.split import Split
-from geockm.pipeline.task import Outcome, Part
-from geockm.plan import Plan
+from geockm.plan_data import PlanData
 
 
 def assemble(
     split: Split, options: Options, outcomes: Mapping[int, Outcome], parts: Mapping[int, Part]
-) -> Plan:
+) -> PlanData:
     """The plan that has one of its `parts` in each group, with every frame in the input's CRS."""
     job, naming = split.job, name_territories(split, parts)
     street_m = street_metres(split, outcomes)
@@ -38,7 +38,7 @@ def assemble(
             f"{counted(new, 'area')} had no territory before; taking one does not count as a move."
         )
     crew = [] if job.roster is None else job.roster.names.tolist()
-    return Plan(
+    return PlanData(
         areas=areas,
         territories=_territories(job, parts, naming, street_m),
         demand=demand,

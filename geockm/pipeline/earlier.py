@@ -6,8 +6,8 @@ from geockm import inputs
 from geockm.core import NONE
 from geockm.errors import InputError, counted
 from geockm.options import Reading, Source
-from geockm.pipeline.columns import TERRITORY
-from geockm.pipeline.job import Job
+from geockm.pipeline.plan_columns import TERRITORY
+from geockm.pipeline.run_inputs import Job
 
 
 def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") -> pd.Series:

@@ -9,11 +9,11 @@ from geockm import core
 from geockm.core.problem import TOLERANCE
 from geockm.errors import InputError, NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
-from geockm.pipeline.job import LAYERS, Job
 from geockm.pipeline.naming import Naming
+from geockm.pipeline.run_inputs import LAYERS, Job
+from geockm.pipeline.solve_group import Part
 from geockm.pipeline.split import Split
-from geockm.pipeline.task import Part
-from geockm.plan import Fault
+from geockm.plan_data import Fault
 
 _GROUPS_IN_FULL = 5
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from geockm.core import NONE
+from geockm.pipeline.named_territories import Ties
+from geockm.pipeline.solve_group import Part
 from geockm.pipeline.split import Split
-from geockm.pipeline.task import Part
-from geockm.pipeline.ties import Ties
 
 _WHOLE = r"0|-?[1-9][0-9]{0,17}"
 

@@ -13,7 +13,7 @@ from numba.core import event
 
 from geockm.errors import GeockmError, InputError
 from geockm.options import Progress, Search
-from geockm.pipeline.task import Outcome, Task, work
+from geockm.pipeline.solve_group import Outcome, Task, work
 
 if TYPE_CHECKING:
     from distributed import Client

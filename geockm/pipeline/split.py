@@ -10,9 +10,9 @@ import pandas as pd
 from geockm import core, geometry
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.options import STREET_M, Options
-from geockm.pipeline.job import Job
-from geockm.pipeline.task import Task, silent
-from geockm.pipeline.ties import Ties, owners
+from geockm.pipeline.named_territories import Ties, owners
+from geockm.pipeline.run_inputs import Job
+from geockm.pipeline.solve_group import Task, silent
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and te
 STUCK = """
 import ctypes, multiprocessing, sys
 from geockm.cli import main
-from geockm.outputs import marks
+from geockm.outputs.saving import fingerprint
 
 def stuck(_path):
     print("Stuck", file=sys.stderr, flush=True)
     ctypes.PyDLL(None).sleep(600)
 
-marks.seal = stuck
+fingerprint.seal = stuck
 if __name__ == "__main__":
     multiprocessing.set_start_method("spawn")  # as on Windows and macOS
     main()
@@ -31,9 +31,9 @@ if __name__ == "__main__":
 
 BUG = """
 from geockm.cli import main
-from geockm.outputs import plugin
+from geockm.outputs.saving import plugin_zip
 
-plugin.write_plugin = None
+plugin_zip.write_plugin = None
 if __name__ == "__main__":
     main()
 """

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from geockm import core
-from geockm.core import bounds, exact
-from geockm.core.ties import find_ties
+from geockm.core.bounds import exact, lower_bounds
+from geockm.core.must_link import find_ties
 from tests.core import plain
 
 FAST = core.Settings(effort="fast")
@@ -21,7 +21,7 @@ def test_any_limits_give_the_best_plan_or_are_impossible(seed):
         assert failure.value.proven
         assert failure.value.limits
         return
-    labels, bound = core.solve(problem, FAST)
+    labels, bound, _ = core.solve(problem, FAST)
     named = plain.as_named(labels)
     fewest, shortest = min((len(plan), plain.total_distance(problem, plan)) for plan in plans)
     assert plain.is_valid(problem, named)
@@ -77,9 +77,9 @@ def test_the_bound_holds_for_heavy_areas_on_sparse_graphs(seed, monkeypatch):
     demand = rng.choice([0, 5, 20, 35, 51, 70, 95], (3, 5))
     problem = plain.grid_problem(demand, 100)
     problem = replace(problem, links=problem.links[rng.random(len(problem.links)) < 0.7])
-    usable = replace(problem, links=bounds.usable_links(problem))
+    usable = replace(problem, links=lower_bounds.usable_links(problem))
     fewest = plain.fewest_on_a_graph(demand.ravel().tolist(), problem.links.tolist(), 100)
-    assert demand.sum() / 100 <= bounds.bound(usable, find_ties(usable)).total <= fewest
+    assert demand.sum() / 100 <= lower_bounds.bound(usable, find_ties(usable)).total <= fewest
 
 
 @pytest.mark.parametrize("seed", range(30))

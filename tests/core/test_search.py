@@ -6,7 +6,7 @@ from scipy.spatial import Delaunay
 from sklearn.metrics import silhouette_score
 
 from geockm import core
-from geockm.core import aims
+from geockm.core.search import first_plan
 from tests.core import plain
 
 FAST = core.Settings(effort="fast", jobs=2)
@@ -64,7 +64,7 @@ def test_a_long_street_gets_its_proven_minimum():
 
 
 def test_a_large_town_is_drafted_region_by_region(monkeypatch):
-    monkeypatch.setattr(aims, "_LARGE", 100)
+    monkeypatch.setattr(first_plan, "_LARGE", 100)
     solution, verdict = solved(town(60, 60, 2000))
     assert len(verdict.labels) == solution.lower_bound
 

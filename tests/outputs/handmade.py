@@ -12,7 +12,7 @@ import pyogrio
 import shapely
 from pyarrow import parquet
 
-from geockm.outputs.files import write_plan
+from geockm.outputs.saving.plan_files import write_plan
 from geockm.plan import Plan
 from tests.support import grid
 

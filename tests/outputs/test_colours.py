@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from geockm.outputs.colours import PALETTE, territory_colours
+from geockm.outputs.cartography.colours import PALETTE, territory_colours
 from tests.outputs.pictured import in_degrees, judged
 from tests.support import EAST, NORTH, grid, points
 

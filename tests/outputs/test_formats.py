@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from geockm.errors import OutputError
-from geockm.outputs.files import PLAN_SUFFIXES, check_plan_fits, write_table
+from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_fits, write_table
 from tests.inputs.helpers import read
 from tests.outputs.handmade import save, saved_areas, saved_columns, sql
 from tests.support import EAST, NORTH, UTM, grid, square

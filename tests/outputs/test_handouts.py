@@ -9,7 +9,7 @@ import pytest
 from matplotlib import font_manager
 
 from geockm.errors import OutputError
-from geockm.outputs.handouts import write_handouts
+from geockm.outputs.printing.handouts import write_handouts
 from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, town
 from tests.support import grid, need, points
 

@@ -12,10 +12,10 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from geockm.errors import InputError, OutputError
-from geockm.outputs.chart import write_chart
-from geockm.outputs.colours import mix, territory_colours
+from geockm.outputs.cartography.colours import mix, territory_colours
+from geockm.outputs.cartography.map_layers import Scene, runs
 from geockm.outputs.maps import check_map_target, write_map
-from geockm.outputs.scene import Scene, runs
+from geockm.outputs.printing.chart import write_chart
 from geockm.outputs.web import grid as web_grid
 from tests.outputs.pictured import KINDS, ODD_TEXTS, as_points, in_degrees, judged, town
 from tests.support import grid

@@ -14,8 +14,8 @@ import pytest
 import shapely
 
 from geockm.errors import OutputError
-from geockm.outputs import marks, safety
-from geockm.outputs.files import PLAN_SUFFIXES, check_plan_target
+from geockm.outputs.saving import fingerprint, safety
+from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target
 from tests.outputs.handmade import contents, save, saved_areas, saved_columns, sql
 from tests.support import ROOT, points
 
@@ -182,7 +182,7 @@ def test_odd_characters_in_paths_work(tmp_path, suffix):
 
 def test_a_page_is_replaced_until_someone_edits_it(tmp_path):
     with safety.staged(path := tmp_path / "map.html") as draft:
-        draft.write_text(f"<!-- {marks.MARK} --><h1>Plan</h1>")
+        draft.write_text(f"<!-- {fingerprint.MARK} --><h1>Plan</h1>")
     safety.check_target(path, sources=(), force=False)
     path.write_text(path.read_text().replace("Plan", "Our plan"))
     with pytest.raises(OutputError, match="has been edited"):
@@ -281,5 +281,5 @@ def test_stopped_at_any_step_a_run_leaves_the_earlier_plan_whole(plan, scratch, 
         assert (folder / plan.name).read_bytes() == plan.read_bytes()
         if name == "SIGKILL":  # what a kill leaves, the next run clears away
             save(folder / plan.name, labels=OTHER)
-        assert {marks.state(file) for file in folder.iterdir()} == {"untouched"}
+        assert {fingerprint.state(file) for file in folder.iterdir()} == {"untouched"}
         assert set(contents(folder)) <= {"plan.gpkg", "plan.previous.gpkg"}

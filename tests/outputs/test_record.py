@@ -8,7 +8,8 @@ import pyogrio
 import pytest
 
 import geockm
-from geockm.outputs import marks, record
+from geockm import record
+from geockm.outputs.saving import fingerprint
 from tests.outputs.handmade import save
 from tests.support import SAMPLE, UTM
 
@@ -78,4 +79,4 @@ def test_a_plan_of_format_1_opens_whole(tmp_path):
     assert limits.to_numpy().tolist() == [[140, 150, 10, 12], [160, 170, 10, 12]]
     assert (plan.options["together"], plan.options["max_radius"]) == ("postcode", 500)
     assert plan.options["roster"]["base"] == ["001", None]
-    assert marks.state(path) == "untouched"
+    assert fingerprint.state(path) == "untouched"

@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 
 import geockm
 from geockm.errors import OutputError
-from geockm.outputs.files import PLAN_SUFFIXES
+from geockm.outputs.saving.plan_files import PLAN_SUFFIXES
 from tests.outputs.handmade import save, saved_areas, saved_columns
 from tests.support import grid
 

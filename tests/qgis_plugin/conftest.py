@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from geockm.outputs.plugin import write_plugin
+from geockm.outputs.saving.plugin_zip import write_plugin
 from tests.support import need
 
 

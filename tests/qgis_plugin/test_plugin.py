@@ -10,8 +10,8 @@ import shapely
 
 from geockm.cli.commands import geockm
 from geockm.errors import OutputError
-from geockm.outputs.plugin import write_plugin
-from geockm.outputs.record import recall
+from geockm.outputs.saving.plugin_zip import write_plugin
+from geockm.record import recall
 from tests.outputs.handmade import save, saved_areas
 from tests.support import EAST, NORTH, SAMPLE, UTM, grid, need
 

@@ -4,10 +4,11 @@ import geopandas as gpd
 import pytest
 import shapely
 
+from geockm import record
 from geockm.errors import OutputError
-from geockm.outputs import marks, record
-from geockm.outputs.colours import FAULT, territory_colours
-from geockm.outputs.files import write_plan
+from geockm.outputs.cartography.colours import FAULT, territory_colours
+from geockm.outputs.saving import fingerprint
+from geockm.outputs.saving.plan_files import write_plan
 from tests.outputs.handmade import plan_of, save
 from tests.support import EAST, NORTH, UTM, grid, square
 
@@ -91,4 +92,4 @@ def test_a_plan_that_qgis_only_opened_is_replaced_but_not_one_that_it_edits(qgis
 def test_a_plan_remembers_its_limits_after_an_edit_in_qgis(qgis, tmp_path, suffix):
     save(path := tmp_path / f"plan{suffix}", options={"capacity": 30})
     qgis("edit", f"{path}|layername=areas", {1: 2})
-    assert (marks.state(path), record.recall(path)) == ("edited", {"capacity": 30})
+    assert (fingerprint.state(path), record.recall(path)) == ("edited", {"capacity": 30})

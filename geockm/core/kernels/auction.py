@@ -8,8 +8,8 @@ water until it finds room, however far away. With equal demands this is Bertseka
 import math
 from typing import NamedTuple
 
-from geockm.core.compiling import inline, kernel
 from geockm.core.kernels.borders import foresee, gather_border, pack_parcels
+from geockm.core.kernels.compiling import inline, kernel
 from geockm.core.kernels.moves import exchange, undo
 from geockm.core.kernels.state import BEST_BACK, BEST_OUT, NONE, OTHER, PARCELS, WAITING, Board, measure
 

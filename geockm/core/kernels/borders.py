@@ -1,6 +1,6 @@
 """What could cross the borders of a territory, and what that would change."""
 
-from geockm.core.compiling import inline, routine
+from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.state import (
     NONE,
     OTHER,

@@ -1,6 +1,6 @@
 """Shifts and swaps across a border, which keep every territory in one piece."""
 
-from geockm.core.compiling import inline, routine
+from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.state import (
     MOVED,
     NONE,

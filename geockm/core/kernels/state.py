@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from geockm.core.compiling import inline, kernel, routine
+from geockm.core.kernels.compiling import inline, kernel, routine
 from geockm.core.problem import Floats, Ints
 
 NONE = cast(int, np.int64(-1))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import shapely
 from pyarrow import compute, types
 
-from geockm.outputs.formats import columns
+from geockm.outputs.formats import column_types
 
 _WGS_84 = "EPSG:4326"
 _BATCH = 20_000
@@ -19,15 +19,15 @@ _BATCH = 20_000
 
 def write(frame: gpd.GeoDataFrame, layer: str, path: Path, record: str) -> list[str]:
     """Write one layer, and return the notices."""
-    table, notices = columns.attributes(frame, ignore_case=False)
+    table, notices = column_types.attributes(frame, ignore_case=False)
     if frame.crs is None:
         notices.append("GeoJSON is meant to hold degrees, so other programs may misplace these planar areas.")
     shapes = _in_degrees(frame.geometry).to_numpy()
     if layer == "territories":
         centres = _in_degrees(gpd.GeoSeries.from_xy(table["centre_x"], table["centre_y"], crs=frame.crs))
         table = table.assign(centre_x=centres.x, centre_y=centres.y)
-    rows = columns.to_arrow(table, _holds)
-    encode = json.JSONEncoder(ensure_ascii=False, default=columns.text).encode
+    rows = column_types.to_arrow(table, _holds)
+    encode = json.JSONEncoder(ensure_ascii=False, default=column_types.text).encode
 
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f'{{"type": "FeatureCollection", "name": "{layer}", "geockm": {record}, "features": [')
@@ -54,4 +54,4 @@ def _holds(array: pa.Array) -> bool:
         return _holds(array.flatten())
     if array.type in (pa.float32(), pa.float64()):
         return bool(compute.all(compute.is_finite(array), min_count=0).as_py())
-    return columns.is_plain(array)
+    return column_types.is_plain(array)

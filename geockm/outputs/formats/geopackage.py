@@ -11,9 +11,8 @@ import pyogrio
 from pyarrow import compute
 
 from geockm.errors import OutputError
-from geockm.outputs import styles
-from geockm.outputs.formats import columns, gdal
-from geockm.plan import Plan
+from geockm.outputs.formats import column_types, gdal, qgis_styles
+from geockm.plan_data import PlanData
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _TIME = r"T\d\d:\d\d:\d\d(\.\d{3}0*)?([+-]\d\d:(00|15|30|45))?$"
@@ -22,24 +21,24 @@ _TIME = r"T\d\d:\d\d:\d\d(\.\d{3}0*)?([+-]\d\d:(00|15|30|45))?$"
 
 def check(frame: pd.DataFrame) -> None:
     """Refuse text that goes on after a NUL. One at its end is padding, and no loss."""
-    for name, texts in columns.text_columns(frame):
+    for name, texts in column_types.text_columns(frame):
         if compute.any(compute.match_substring_regex(texts, r"\x00[^\x00]")).as_py():
             raise OutputError(
                 f"GDAL would cut texts in {name!r} at a NUL character. Remove those, or write .parquet."
             )
 
 
-def write(plan: Plan, path: Path, record: str) -> list[str]:
+def write(plan: PlanData, path: Path, record: str) -> list[str]:
     """Write the plan, and return the notices."""
     notices, style_rows = [], []
-    qml = styles.layer_styles(plan, gdal.families(plan.areas.geometry))
+    qml = qgis_styles.layer_styles(plan, gdal.families(plan.areas.geometry))
     for layer, frame in (("areas", plan.areas), ("territories", plan.territories)):
         check(frame)
-        table, renamed = columns.attributes(frame, ignore_case=True)
+        table, renamed = column_types.attributes(frame, ignore_case=True)
         notices += renamed
         # The format's own two columns give way to the user's.
         taken = {name.lower() for name in table.columns}
-        key, geometry = columns.free_name("fid", taken), columns.free_name("geom", taken)
+        key, geometry = column_types.free_name("fid", taken), column_types.free_name("geom", taken)
         gdal.write_layer(
             _rows(table),
             frame.geometry,
@@ -63,7 +62,7 @@ def write(plan: Plan, path: Path, record: str) -> list[str]:
 
 def _rows(table: pd.DataFrame) -> pa.Table:
     """The table in a GeoPackage's types. Times go as text, from which GDAL keeps each one's offset."""
-    rows = columns.to_arrow(table, _holds)
+    rows = column_types.to_arrow(table, _holds)
     fields = [
         field.with_metadata({"GDAL:OGR:type": "DateTime"}) if _are_times(table[field.name], array) else field
         for field, array in zip(rows.schema, rows.columns, strict=True)
@@ -72,11 +71,11 @@ def _rows(table: pd.DataFrame) -> pa.Table:
 
 
 def _holds(array: pa.Array) -> bool:
-    return columns.is_plain(array) or array.type in (pa.date32(), pa.binary(), pa.large_binary())
+    return column_types.is_plain(array) or array.type in (pa.date32(), pa.binary(), pa.large_binary())
 
 
 def _are_times(column: pd.Series, texts: pa.ChunkedArray) -> bool:
-    if pd.api.types.infer_dtype(column) not in ("datetime", "datetime64") or not columns.is_text(texts):
+    if pd.api.types.infer_dtype(column) not in ("datetime", "datetime64") or not column_types.is_text(texts):
         return False
     return bool(compute.all(compute.match_substring_regex(texts, _TIME), min_count=0).as_py())
 

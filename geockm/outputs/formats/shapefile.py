@@ -12,7 +12,7 @@ import shapely
 from pyarrow import compute, types
 
 from geockm.errors import OutputError, first_few
-from geockm.outputs.formats import columns, gdal
+from geockm.outputs.formats import column_types, gdal
 
 _NAME_BYTES, _MOST_COLUMNS = 10, 255
 _REMEDY = "Write a GeoPackage (.gpkg) instead."
@@ -20,15 +20,17 @@ _REMEDY = "Write a GeoPackage (.gpkg) instead."
 
 def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list[str]:
     """Write one layer, and return the notices."""
-    table, notices = columns.attributes(frame, ignore_case=True, width=_NAME_BYTES)
+    table, notices = column_types.attributes(frame, ignore_case=True, width=_NAME_BYTES)
     if len(table.columns) > _MOST_COLUMNS:
         raise OutputError(f"A shapefile holds {_MOST_COLUMNS} columns, not {len(table.columns)}. {_REMEDY}")
     if len(families := gdal.families(frame.geometry)) > 1 or "GeometryCollection" in families:
         raise OutputError(f"A shapefile cannot hold {' and '.join(sorted(families))} shapes. {_REMEDY}")
     if layer == "territories":
         table = table.round(12)  # our own rounding errors are no values to refuse for
-    rows = columns.to_arrow(table, lambda array: columns.is_plain(array) or array.type == pa.date32())
-    geometry = columns.free_name("geometry", {name.lower() for name in table.columns})
+    rows = column_types.to_arrow(
+        table, lambda array: column_types.is_plain(array) or array.type == pa.date32()
+    )
+    geometry = column_types.free_name("geometry", {name.lower() for name in table.columns})
     gdal.write_layer(rows, frame.geometry, path, geometry, encoding="UTF-8")
 
     with gdal.failing_as_files_do():

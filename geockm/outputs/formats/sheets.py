@@ -19,8 +19,8 @@ import pyarrow as pa
 from pyarrow import compute, csv
 
 from geockm.errors import OutputError, first_few
-from geockm.outputs.formats import columns
-from geockm.outputs.marks import MARK
+from geockm.outputs.formats import column_types
+from geockm.outputs.saving.fingerprint import MARK
 
 _FORMULA = r"^\s*[=+@-]"
 _SIGNED_NUMBER = r"^\s*[+-]\d*[.,]?\d*([eE][+-]?\d+)?\s*$"
@@ -34,8 +34,8 @@ _REMEDY = "Write a GeoPackage (.gpkg) or CSV instead."
 def write_csv(frame: pd.DataFrame, _layer: str, path: Path, _record: str) -> list[str]:
     """Write one table, and return the notices."""
     table, notices = _flat(frame)
-    rows = columns.to_arrow(table, columns.is_plain)
-    guarded = [_as_text(a) if columns.is_text(a) else a for a in rows.columns]
+    rows = column_types.to_arrow(table, column_types.is_plain)
+    guarded = [_as_text(a) if column_types.is_text(a) else a for a in rows.columns]
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # without it, Excel takes the text for the local code page
         csv.write_csv(pa.table(guarded, names=_as_text(pa.array(rows.column_names)).to_pylist()), file)
@@ -46,7 +46,7 @@ def check_xlsx(frame: pd.DataFrame) -> None:
     """Refuse a table that a sheet would cut."""
     if len(frame) > _MOST_ROWS or len(frame.columns) > _MOST_COLUMNS:
         raise OutputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_REMEDY}")
-    for name, texts in columns.text_columns(frame):
+    for name, texts in column_types.text_columns(frame):
         sizes = compute.utf8_length(texts).fill_null(0).to_numpy()
         if len(cut := np.flatnonzero(sizes > _MOST_LETTERS)):
             raise OutputError(
@@ -69,7 +69,7 @@ def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | Non
         with closing(book.create_sheet(title)) as sheet:
             sheet.freeze_panes = "A2"
             sheet.append([_cell(sheet, name) for name in table.columns])
-            for row in zip(*(columns.values(column) for _, column in table.items()), strict=True):
+            for row in zip(*(column_types.values(column) for _, column in table.items()), strict=True):
                 sheet.append([_cell(sheet, value) for value in row])
     book.save(content := io.BytesIO())
     with zipfile.ZipFile(content, "a") as archive:
@@ -89,11 +89,15 @@ def _as_text(array: pa.Array) -> pa.Array:
 
 def _flat(frame: pd.DataFrame, most_letters: int | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The frame with its shapes as text, and the notices. A long shape goes on in further columns."""
-    table, notices = columns.attributes(frame, ignore_case=False)
+    table, notices = column_types.attributes(frame, ignore_case=False)
     if not isinstance(frame, gpd.GeoDataFrame):
         return table, notices
-    name = columns.free_name("WKT", {re.sub(r"_(crs|part_\d+)$", "", name.lower()) for name in table.columns})
-    wkt = pd.Series(frame.geometry.to_wkt(rounding_precision=columns.EVERY_DECIMAL).to_numpy(), dtype="str")
+    name = column_types.free_name(
+        "WKT", {re.sub(r"_(crs|part_\d+)$", "", name.lower()) for name in table.columns}
+    )
+    wkt = pd.Series(
+        frame.geometry.to_wkt(rounding_precision=column_types.EVERY_DECIMAL).to_numpy(), dtype="str"
+    )
     parts = pd.DataFrame()
     if most_letters:
         # After commas, so that no part ends in a space or reads as a number.
@@ -118,7 +122,7 @@ def _cell(sheet: object, value: object) -> object:
     if value is None or (isinstance(value, int) and abs(value) < 10**_MOST_DIGITS) or _is_plain_time(value):
         return value
     is_number = isinstance(value, float) and math.isfinite(value)
-    text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", columns.text(value))
+    text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", column_types.text(value))
     if len(text) > _MOST_LETTERS:  # by its escapes alone, which openpyxl counts
         raise OutputError(f"A cell holds {_MOST_LETTERS:,} letters, and would cut {text[:30]!r}... {_REMEDY}")
     # Left to itself, openpyxl drops a number's last digit and makes a formula of text that starts with "=".

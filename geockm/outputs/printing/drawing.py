@@ -13,9 +13,9 @@ from matplotlib.patches import Patch
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from geockm.outputs.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
-from geockm.outputs.longitudes import Shapes
-from geockm.outputs.scene import LINE, POINT, POLYGON, Scene, runs, simplified
+from geockm.outputs.cartography.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
+from geockm.outputs.cartography.longitudes import Shapes
+from geockm.outputs.cartography.map_layers import LINE, POINT, POLYGON, Scene, runs, simplified
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -10,8 +10,8 @@ import matplotlib.style
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from geockm.outputs.marks import MARK
-from geockm.outputs.safety import staged
+from geockm.outputs.saving.fingerprint import MARK
+from geockm.outputs.saving.safety import staged
 
 _METADATA: dict[str, dict[str, str | None]] = {
     ".png": {"Software": MARK},

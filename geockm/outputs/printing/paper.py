@@ -10,7 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from geockm.outputs.colours import INK
+from geockm.outputs.cartography.colours import INK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geockm.outputs import captions, colours
-from geockm.outputs.scene import Scene
+from geockm.outputs.cartography import captions, colours
+from geockm.outputs.cartography.map_layers import Scene
 from geockm.outputs.web.grid import Grid
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from geockm.plan import Fault
+    from geockm.plan_data import Fault
 
 
 def content(scene: Scene) -> dict[str, Any]:

@@ -10,13 +10,13 @@ import shapely
 from numpy.typing import NDArray
 
 from geockm.geometry import Plane
-from geockm.outputs.longitudes import Shapes, unwrapped, western_edge
-from geockm.outputs.scene import runs, simplified
+from geockm.outputs.cartography.longitudes import Shapes, unwrapped, western_edge
+from geockm.outputs.cartography.map_layers import runs, simplified
 
 if TYPE_CHECKING:
     import geopandas as gpd
 
-    from geockm.plan import Plan
+    from geockm.plan_data import PlanData
 
 MOST_VERTICES = 600_000
 """A layer with more is simplified."""
@@ -25,7 +25,7 @@ _EARTH_RADIUS = 6_378_137
 _MERCATOR_LATITUDE = 85
 
 
-def projection(plan: Plan) -> tuple[Callable[[gpd.GeoSeries], Shapes], bool]:
+def projection(plan: PlanData) -> tuple[Callable[[gpd.GeoSeries], Shapes], bool]:
     """How to put shapes on the map, and whether that is Web Mercator and so can have a background."""
     outlines = plan.territories.geometry
     if outlines.crs is None or outlines.crs.geodetic_crs is None:

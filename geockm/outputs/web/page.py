@@ -13,14 +13,14 @@ import folium
 from branca.element import Element
 from folium.template import Template
 
-from geockm.outputs.marks import MARK
-from geockm.outputs.scene import Scene
-from geockm.outputs.tiles import background
+from geockm.outputs.cartography.map_layers import Scene
+from geockm.outputs.cartography.tiles import background
+from geockm.outputs.saving.fingerprint import MARK
 from geockm.outputs.web.content import content
 from geockm.outputs.web.grid import projection
 
 if TYPE_CHECKING:
-    from geockm.plan import Plan
+    from geockm.plan_data import PlanData
 
 _ASSETS = files(__package__) / "assets"
 _LEAFLET = files("xstatic.pkg.leaflet") / "data"
@@ -32,7 +32,7 @@ _SCRIPTS = (
 )
 
 
-def explore(plan: Plan, *, tiles: str | None = None) -> folium.Map:
+def explore(plan: PlanData, *, tiles: str | None = None) -> folium.Map:
     """Make the interactive map of a plan.
 
     Parameters

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from geockm.outputs import tiles
+from geockm.outputs.cartography import tiles
 from tests.outputs.pictured import judged
 
 STYLE = "https://tiles.openfreemap.org/styles/positron"

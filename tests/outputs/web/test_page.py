@@ -8,8 +8,8 @@ import shapely
 from playwright.sync_api import expect
 
 import geockm
-from geockm.outputs import scene
-from geockm.outputs.colours import BARRIER, FAULT
+from geockm.outputs.cartography import map_layers
+from geockm.outputs.cartography.colours import BARRIER, FAULT
 from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, lines, town
 from tests.support import grid, points, square
 
@@ -218,7 +218,7 @@ def test_a_row_without_geometry_is_counted_and_found(visit):
 
 
 def test_a_large_plan_shows_outlines_and_faults_only(visit, monkeypatch):
-    monkeypatch.setattr(scene, "MOST_AREAS", 5)
+    monkeypatch.setattr(map_layers, "MOST_AREAS", 5)
     seen = visit(judged(town(territory=[1, 2, 3, 1, 2, None])))
     assert "outlines only" in seen.page.text_content("#notes")
     assert "Mill Lane" not in seen.page.content()

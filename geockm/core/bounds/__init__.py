@@ -1,0 +1,1 @@
+"""What is proven: lower bounds, and the exact method for a handful of areas."""

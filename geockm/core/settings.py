@@ -1,0 +1,44 @@
+"""How a search is to run, and what it reports of itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How much to search. Only `time_limit` makes the plan depend on the machine.
+
+    Attributes
+    ----------
+    jobs
+        Threads to use.
+    progress
+        Told the stage and its finished share, from any thread. What it raises ends the search.
+    """
+
+    effort: Literal["fast", "normal", "thorough"] = "normal"
+    restarts: int | None = None
+    select: Literal["distance", "silhouette"] = "distance"
+    seed: int = 0
+    time_limit: float | None = None
+    jobs: int = 1
+    progress: Callable[[str, float | None], None] = lambda _stage, _share: None
+
+
+class Stage(NamedTuple):
+    """What one stage of the search took, over all its runs, and what that gained.
+
+    Attributes
+    ----------
+    work
+        In the kernels' steps, which unlike `seconds` do not depend on the machine.
+    saved, gain
+        By how much the number of territories fell, and the cost in metres.
+    """
+
+    name: str
+    seconds: float
+    work: float
+    saved: int
+    gain: float

@@ -1,0 +1,178 @@
+"""Give a plain table its shapes, from coordinate columns or a column of WKT."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from geockm.errors import InputError
+from geockm.inputs.column_lookup import Rows, as_text, attributes, find_column, fold, listing
+from geockm.inputs.crs import is_degrees
+from geockm.inputs.numbers import to_numbers
+from geockm.inputs.table import Table, with_shapes
+from geockm.options import Reading
+
+_AFFIX = r"co?-?ord\w*|koor\w*|point|pos|utm|cent\w+|geo|gps"
+# Words for the two axes, and whether they mean degrees; the likeliest come first. "Länge" and
+# "Breite" come last, because they are also the length and width of a parcel.
+_AXES = (
+    (r"longitud[eo]?|longitudine|long|lng|lon", r"latitud[eo]?|latitudine|lat", True),
+    (
+        rf"(?<![^\W\d])x(?={_AFFIX}|\W|\d|$)|(?<=coord)x$|(?<=koord)x$|(?<=koor)x$|(?<=pos)x$|(?<=utm)x$",
+        "",
+        False,
+    ),
+    (r"eastings?|east|rechtswert|ostwert|ost", r"northings?|north|hochwert|nordwert|nord", False),
+    (
+        r"l(ä|ae)nge(ngrad)?|lengtegraad|längdgrad|lengdegrad|długość|délka|долгота|boylam|[経经經]度|경도",
+        r"breite(ngrad)?|breedtegraad|breddgrad|breddegrad|szerokość|šířka|широта|enlem|[緯纬]度|위도",
+        True,
+    ),
+)
+_SHAPE_NAME = r"(the |wkb |wkt |st ?as\w+ ?)?(wkt|wkb|geom\w*|géométrie|geography|shape)( wkt| \d)?"
+_WKT = r"(?i)(SRID=\d+;)?\s*(MULTI)?(POINT|LINESTRING|POLYGON|GEOMETRYCOLLECTION)\s*[ZM]*\s*(\(|EMPTY)"
+_HEX_WKB = r"(?i)0[01][\da-f]{40,}$"
+
+
+class Axes(NamedTuple):
+    """A pair of coordinate columns."""
+
+    x: str
+    y: str
+    degrees: bool
+
+
+def location_columns(names: Sequence[str], reading: Reading) -> list[str]:
+    """The columns that say where a row is, going by their names alone."""
+    if reading.x is not None and reading.y is not None:
+        given = [name for name in names if fold(name) in (fold(reading.x), fold(reading.y))]
+        return given if len(given) > 1 else []
+    shapes = [name for name in names if _names_shapes(name)]
+    return next((list(axes[:2]) for axes in _find_axes(names)), shapes[:1])
+
+
+def add_shapes(table: Table, reading: Reading, rows: Rows) -> None:
+    """Make `table.frame` a GeoDataFrame, and note the CRS that its columns imply."""
+    frame = table.frame
+    if (reading.x is None) != (reading.y is None):
+        raise InputError("--x and --y go together. Give both.")
+    if reading.x is not None and reading.y is not None:
+        x, y = find_column(frame, reading.x), find_column(frame, reading.y)
+        if x == y:
+            raise InputError(f"--x and --y are both {x!r}. Name two columns.")
+        if hasattr(frame, "active_geometry_name"):
+            table.notices.append(f"Points at {x!r} and {y!r} take the place of the file's own shapes.")
+        table.frame = pd.DataFrame(frame[attributes(frame)])
+        _add_points(table, Axes(x, y, Axes(x, y, True) in _find_axes([x, y])), rows)
+    elif hasattr(frame, "active_geometry_name"):
+        return
+    elif (column := _shape_column(frame)) is not None:
+        _parse_shapes(table, column, rows)
+        table.wgs84_by_default = any(axes.degrees for axes in _find_axes(list(frame)))
+    else:
+        _add_points(table, _choose_axes(table, reading), rows)
+
+
+def _find_axes(names: Sequence[str]) -> list[Axes]:
+    """Pairs of names that differ only in the word for the axis, such as ``geo_lon`` and ``geo_lat``."""
+    folded = {name: fold(name) for name in names if len(str(name)) < 60}
+    pairs = []
+    for x_word, y_word, degrees in _AXES:
+        xs, ys = (
+            {re.sub(word, "\0", text): name for name, text in folded.items() if re.search(word, text)}
+            for word in (x_word, y_word or x_word.replace("x", "y"))
+        )
+        pairs += [Axes(xs[rest], ys[rest], degrees) for rest in sorted(xs.keys() & ys.keys(), key=_brevity)]
+    return pairs
+
+
+def _brevity(rest: str) -> tuple[int, str]:
+    return len(rest), rest
+
+
+def _choose_axes(table: Table, reading: Reading) -> Axes:
+    frame = table.frame
+    pairs = _find_axes(list(frame.columns))
+    if not pairs:
+        raise InputError(
+            "No columns give coordinates, such as 'lon' and 'lat', or 'x' and 'y', or shapes as WKT. "
+            "If one column holds both numbers, split it in two. Name others with --x and --y. "
+            f"The columns are: {listing(list(frame.columns))}."
+        )
+    pairs = [axes for axes in pairs if frame[axes.x].notna().any()] or pairs
+    if (crs := reading.crs or table.crs) is not None:
+        pairs = [axes for axes in pairs if axes.degrees == is_degrees(crs)] or pairs
+    best, *others = pairs
+    qualified = not any(re.fullmatch(word, fold(best.x)) for word, *_ in _AXES)
+    if qualified and any(axes.degrees == best.degrees for axes in others):
+        listed = "; ".join(f"{axes.x!r} and {axes.y!r}" for axes in pairs[:5])
+        raise InputError(f"Several pairs of columns give coordinates: {listed}. Choose with --x and --y.")
+    if others:
+        table.notices.append(f"Positions come from {best.x!r} and {best.y!r}. For others, set --x and --y.")
+    return best
+
+
+def _add_points(table: Table, axes: Axes, rows: Rows) -> None:
+    # Degrees have no thousands to group, and three decimals are usual in any coordinate.
+    notation = {".": True, ",": True} if axes.degrees or not table.notation else table.notation
+    x, y = (to_numbers(table.frame[name], notation, rows) for name in axes[:2])
+    for name, numbers in ((axes.x, x), (axes.y, y)):
+        table.store(name, numbers)
+    points = shapely.points(x, y)
+    points[np.isnan(x) | np.isnan(y)] = None
+    table.frame = with_shapes(table.frame, points)
+    if axes.degrees and (table.crs is None or not is_degrees(table.crs)):
+        table.crs = "EPSG:4326"
+
+
+def _shape_column(frame: pd.DataFrame) -> str | None:
+    """The column whose first value is a shape. Of several, one named so; of those the last, as ours is."""
+    found = None
+    for name in sorted(frame, key=_names_shapes):
+        first = next(iter(frame[name].dropna().head(1)), None)
+        is_wkb = isinstance(first, bytes) or re.match(_HEX_WKB, str(first))
+        if re.match(_WKT, str(first)) or (is_wkb and _names_shapes(name)):
+            found = name
+    return found
+
+
+def _names_shapes(name: str) -> bool:
+    return re.fullmatch(_SHAPE_NAME, fold(name)) is not None
+
+
+@np.errstate(over="ignore")  # a coordinate too large for a float counts as missing
+def _parse_shapes(table: Table, column: str, rows: Rows) -> None:
+    values = table.frame[column]
+    # In a saved workbook, a shape that is too long for a cell goes on in the next.
+    parts = [name for name in table.frame if str(name).startswith(f"{column}_PART_")]
+    if parts:
+        cells = table.frame[[column, *parts]].to_numpy(object, na_value="")
+        values = as_text(pd.Series(["".join(map(str, row)) for row in cells], values.index))
+    first, codes = values.dropna().iloc[0], set()
+    if isinstance(first, shapely.Geometry):
+        shapes = values.to_numpy(object, na_value=None)
+        table.crs = getattr(values.array, "crs", None)  # a merge can leave shapes in a plain frame
+    elif re.match(_WKT, str(first)):
+        values = as_text(values)
+        if str(first).upper().startswith("SRID"):
+            codes = set(values.str.extract(r"(?i)^SRID=(\d+);")[0].dropna().map(int))
+        wkt = values.str.replace(r"(?i)^SRID=\d+;", "", regex=True)
+        shapes = shapely.from_wkt(wkt.to_numpy(object, na_value=None), on_invalid="fix")
+    else:
+        shapes = shapely.from_wkb(values.to_numpy(object, na_value=None), on_invalid="fix")
+        codes = set(np.unique(shapely.get_srid(shapes)).tolist()) - {0, -1}
+    if (wrong := values.notna().to_numpy() & shapely.is_missing(shapes)).any():
+        raise InputError(
+            f"{column!r} is not a whole shape in {rows.count(wrong)}. Spreadsheets cut text at 32,767 "
+            "characters; export the areas as a GeoPackage instead."
+        )
+    if len(codes) > 1:
+        raise InputError(f"{column!r} mixes the SRIDs {sorted(codes)}. Export all shapes in one CRS.")
+    table.crs = f"EPSG:{codes.pop()}" if codes else table.crs
+    frame = table.frame.drop(columns=[column, *parts])
+    if (stated := f"{column}_CRS") in frame:  # as in a saved plan
+        table.crs = next(iter(as_text(frame.pop(stated)).dropna()), table.crs)
+    table.frame = with_shapes(frame, shapes)

@@ -1,0 +1,1 @@
+"""What every map shares, on screen or on paper: layers, colours and captions."""

@@ -1,0 +1,167 @@
+"""What there is to draw of a plan, in whichever coordinates a picture uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+
+from geockm.errors import counted
+from geockm.outputs.cartography.colours import territory_colours
+from geockm.outputs.cartography.longitudes import Shapes
+
+if TYPE_CHECKING:
+    import geopandas as gpd
+
+    from geockm.plan_data import PlanData
+
+MOST_AREAS = 100_000
+"""A picture of a larger plan shows outlines only."""
+
+_MOST_FITTED_LABELS = 5_000
+
+POINT, LINE, POLYGON = 0, 1, 2
+
+
+class Scene:
+    """A plan's shapes, each put through `place`.
+
+    Attributes
+    ----------
+    owner
+        For every row of the plan, the position of its territory, or -1.
+    at_fault
+        The same for every fault.
+    faulty
+        The positions of the territories that break a limit.
+    flagged
+        The rows that a fault singles out: those without a territory, or a stray part of one.
+    complete
+        Whether all areas are drawn. If not, only the flagged and the moved ones are.
+    rows, areas
+        The rows that are drawn, in rising order, and their shapes.
+    """
+
+    def __init__(
+        self, plan: PlanData, place: Callable[[gpd.GeoSeries], Shapes], *, every_area: bool = False
+    ) -> None:
+        self.plan = plan
+        self.territories = pd.Index(plan.territories["territory"])
+        self.names = [str(name) for name in self.territories]
+        self.colours = territory_colours(plan)
+        self.owner = self.territories.get_indexer(plan.labels)
+
+        self.at_fault = self.territories.get_indexer([fault.territory for fault in plan.faults])
+        self.faulty = np.unique(self.at_fault[self.at_fault >= 0])
+        sizes = plan.territories["areas"].to_numpy()
+        flagged = {
+            row
+            for fault, territory in zip(plan.faults, self.at_fault, strict=True)
+            if territory < 0 or len(fault.rows) != sizes[territory]
+            for row in fault.rows
+        }
+        self.flagged = np.array(sorted(flagged), dtype=int)
+        self.moved = np.array([] if plan.moved is None else plan.moved.index, dtype=int)
+
+        self.complete = every_area or len(plan.areas) <= MOST_AREAS
+        self.rows = (
+            np.arange(len(plan.areas)) if self.complete else np.union1d(self.flagged, self.moved)[:MOST_AREAS]
+        )
+        # A row that has no territory and is no fault has no place, though a failed geocode may say (0, 0).
+        placed = (self.owner[self.rows] >= 0) | np.isin(self.rows, self.flagged)
+        self.areas = np.full(len(self.rows), None)
+        self.areas[placed] = place(plan.areas.geometry.iloc[self.rows[placed]])
+        self.outlines = place(plan.territories.geometry)
+        seamed = ~shapely.is_valid(self.outlines)  # the halves of one that the antimeridian cut now touch
+        self.outlines[seamed] = shapely.make_valid(self.outlines[seamed], method="structure")
+        self.crossings = place(plan.crossings.geometry)
+        nothing = np.empty(0, object)
+        self.streets = nothing if plan.streets is None or not self.complete else place(plan.streets)
+        self.barriers = nothing if plan.barriers is None else place(plan.barriers)
+
+    def drawn(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The positions in `areas` of those of `rows` that are drawn."""
+        at = np.searchsorted(self.rows, rows)
+        inside = at < len(self.rows)
+        return np.extract(self.rows[at[inside]] == rows[inside], at[inside])
+
+    def notes(self) -> list[str]:
+        """Tell the reader what the picture leaves out."""
+        if not self.complete:
+            return size_notices(self.plan)
+        lost = int((shapely.get_num_coordinates(self.areas) == 0).sum())
+        return [f"Not drawn: {counted(lost, 'row')} without geometry."] if lost else []
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float64]:
+        """The box around the areas and the outlines."""
+        return np.asarray(shapely.total_bounds(np.concatenate([self.outlines, self.areas])))
+
+    @cached_property
+    def tiled(self) -> bool:
+        """Whether the areas fill their outlines, unlike points, lines and buildings."""
+        covered = np.nansum(shapely.area(self.areas))
+        return not self.complete or bool(covered > 0.9 * np.nansum(shapely.area(self.outlines)))
+
+    @cached_property
+    def anchors(self) -> NDArray[np.float64]:
+        """Where each territory's label goes: as far inside it as there is time to find."""
+        spots = shapely.point_on_surface(self.outlines)
+        if len(spots) <= _MOST_FITTED_LABELS:
+            width = np.sqrt(shapely.area(self.outlines))
+            solid = (width > 0) & (
+                shapely.get_type_id(self.outlines) != shapely.GeometryType.GEOMETRYCOLLECTION
+            )
+            radii = shapely.maximum_inscribed_circle(self.outlines[solid], width[solid] / 20)
+            spots[solid] = shapely.get_point(radii, 0)
+        return middles(spots)
+
+
+def size_notices(plan: PlanData) -> list[str]:
+    """Say so if the plan is too large for its areas to be drawn."""
+    if len(plan.areas) <= MOST_AREAS:
+        return []
+    return [f"The map shows outlines only, as the plan has more than {MOST_AREAS:,} areas."]
+
+
+def middles(shapes: Shapes) -> NDArray[np.float64]:
+    """The middle of each shape's box; NaN for a missing shape."""
+    return np.asarray(shapely.bounds(shapes).reshape(-1, 2, 2).mean(axis=1))
+
+
+def simplified(shapes: Shapes, tolerance: float) -> Shapes:
+    """Drop detail finer than `tolerance`, but let no shape vanish."""
+    simpler = shapely.simplify(shapes, tolerance, preserve_topology=False)
+    return np.where(shapely.is_empty(simpler), shapes, simpler)
+
+
+class Runs(NamedTuple):
+    """Shapes as runs of vertices: a run is one point, one line or one ring."""
+
+    dimension: NDArray[np.int32]  # per shape: POINT, LINE or POLYGON
+    shape: NDArray[np.intp]  # per run, in rising order
+    size: NDArray[np.int32]  # per run
+    xy: NDArray[np.float64]
+
+
+def runs(shapes: Shapes) -> Runs:
+    """Take shapes apart. A collection keeps its parts of the highest dimension."""
+    dimension = shapely.get_dimensions(shapes)
+    parts, shape = shapes, np.arange(len(shapes))
+    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        parts, whole = shapely.get_parts(parts, return_index=True)
+        shape = shape[whole]
+    kept = (shapely.get_dimensions(parts) == dimension[shape]) & (shapely.get_num_coordinates(parts) > 0)
+    parts, shape = parts[kept], shape[kept]
+
+    rings, polygon = shapely.get_rings(parts, return_index=True)
+    thin = dimension[shape] < POLYGON
+    parts, shape = np.concatenate([rings, parts[thin]]), np.concatenate([shape[polygon], shape[thin]])
+    order = np.argsort(shape, kind="stable")
+    parts = parts[order]
+    return Runs(dimension, shape[order], shapely.get_num_coordinates(parts), shapely.get_coordinates(parts))

@@ -1,0 +1,73 @@
+"""The chart of a sweep: what each capacity, or each number of territories, leads to."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from geockm.outputs.cartography.captions import number
+from geockm.outputs.cartography.colours import INK, PALETTE, STREET
+from geockm.outputs.maps import PICTURES
+from geockm.outputs.printing.figures import saved_figure
+from geockm.outputs.saving.safety import check_suffix, check_target
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+_BLUE, _ORANGE = PALETTE[5], PALETTE[1]
+_TITLES = ("Postmen", "Loads", "Distance in km (less is more compact)", "Silhouette (more is better)")
+_MOST_NAMED_ROWS = 12
+
+
+def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None:
+    """Chart the postmen, loads, distance and silhouette of a sweep's table."""
+    check_suffix(path, "a chart", PICTURES)
+    check_target(path, sources=(), force=force)
+    swept = "capacity" if table["capacity"].nunique() == len(table) else "territories"
+    table = table.sort_values(swept)
+    x = table[swept].to_numpy(float)
+
+    def line(ax: Axes, values: pd.Series, label: str = "", colour: str = _BLUE) -> None:
+        ax.plot(x, values.astype(float), "o-", color=colour, label=label, markersize=4)
+
+    def limit(ax: Axes, values: pd.Series, label: str) -> None:
+        # Rings, which still show where a plan meets its limit.
+        if table["capacity"].notna().any():
+            ax.plot(x, values.astype(float), "o:", color=STREET, label=label, markersize=9, fillstyle="none")
+
+    with saved_figure(path, (10, 7)) as figure:
+        figure.set_layout_engine("constrained", h_pad=0.15, w_pad=0.15)
+        postmen, loads, distance, silhouette = figure.subplots(2, 2, sharex=True).flat
+        line(postmen, table["postmen"], "Postmen")
+        limit(postmen, table["lower_bound"], "Lower bound")
+        limit(loads, table["capacity"], "Capacity")
+        line(loads, table["max_load"], "Heaviest")
+        line(loads, table["min_load"], "Lightest", _ORANGE)
+        line(distance, table["distance"] / 1000)
+        line(silhouette, table["silhouette"])
+        postmen.yaxis.set_major_locator(MaxNLocator(integer=True))
+        postmen.legend(frameon=False)
+        loads.legend(frameon=False)
+        for ax, title in zip(figure.axes, _TITLES, strict=True):
+            _dress(ax, title, swept.capitalize())
+        if len(x) <= _MOST_NAMED_ROWS:
+            postmen.set_xticks(x)
+            for at, count in zip(x, table["postmen"], strict=True):
+                postmen.annotate(number(count), (at, count), (0, 9), textcoords="offset points", ha="center")
+
+
+def _dress(ax: Axes, title: str, swept: str) -> None:
+    ax.set_title(title, loc="left", size=11, weight="bold", color=INK)
+    ax.set_xlabel(swept, color=INK)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.tick_params(axis="y", length=0)
+    ax.tick_params(labelbottom=True)
+    # From zero, or a trifling difference would look like a large one.
+    low, high = ax.get_ylim()
+    ax.set_ylim(min(low, 0), max(high, 0) * 1.1)
+    ax.grid(axis="y", color="#e3e7eb")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))

@@ -1,0 +1,212 @@
+"""One PDF: an overview, then a page for each postman."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+
+from geockm.errors import counted
+from geockm.geometry import Plane
+from geockm.outputs.cartography import captions
+from geockm.outputs.cartography.captions import number
+from geockm.outputs.cartography.colours import FAULT, INK
+from geockm.outputs.cartography.map_layers import POINT, Scene, middles
+from geockm.outputs.printing.drawing import Drawing, apart, scale_bar
+from geockm.outputs.printing.figures import save_pages
+from geockm.outputs.printing.lettering import Lettering
+from geockm.outputs.printing.paper import BOTTOM, HEIGHT, LEFT, QUIET, RIGHT, RULE, Column, Listing, Paper
+from geockm.outputs.saving.safety import check_suffix, check_target
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from geockm.plan_data import PlanData
+
+_TOP = 110
+_MAP_HEIGHTS = (300, 560)
+_LIST_ROOM = BOTTOM - _TOP - _MAP_HEIGHTS[0]
+_NUMBER_SIZE = 6.5
+_MOST_FAULTS = 4
+
+
+def write_handouts(plan: PlanData, path: Path, *, force: bool = False) -> list[str]:
+    """Write the handouts, and return the notices."""
+    check_suffix(path, "handouts", [".pdf"])
+    check_target(path, sources=plan.sources, force=force)
+    handouts = _Handouts(plan)
+    save_pages(path, handouts.pages())
+    return handouts.lettering.notices
+
+
+class _Handouts:
+    def __init__(self, plan: PlanData) -> None:
+        self.plan = plan
+        self.scene = Scene(plan, Plane.fit(plan.territories.geometry).project, every_area=True)
+        self.loads = captions.loads(plan)
+        self.ids = np.array(captions.texts(plan.ids), dtype=object)
+        self.names = np.array(
+            [""] * len(self.ids) if plan.names is None else captions.texts(plan.names), dtype=object
+        )
+        self.demand = plan.demand.to_numpy(float)
+        self.counts = set(plan.demand.columns[(self.demand == 1).all(axis=0)])  # not worth a column of ones
+        messages = [fault.message for fault in plan.faults]
+        demands = [demand.name for demand in self.loads]
+        self.lettering = Lettering(
+            [captions.title(plan), *self.scene.names, *self.ids, *self.names, *demands, *messages]
+        )
+        self.drawing = Drawing(self.scene, self.lettering, paper=True)
+
+    def pages(self) -> Iterator[Figure]:
+        for page, paper in enumerate(self._papers(), start=1):
+            paper.write(LEFT, HEIGHT - 32, captions.title(self.plan), 7.5, QUIET)
+            paper.write(RIGHT, HEIGHT - 32, f"Page {page}", 7.5, QUIET, align=1)
+            yield paper.figure
+
+    def _papers(self) -> Iterator[Paper]:
+        yield from self._overview()
+        members = pd.Series(self.scene.owner).groupby(self.scene.owner).indices
+        for territory in range(self.plan.n_territories):
+            yield from self._territory(territory, np.asarray(members[territory]))
+        if -1 in members:
+            yield from self._list_pages("Without a territory", self._area_listing(np.asarray(members[-1])))
+
+    def _overview(self) -> Iterator[Paper]:
+        plan, scene = self.plan, self.scene
+        paper = Paper(self.lettering)
+        paper.write(LEFT, 62, captions.headline(plan), 22, bold=True)
+        paper.write(RIGHT, 62, captions.verdict(plan), 11, FAULT if plan.faults else QUIET, align=1)
+        x = LEFT
+        for caption, text in captions.facts(plan).items():
+            width = max(8 * self.lettering.width(caption), 10 * self.lettering.width(text, bold=True))
+            if x + width <= RIGHT:
+                paper.write(x, 84, caption, 8, QUIET)
+                paper.write(x, 97, text, 10, bold=True)
+            x += width + 20
+        columns = [
+            Column("Territory", scene.names),
+            Column("Areas", [f"{size:,}" for size in plan.territories["areas"]], 1),
+            *(
+                Column(name if len(self.loads) > 1 else "Load", [number(value) for value in load], 1)
+                for name, load, _ in self.loads
+            ),
+        ]
+        listing = Listing(columns, self.lettering, _LIST_ROOM)
+        ax = self._lay_out(paper, [fault.message for fault in plan.faults], listing)
+        self.drawing.draw(ax, _window(ax, scene.bounds, 0.05))
+        self.drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
+        self._finish_map(ax)
+        yield paper
+        yield from self._list_pages("Territories, continued", listing)
+
+    def _territory(self, territory: int, rows: NDArray[np.intp]) -> Iterator[Paper]:
+        scene = self.scene
+        heading = f"Territory {scene.names[territory]}"
+        paper = Paper(self.lettering)
+        paper.box(LEFT, 44, 20, 20, scene.colours[territory])
+        paper.write(LEFT + 30, 62, self.lettering.clean(heading, 16), 20, bold=True)
+        postmen = self.plan.territories["postmen"].iloc[territory]
+        crew = f"{postmen} postmen, " if postmen > 1 else ""
+        paper.write(RIGHT, 62, crew + counted(len(rows), "area"), 11, QUIET, align=1)
+        self._load_bars(paper, territory)
+        listing = self._area_listing(rows)
+        faults = [
+            fault.message for fault in self.plan.faults if fault.territory == scene.territories[territory]
+        ]
+        ax = self._lay_out(paper, faults, listing)
+
+        window = _window(ax, shapely.total_bounds([scene.outlines[territory], *scene.areas[rows]]), 0.12)
+        self.drawing.draw(ax, window, territory)
+        # A neighbour is named within the part of it that shows.
+        visible = shapely.clip_by_rect(scene.outlines, *_window(ax, window, -0.03))
+        around = np.setdiff1d(
+            np.flatnonzero(shapely.area(visible) > 0.004 * shapely.box(*window).area), territory
+        )
+        self.drawing.label(ax, around, middles(shapely.point_on_surface(visible[around])))
+        self._number_areas(paper, ax, rows)
+        self._finish_map(ax)
+        yield paper
+        yield from self._list_pages(f"{heading}, continued", listing)
+
+    def _load_bars(self, paper: Paper, territory: int) -> None:
+        pitch = (RIGHT - LEFT + 16) / len(self.loads)
+        for column, (name, loads, capacities) in enumerate(self.loads):
+            x, load, capacity = LEFT + column * pitch, loads[territory], capacities[territory]
+            limited = np.isfinite(capacity)
+            share = load / ((capacity if limited else loads.max()) or 1)
+            text = f"{name if len(self.loads) > 1 else 'Load'} {number(load)}"
+            text += f" of {number(capacity)} ({share:.0%})" if limited else ""
+            paper.write(x, 86, self.lettering.clean(text, (pitch - 16) / 10), 10)
+            paper.box(x, 93, pitch - 16, 5, RULE)
+            paper.box(x, 93, (pitch - 16) * min(share, 1), 5, FAULT if share > 1 + 1e-9 else INK)
+
+    def _area_listing(self, rows: NDArray[np.intp]) -> Listing:
+        names = [Column("Name", list(self.names[rows]))] if any(self.names[rows]) else []
+        columns = [
+            Column("No.", [str(count + 1) for count in range(len(rows))], 1, QUIET),
+            Column("Id", list(self.ids[rows])),
+            *names,
+            *(
+                Column(demand.name, [number(value) for value in values], 1)
+                for demand, values in zip(self.loads, self.demand[rows].T, strict=True)
+                if demand.name not in self.counts
+            ),
+        ]
+        return Listing(columns, self.lettering, _LIST_ROOM)
+
+    def _number_areas(self, paper: Paper, ax: Axes, rows: NDArray[np.intp]) -> None:
+        """Write the list's numbers on the map where there is room."""
+        shapes = self.scene.areas[rows]
+        spots = ax.transData.transform(middles(shapely.point_on_surface(shapes)))
+        spots[shapely.get_dimensions(shapes) == POINT, 1] += _NUMBER_SIZE  # above the dot
+        sizes = [
+            (0.7 * _NUMBER_SIZE * len(str(count + 1)) + 1, _NUMBER_SIZE + 1) for count in range(len(rows))
+        ]
+        for count in apart(spots, sizes):
+            x, y = spots[count]
+            paper.write(x, HEIGHT - y + 0.35 * _NUMBER_SIZE, str(count + 1), _NUMBER_SIZE, align=0.5)
+
+    def _lay_out(self, paper: Paper, faults: list[str], listing: Listing) -> Axes:
+        """Print the faults and the list, and return the axes of a map that takes the room they leave."""
+        if len(faults) > _MOST_FAULTS:
+            faults = [*faults[: _MOST_FAULTS - 1], f"And {len(faults) - _MOST_FAULTS + 1:,} more faults."]
+        top = _TOP
+        for message in faults:
+            paper.write(LEFT, top + 6, message, 8, FAULT)
+            top += 13
+        least, most = _MAP_HEIGHTS
+        fits = listing.height <= _LIST_ROOM  # if not, the list takes another page anyway
+        bottom = top + (min(max(BOTTOM - top - listing.height, least), most) if fits else most)
+        listing.print_on(paper, bottom)
+        return paper.frame(top, bottom)
+
+    def _finish_map(self, ax: Axes) -> None:
+        scale_bar(ax)
+        if self.plan.areas.crs is not None:
+            arrow = {"arrowstyle": "-|>", "color": INK}
+            ax.annotate(
+                "N", (0.965, 0.98), (0, -28), "axes fraction", "offset points", arrow, ha="center", size=8
+            )
+        if key := self.drawing.key(ax):
+            ax.legend(handles=key, loc="lower right", fontsize=7, edgecolor=RULE, framealpha=1)
+
+    def _list_pages(self, heading: str, listing: Listing) -> Iterator[Paper]:
+        while listing.remaining:
+            paper = Paper(self.lettering)
+            paper.write(LEFT, 58, heading, 14, bold=True)
+            listing.print_on(paper, 70)
+            yield paper
+
+
+def _window(ax: Axes, bounds: NDArray[np.float64], margin: float) -> NDArray[np.float64]:
+    """The box of the axes' proportions around `bounds`, with a share of its size as a margin on each side."""
+    size = np.array(ax.bbox.size)
+    half = size * (((bounds[2:] - bounds[:2]) / size).max() or 0.2) * (0.5 + margin)
+    middle = (bounds[:2] + bounds[2:]) / 2
+    return np.concatenate([middle - half, middle + half])

@@ -1,0 +1,87 @@
+"""The still picture of a plan."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import geopandas as gpd
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from geockm.geometry import Plane
+from geockm.outputs.cartography import captions
+from geockm.outputs.cartography.colours import INK, STREET
+from geockm.outputs.cartography.longitudes import unwrapped, western_edge
+from geockm.outputs.cartography.map_layers import Scene
+from geockm.outputs.printing.drawing import Drawing, scale_bar
+from geockm.outputs.printing.lettering import Lettering
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from geockm.plan_data import PlanData
+
+SIZE = (9, 9)
+"""Of a new figure, in inches."""
+
+
+def plot(plan: PlanData, ax: Axes | None = None) -> Axes:
+    """Draw a plan with matplotlib.
+
+    Parameters
+    ----------
+    plan
+        Left unchanged.
+    ax
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        In the coordinates of `plan.areas`, so that other layers can be drawn on top.
+    """
+    if ax is None:
+        import matplotlib.pyplot as plt  # it picks a window system, which a file does not need
+
+        ax = plt.subplots(figsize=SIZE)[1]
+    draw_still(plan, ax)
+    return ax
+
+
+def draw_still(plan: PlanData, ax: Axes) -> list[str]:
+    """Draw a plan with its title, key and scale, and return the notices."""
+    scene = Scene(plan, partial(unwrapped, west=western_edge(plan.territories.geometry)))
+    lettering = Lettering(scene.names)
+    drawing = Drawing(scene, lettering)
+    east, north = _metres_per_unit(scene.bounds, plan.areas.crs)
+    ax.set_axis_off()
+    ax.set_aspect(north / east)
+    drawing.draw(ax, _padded(scene.bounds, np.array([east, north])))
+    drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
+    scale_bar(ax, east)
+    ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
+    if key := drawing.key(ax):
+        ax.legend(
+            handles=key, loc="upper right", bbox_to_anchor=(1, 0), ncols=len(key), fontsize=8, frameon=False
+        )
+    if notes := scene.notes():
+        ax.text(0, -0.05, " ".join(notes), transform=ax.transAxes, va="top", size=8, color=STREET)
+    return lettering.notices
+
+
+def _metres_per_unit(bounds: NDArray[np.float64], crs: object) -> tuple[float, float]:
+    """How long a step along each axis is on the ground, in the middle of `bounds`."""
+    middle, step = (bounds[:2] + bounds[2:]) / 2, 1e-3
+    steps = gpd.GeoSeries(shapely.linestrings([[middle - way * step, middle] for way in np.eye(2)]), crs=crs)
+    east, north = shapely.length(Plane.fit(steps).project(steps)) / step
+    return float(east), float(north)
+
+
+def _padded(bounds: NDArray[np.float64], metres_per_unit: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Leave a margin, and room below for the scale, also around a single point or a thin strip."""
+    size = (bounds[2:] - bounds[:2]) * metres_per_unit
+    longest = size.max() or 100
+    margin = np.maximum(0.02 * longest, (0.5 * longest - size) / 2) / metres_per_unit
+    return np.asarray(bounds + np.concatenate([-margin - [0, 0.04 * longest / metres_per_unit[1]], margin]))

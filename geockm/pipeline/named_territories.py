@@ -1,0 +1,117 @@
+"""What ties areas to named territories and to each other: a roster, locks, an earlier plan."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geockm.core.problem import NONE, Ints
+from geockm.errors import first_few, impossible
+from geockm.pipeline import roster_rules
+from geockm.pipeline.run_inputs import Job, spelt_as
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Territories that have a name before the search. A code is a position in `names`, or NONE.
+
+    Attributes
+    ----------
+    names
+        The roster's names, in its order, and then all others.
+    owner
+        Per name, the one group that may use it, or NONE.
+    before
+        Per area, the code of the territory that it has in the plan that the run starts from.
+    column
+        The input's column that holds those, if it is one.
+    lock, home
+        Per area, the code of the territory that it must have, and of the one that it should keep.
+    together
+        Per area, a number that it shares with the areas that it must stay with, or NONE.
+    """
+
+    names: pd.Index
+    owner: Ints
+    before: Ints | None
+    column: Hashable
+    lock: Ints | None
+    home: Ints | None
+    together: Ints | None
+
+
+def read_ties(job: Job, before: pd.Series | None, *, hand_over: bool) -> Ties:
+    """Gather the ties of a job, and refuse those that contradict each other.
+
+    With `hand_over`, a territory whose name is not on the roster goes to a postman who has none.
+    """
+    roster = job.roster
+    names = pd.Index([] if roster is None else roster.names, dtype="str")
+    names, lock = _coded(names, job.areas.values(job.columns["lock"]) if "lock" in job.columns else None)
+    if roster is not None:
+        if len(unknown := names[len(roster.names) :]):
+            raise impossible(
+                f"--lock names {first_few(unknown, len(unknown))}, whom --roster does not list. "
+                "Add them to the roster, or change the locks."
+            )
+        lock = roster_rules.with_bases(job, roster, lock)
+    names, had = _coded(names, before)
+    lock, home = (None if codes is None else _located(job, codes) for codes in (lock, had))
+    owner = _majority(len(names), job.group, home, lock)
+    if roster is not None:
+        owner[: len(roster.names)] = roster_rules.groups_of(job, roster, owner[: len(roster.names)])
+    if lock is not None:
+        _refuse_strays(job, lock, owner, names, "--lock or the roster's base puts territory")
+    if hand_over and home is not None and roster is not None:
+        busy = np.append(home[owners(owner, home) == job.group], home[:0] if lock is None else lock)
+        home = roster_rules.handed_over(job, roster, home, owner, busy)
+    return Ties(names, owner, had, None if before is None else before.name, lock, home, _together(job))
+
+
+def owners(owner: Ints, codes: Ints) -> Ints:
+    """The group that owns each code, and NONE for NONE."""
+    return np.append(owner, np.int32(NONE))[codes]
+
+
+def _coded(names: pd.Index, keys: pd.Series | None) -> tuple[pd.Index, Ints | None]:
+    """The `names` followed by the other values of `keys`, and the code of each key."""
+    if keys is None:
+        return names, None
+    spelt = pd.Index(spelt_as(names, keys))
+    names = names.append(spelt.dropna()).unique()
+    return names, names.get_indexer(spelt).astype(np.int32)
+
+
+def _located(job: Job, codes: np.ndarray) -> Ints:
+    return np.where(job.areas.located, codes, NONE).astype(np.int32)
+
+
+def _majority(n_codes: int, group: Ints, *claims: Ints | None) -> Ints:
+    """Per code, the group with most of its areas. Later `claims` overrule earlier ones."""
+    owner = np.full(n_codes, NONE, np.int32)
+    for codes in claims:
+        if codes is not None:
+            pairs = pd.DataFrame({"code": codes, "group": group})[codes != NONE]
+            most = pairs.value_counts().reset_index().drop_duplicates("code")
+            owner[most["code"]] = most["group"]
+    return owner
+
+
+def _refuse_strays(job: Job, codes: Ints, owner: Ints, names: pd.Index, what: str) -> None:
+    if len(strays := np.flatnonzero((codes != NONE) & (owners(owner, codes) != job.group))):
+        code = codes[strays[0]]
+        raise impossible(
+            f"{what} {names[code]} in more than one group of --by {job.by}: in {job.groups[owner[code]]}, "
+            f"and elsewhere at {job.areas.describe(strays[codes[strays] == code])}. Keep it to one group."
+        )
+
+
+def _together(job: Job) -> Ints | None:
+    if (column := job.columns.get("together")) is None:
+        return None
+    codes, values = pd.factorize(job.areas.values(column))
+    together = _located(job, codes)
+    owner = _majority(len(values), job.group, together)
+    _refuse_strays(job, together, owner, values, f"--together has {column}")
+    return together

@@ -1,0 +1,114 @@
+"""The columns and limits that a plan remembers, so that later commands need not repeat them."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from math import inf
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from geockm.errors import InputError
+from geockm.inputs.column_lookup import fold
+from geockm.options import COUNT, MAIN, Limits, Options, as_typed
+from geockm.pipeline.run_inputs import LAYERS, Job
+from geockm.plan_data import PlanData
+from geockm.record import recall
+
+AnyOptions = TypeVar("AnyOptions", bound=Options)
+
+_KEPT = ("demand", "count", "id", "allow_missing", "crs", *(option.name for option in fields(Limits)))
+
+# A keyword that is given displaces its remembered value, and also one of these.
+_DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
+
+
+def remember(job: Job, options: Options, renamed: Mapping[str, str | None]) -> dict[str, Any]:
+    """What a plan made with `options` remembers, in JSON's types and without any folder's name."""
+    values = {name: getattr(options, name) for name in _KEPT}
+    first = next(iter(job.demands))
+    limited = {
+        MAIN if name == first else name: most for name, most in job.given(options).items() if most < inf
+    }
+    values["capacity"] = limited if limited.keys() - {MAIN} else limited.get(MAIN)
+    if limited or job.roster is not None:
+        values["territories"] = None  # a later plan may need one postman more
+    columns = job.columns | ({} if options.count else {"demand": first})
+    values |= {name: renamed.get(column, column) for name, column in columns.items()}
+    values["crs"] = "planar" if job.areas.frame.crs is None else None
+    values["roster"] = _roster_table(job)
+    for name in job.layers:
+        values[name] = Path(values[name]).name if isinstance(values[name], str | PathLike) else ""
+    return {name: value for name, value in values.items() if value != getattr(Options, name)}
+
+
+def with_memory(
+    kind: type[AnyOptions], keywords: Mapping[str, Any], areas: object, *, strict: bool = True
+) -> tuple[AnyOptions, str]:
+    """The options of a run that starts from a plan, and a notice of those that the plan supplied.
+
+    A plan knows its streets and barriers only by file name, and without them it would be judged by
+    other neighbours than it was made with. That is an error if `strict`; else contiguity goes unjudged.
+    """
+    options = kind.checked(keywords)
+    given = {name: value for name, value in keywords.items() if value is not None}
+    plan = given.get("from_", areas)
+    if options.forget or not isinstance(plan, PlanData | str | PathLike):
+        return options, ""
+    saved = plan.options if isinstance(plan, PlanData) else recall(Path(plan).expanduser())
+    kept = _still_standing(saved, given, options)
+    if plan is not areas:
+        kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
+    typed = " ".join(as_typed(*option) for option in kept.items() if option != ("demand", "demand"))
+    said = [f"As the plan remembers: {typed}."] if typed else []
+    if "roster" in kept:
+        kept["roster"] = pd.DataFrame(kept["roster"])
+    for name in sorted(kept.keys() & LAYERS):
+        kept[name] = (
+            getattr(plan, name).to_frame() if isinstance(plan, PlanData) else _beside(plan, kept[name])
+        )
+        if kept[name] is not None:
+            continue
+        lost = f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is not beside it."
+        if strict:
+            raise InputError(f"{lost} Give --{name} again, or --forget to drop all that the plan remembers.")
+        kept["contiguity"] = False
+        said.append(f"{lost} So its territories are taken to be in one piece.")
+    capacity = options.capacities | kept.get("capacity", {})
+    return kind.checked(kept | given | {"capacity": capacity or None}), " ".join(said)
+
+
+def _still_standing(saved: Mapping[str, Any], given: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    """The remembered keywords that the `given` ones, which make `options`, do not replace."""
+    displaced = {*given, *(_DISPLACES.get(name) for name in given if given[name] is not False)}
+    standing = _standing_capacities(saved, options)
+    if (capacities := options.capacities | standing) and MAIN not in capacities:
+        displaced |= {"demand", "count"}
+    kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
+    return kept | {"capacity": standing} if standing else kept
+
+
+def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str, float]:
+    """The remembered capacities of demands that are given none now. Raising one must not lift the others."""
+    main = COUNT if options.count else options.demand or saved.get("demand", COUNT)
+    named = {fold(name or main) for name in options.capacities}
+    capacities = Options.checked({"capacity": saved.get("capacity")}).capacities
+    return {name: most for name, most in capacities.items() if fold(name or main) not in named}
+
+
+def _beside(plan: str | PathLike[str], name: object) -> Path | None:
+    file = Path(str(name)).name
+    folders = Path(plan).expanduser().parent, Path()
+    return next((folder / file for folder in folders if (folder / file).is_file()), None)
+
+
+def _roster_table(job: Job) -> dict[str, list[object]] | None:
+    if (roster := job.roster) is None:
+        return None
+    titles = ["capacity"] if len(job.demands) == 1 else [f"capacity_{name}" for name in job.demands]
+    columns = {"name": roster.names, **dict(zip(titles, roster.capacity.T, strict=True)), "base": roster.base}
+    table = pd.DataFrame({**columns, job.by or "": roster.group}).dropna(axis="columns", how="all")
+    return {
+        title: [None if pd.isna(cell) else cell for cell in table[title].tolist()] for title in table.columns
+    }
