@@ -28,7 +28,7 @@ _MOST_FITTED_LABELS = 5_000
 POINT, LINE, POLYGON = 0, 1, 2
 
 
-class Scene:
+class MapLayers:
     """A plan's shapes, each put through `place`.
 
     Attributes
@@ -120,6 +120,9 @@ class Scene:
             radii = shapely.maximum_inscribed_circle(self.outlines[solid], width[solid] / 20)
             spots[solid] = shapely.get_point(radii, 0)
         return middles(spots)
+
+
+Scene = MapLayers
 
 
 def size_notices(plan: PlanData) -> list[str]:

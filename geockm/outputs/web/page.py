@@ -5,19 +5,18 @@ from __future__ import annotations
 import base64
 import json
 import re
-from collections.abc import Iterator
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 import folium
-from branca.element import Element
+from branca.element import CssLink, Element, JavascriptLink
 from folium.template import Template
 
-from geockm.outputs.cartography.map_layers import Scene
+from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.fingerprint import MARK
-from geockm.outputs.web.content import content
 from geockm.outputs.web.grid import projection
+from geockm.outputs.web.page_data import page_data
 
 if TYPE_CHECKING:
     from geockm.plan_data import PlanData
@@ -27,8 +26,8 @@ _LEAFLET = files("xstatic.pkg.leaflet") / "data"
 _STYLES = ("panel", "map")
 # A page that is opened from disk cannot import modules, so the scripts share one scope, in this order.
 _SCRIPTS = (
-    *("dom", "shapes", "plan", "colouring", "sheet", "paint", "labels", "cards", "key"),
-    *("summary", "table", "search", "pointer", "background", "main"),
+    *("dom", "tracing", "model", "colouring", "canvases", "paint", "name_tags", "cards", "controls"),
+    *("summary", "territory_list", "finder", "pointer", "background", "main"),
 )
 
 
@@ -49,9 +48,8 @@ def explore(plan: PlanData, *, tiles: str | None = None) -> folium.Map:
     """
     backdrop = background(tiles)
     place, on_earth = projection(plan)
-    data = content(Scene(plan, place)) | {"background": backdrop if on_earth else None}
-    page = _Map(tiles=None, crs="EPSG3857" if on_earth else "Simple", zoom_snap=0.1, font_size="13px")
-    page.get_root().header.add_child(_Verbatim(_head()))
+    data = page_data(MapLayers(plan, place)) | {"background": backdrop if on_earth else None}
+    page = _Map("EPSG3857" if on_earth else "Simple")
     page.get_root().html.add_child(_Verbatim(_body(data)))
     _PlanLayer(name="Territories", overlay=True).add_to(page)
     return page
@@ -71,15 +69,10 @@ class _Verbatim(Element):
 class _PlanLayer(folium.map.Layer):
     """The plan as one layer, so that a LayerControl can switch it."""
 
-    _template = Template(
-        "{% macro script(this, kwargs) %}"
-        "var {{ this.get_name() }} = showPlan({{ this._parent.get_name() }});"
-        "{% endmacro %}"
-    )
+    _template = Template("{% macro script(this, kwargs) %}var layer_plan = showPlan(map_plan);{% endmacro %}")
 
-    @classmethod
-    def _generate_id(cls) -> str:
-        return "plan"  # not random, so that the same plan gives the same file
+    def get_name(self) -> str:
+        return "layer_plan"  # not random, so that the same plan gives the same file
 
 
 class _Map(folium.Map):
@@ -88,27 +81,23 @@ class _Map(folium.Map):
     default_js = default_css = ()
     glyphicons_css = ""
 
-    @classmethod
-    def _generate_id(cls) -> str:
-        return "plan"
+    def __init__(self, crs: str) -> None:
+        super().__init__(tiles=None, crs=crs, zoom_snap=0.1, font_size="13px")
+        self.libraries = _Verbatim("")
+        self.get_root().header.add_child(_Verbatim(_head())).add_child(self.libraries)
+
+    def get_name(self) -> str:
+        return "map_plan"
 
     def render(self, **kwargs: object) -> None:
-        if any(isinstance(item, folium.Icon) or getattr(item, "default_js", None) for item in _family(self)):
-            self.glyphicons_css = folium.Map.glyphicons_css
-            for links, add in (
-                (folium.Map.default_js, self.add_js_link),
-                (folium.Map.default_css, self.add_css_link),
-            ):
-                for name, url in links:
-                    if not name.startswith(("leaflet", "bootstrap")):
-                        add(name, url)
         super().render(**kwargs)
-
-
-def _family(element: Element) -> Iterator[Element]:
-    for child in element._children.values():
-        yield child
-        yield from _family(child)
+        if '"Icon"' in self.to_json() or '"JavascriptLink"' in self.get_root().header.to_json():
+            self.libraries.text = f"<style>{folium.Map.glyphicons_css}</style>" + "".join(
+                link(url).render()
+                for link, urls in ((JavascriptLink, folium.Map.default_js), (CssLink, folium.Map.default_css))
+                for name, url in urls
+                if not name.startswith(("leaflet", "bootstrap"))
+            )
 
 
 def _head() -> str:
@@ -141,6 +130,5 @@ def _leaflet() -> str:
     )
     script = (_LEAFLET / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
     pin, shadow = picture("images/marker-icon-2x.png"), picture("images/marker-shadow.png")
-    return (
-        f'<style>{style}</style><script>{script}\n{_asset("folium.js")}standIn("{pin}", "{shadow}");</script>'
-    )
+    stand_ins = f'{_asset("stand_ins.js")}standIn("{pin}", "{shadow}");'
+    return f"<style>{style}</style><script>{script}\n{stand_ins}</script>"

@@ -12,11 +12,11 @@ function main(map) {
   const grid = gridOn(map, plan.grid);
   const choices = colourings(plan);
   const state = { colouring: choices[0], hidden: new Set(), territory: null, areas: [], pointed: null };
-  const picture = sheet(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
-  const rings = sheet(map, grid, 0, (context, view) =>
+  const picture = canvasOver(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
+  const rings = canvasOver(map, grid, 0, (context, view) =>
     paintPointed(context, view, plan, state.pointed ? [...state.areas, state.pointed] : state.areas),
   );
-  const names = labels(map, grid, plan);
+  const names = nameTags(map, grid, plan);
   const layer = L.layerGroup([picture, rings, names]);
   const popup = L.popup({ maxWidth: 260 });
   const openPopup = () => popup.openOn(map);
@@ -75,9 +75,9 @@ function main(map) {
     showLegend((state.colouring = colouring));
     repaint();
   };
-  const markRow = table(plan, choose, point);
+  const markRow = territoryList(plan, choose, point);
   summary(plan, choose);
-  search(plan, choose);
+  finder(plan, choose);
   colourSwitch(choices, colourBy);
   colourBy(choices[0]);
   followPointer(map, grid, plan, {

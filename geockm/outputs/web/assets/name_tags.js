@@ -2,7 +2,7 @@
 
 const MOST_LABELS = 250;
 
-function labels(map, grid, plan) {
+function nameTags(map, grid, plan) {
   const layer = L.layerGroup();
   const ranked = [...plan.territories].sort(
     (a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a),

@@ -1,6 +1,6 @@
 // The sortable list of territories. Returns a function that marks the chosen one.
 
-function table(plan, choose, point) {
+function territoryList(plan, choose, point) {
   const { tHead } = byId("territories");
   const columns = [
     ["Territory", ({ order }) => order],

@@ -9,7 +9,7 @@ const plain = (text) =>
     .toLowerCase()
     .trim();
 
-function search(plan, choose) {
+function finder(plan, choose) {
   const [box, list] = [byId("search"), byId("results")];
   box.placeholder = plan.complete ? "Find an area by id or name" : "Find a territory";
   let index;

@@ -20,7 +20,7 @@ function gridOn(map, { origin, cell }) {
 }
 
 // A canvas that covers the map, and `margin` of its size beyond each edge so that a drag shows no blank.
-function sheet(map, grid, margin, paint) {
+function canvasOver(map, grid, margin, paint) {
   const canvas = element("canvas");
   // As an overlay with bounds, Leaflet moves and stretches the canvas until it is painted again.
   const layer = L.svgOverlay(canvas, map.getBounds(), { pane: "plan" });
