@@ -189,10 +189,8 @@ def _identify(table: Table, asked: str | None) -> tuple[str | None, Rows]:
 
 def _sole_match(frame: pd.DataFrame, name: str) -> str | None:
     """A column that nobody asked for by name, so that several candidates are no error."""
-    try:
-        return match_column(attributes(frame), name)
-    except InputError:
-        return None
+    found = [column for column in attributes(frame) if fold(column) == name]
+    return name if name in found else found[0] if len(found) == 1 else None
 
 
 def _read_demand(table: Table, name: str, reading: Reading, rows: Rows) -> tuple[str, NDArray[np.float64]]:

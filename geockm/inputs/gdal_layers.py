@@ -24,7 +24,6 @@ _GDAL_SETTINGS = {
     "OGR_GEOJSON_DATE_AS_STRING": "YES",
     "OGR_GEOJSON_ARRAY_AS_STRING": "YES",
     "GML_DOWNLOAD_SCHEMA": "NO",
-    "OGR_ODS_HEADERS": "FORCE",
     "SHAPE_RESTORE_SHX": "YES",  # only ever on a copy
 }
 _POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<Product_Observational"

@@ -85,12 +85,8 @@ def _find_axes(names: Sequence[str]) -> list[Axes]:
             {re.sub(word, "\0", text): name for name, text in folded.items() if re.search(word, text)}
             for word in (x_word, y_word or x_word.replace("x", "y"))
         )
-        pairs += [Axes(xs[rest], ys[rest], degrees) for rest in sorted(xs.keys() & ys.keys(), key=_brevity)]
+        pairs += [Axes(xs[rest], ys[rest], degrees) for rest in sorted(xs, key=len) if rest in ys]
     return pairs
-
-
-def _brevity(rest: str) -> tuple[int, str]:
-    return len(rest), rest
 
 
 def _choose_axes(table: Table, reading: Reading) -> Axes:

@@ -36,7 +36,5 @@ def dbf_encoding(path: Path, given: str | None, notices: list[str]) -> str | Non
     if given or sidecar(path, ".cpg") or header[29] not in (0, _ANSI):
         return given
     names = [header[field : field + 11].split(b"\0")[0] for field in range(32, len(header) - 32, 32)]
-    text = b" ".join([*names, records]).replace(b"\0", b" ")
-    if header[29] == _ANSI and "\ufffd" in text.decode(errors="replace"):
-        return "cp1252"
-    return detect_encoding(text, notices)
+    among = ("ascii", "utf-8", "cp1252") if header[29] == _ANSI else None
+    return detect_encoding(b" ".join([*names, records]).replace(b"\0", b" "), notices, among)

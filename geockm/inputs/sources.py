@@ -1,16 +1,23 @@
 """Open a source: unpack it if it is zipped, and hand it to the reader for its format."""
 
 import codecs
+import csv
 import re
 import shutil
 import warnings
 import zipfile
+import zlib
 from dataclasses import replace
+from json import JSONDecodeError
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from pyogrio.errors import DataSourceError
+from pyarrow import ArrowException
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj.exceptions import CRSError
+from python_calamine import CalamineError
+from shapely.errors import GEOSException
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import listing
@@ -22,15 +29,20 @@ from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
 from geockm.options import Source
 
 _TEXT = (".csv", ".tsv", ".txt", ".psv")
-_WORKBOOKS = (".xlsx", ".xlsm")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".geoparquet", ".pq")
 _JSON = (".geojson", ".json", ".topojson", ".geojsonl", ".geojsons", ".ndjson", ".jsonl")
 # What to look for in an archive, in order, since a shapefile often comes with a read-me or a key.
 _PACKED = (
     (".shp", ".gpkg", ".gdb", ".geojson", ".topojson", ".fgb", ".kml", ".gml", ".tab", ".mif", *_PARQUET),
-    (".csv", ".tsv", ".ods", ".sqlite", ".gpx", ".kmz", ".dxf", *_WORKBOOKS, *_JSON),
+    (".csv", ".tsv", ".sqlite", ".gpx", ".kmz", ".dxf", *_WORKBOOKS, *_JSON),
     _TEXT,
 )
+# What the libraries raise for a damaged file. Any other error is a bug, and must not be blamed on the file.
+_DAMAGE: tuple[type[Exception], ...] = (
+    DataSourceError, DataLayerError, ArrowException, CalamineError, GEOSException, CRSError,
+    zipfile.BadZipFile, zlib.error, EOFError, csv.Error, JSONDecodeError, UnicodeError,
+)  # fmt: skip
 
 
 def path_of(source: Source) -> Path | None:
@@ -67,7 +79,7 @@ def _read_path(path: Path, request: Request) -> Table:
         raise InputError(f"Cannot read {path}. {error}") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}. {error.strerror or error}.") from error
-    except Exception as error:  # each library has its own errors for a damaged file, and lets others by
+    except _DAMAGE as error:
         unknown = isinstance(error, DataSourceError) and "not recognized" in str(error)
         cause = "It is not a data file that geockm can read" if unknown else f"It seems damaged ({error})"
         raise InputError(
@@ -111,8 +123,6 @@ def _check_readable(path: Path, encoding: str | None) -> None:
         raise InputError("It is a folder. Give the data file inside it.")
     if path.is_file() and path.stat().st_size == 0:
         raise InputError("The file is empty, so there are no rows. Export it again.")
-    if path.suffix.lower() == ".xls":
-        raise InputError("It is in Excel's old format. Save it as .xlsx.")
     try:
         codecs.lookup(encoding or "utf-8")
     except LookupError as error:

@@ -1,18 +1,19 @@
 """Find the table in a CSV file or a workbook: its header, its rows, and where it ends."""
 
 import csv
+import datetime as dt
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from geockm.errors import InputError, first_few
 from geockm.inputs.column_lookup import NUMBER_LIKE, as_text, fold
@@ -58,36 +59,32 @@ def read_csv(path: Path, request: Request) -> Table:
 
 def read_workbook(path: Path, request: Request) -> Table:
     """Read the sheet that holds the table, keeping each cell's own type."""
-    import openpyxl
-
-    with (
-        path.open("rb") as file,
-        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
-    ):
-        heads = {sheet.title: [row for _, row in islice(_filled_rows(sheet), _HEAD)] for sheet in book}
-        shown = [name for name, head in heads.items() if head and book[name].sheet_state == "visible"]
-        likely = [name for name in shown if any(request.essentials(_names(row)) for row in heads[name])]
-        name = request.choose(list(heads), likely or shown[:1] or list(heads)[:1], "sheet")
-        top = _find_header([_names(row) for row in heads[name]], request)
-        rows = dict(islice(_filled_rows(book[name]), top, None))
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        sheets = {name: _filled_rows(book, name) for name in book.sheet_names}
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    heads = {name: [_names(row) for row in islice(rows.values(), _HEAD)] for name, rows in sheets.items()}
+    shown = [name for name in visible if heads[name]]
+    likely = [name for name in shown if any(map(request.essentials, heads[name]))]
+    name = request.choose(list(heads), likely or shown[:1] or list(heads)[:1], "sheet")
+    rows = dict(islice(sheets[name].items(), _find_header(heads[name], request), None))
     request.check_size(len(rows), max(map(len, rows.values())))
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    cells = pd.DataFrame([list(map(_plain, row)) for row in rows.values()], list(rows), dtype=object)
     return _to_table(cells, request, [], semicolons=False)
 
 
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:  # noqa: ANN401 - openpyxl is untyped
-    sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
-    for number, cells in enumerate(sheet.values, 1):
-        row = [(_unescape(cell) or None) if isinstance(cell, str) else cell for cell in cells]
-        while row and row[-1] is None:
-            row.pop()
-        if row:
-            yield number, row
+def _filled_rows(book: CalamineWorkbook, name: str) -> dict[int, Sequence[object]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    return {number: row for number, row in enumerate(rows, 1) if row.count(None) < len(row)}
 
 
-def _unescape(text: str) -> str:
-    """Undo the way Excel stores control characters, such as ``_x000D_``."""
-    return re.sub("_x(00[01][0-9A-F]|005F)_", lambda code: chr(int(code[1], 16)), text)
+def _plain(cell: object) -> object:
+    """A cell as it shows. A workbook stores every number as a float, and an error as a type of its own."""
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() else cell
+    if type(cell) is dt.date:  # midnight, in a column that may have other times
+        return dt.datetime.combine(cell, dt.time())
+    return cell.value if isinstance(cell, CellError) else None if cell == "" else cell
 
 
 @contextmanager

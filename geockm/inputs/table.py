@@ -1,6 +1,6 @@
 """What every reader is asked for and returns, and the limits that they share."""
 
-import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -115,21 +115,16 @@ def to_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
         raise InputError(f"The text is not {encoding}. Name its encoding with --encoding.") from error
 
 
-def detect_encoding(data: bytes, notices: list[str]) -> str:
+def detect_encoding(data: bytes, notices: list[str], among: Sequence[str] | None = None) -> str:
     """The encoding of text that declares none; any but UTF-8 is reported."""
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        sample = data[max(error.start - 100, 0) & ~3 :][:1_000_000]
-        if b"\0" not in sample[:1000]:  # digits drown the few letters that tell, except in UTF-16
-            words = re.findall(rb"[@-\xff]+(?: [@-\xff]+)*", sample)
-            sample = b"".join(word + b"\n" for word in words if not word.isascii())
-        encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-        if encoding is None:
-            raise InputError("The file is not text. Save the table as CSV or .xlsx.") from error
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sys.maxsize, include_encodings=among
+    )["encoding"]
+    if encoding is None:
+        raise InputError("The file is not text. Save the table as CSV or .xlsx.")
+    if encoding.lower() not in ("ascii", "utf-8", "utf-8-sig"):
         notices.append(f"The text was read as {encoding}. If names look garbled, set --encoding.")
-        return encoding
-    return "utf-8"
+    return encoding
 
 
 def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:

@@ -251,12 +251,18 @@ def test_of_several_files_in_an_archive_one_must_be_chosen(tmp_path):
         ("map.xlsx", "damaged"),
         ("map.zip", "damaged"),
         ("map.parquet", "damaged"),
-        ("map.xls", "Save it as .xlsx"),
+        ("map.xls", "damaged"),
     ],
 )
 def test_a_picture_is_no_data(tmp_path, name, cause):
     (tmp_path / name).write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
     assert cause in refusal(tmp_path / name)
+
+
+def test_a_bug_is_not_blamed_on_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "read_csv", lambda *_: {}["bug"])
+    with pytest.raises(KeyError):
+        read(write(tmp_path, "x,y,demand\n1000,0,1\n"))
 
 
 def test_a_folder_or_no_file_is_named(tmp_path):
