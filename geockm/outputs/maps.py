@@ -29,7 +29,7 @@ def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bo
 
     check_map_target(path, sources=plan.sources, force=force, tiles=tiles)
     if path.suffix.lower() in PICTURES:
-        from geockm.outputs.printing.figures import saved_figure
+        from geockm.outputs.printing.figure_files import saved_figure
         from geockm.outputs.printing.stills import SIZE, draw_still
 
         with saved_figure(path, SIZE) as figure:

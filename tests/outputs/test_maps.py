@@ -96,10 +96,12 @@ def test_a_still_has_every_colour_and_name_and_a_true_scale(kind):
     for colour in territory_colours(plan):
         shade = colour if kind in ("points", "lines") else mix(colour, "#ffffff", 0.4)
         assert (np.abs(pixels - to_rgb(shade)).max(axis=2) < 0.01).sum() > 20
-    assert sorted(text.get_text() for text in ax.texts[:-1]) == ["1", "2", "3"]
+    assert sorted(text.get_text() for text in ax.texts) == ["1", "2", "3"]
     if kind not in ("points", "lines", "pole"):
-        assert ax.texts[-1].get_text() == "50 m"
-        assert np.ptp(ax.lines[-1].get_xdata()) == pytest.approx(50 / (300 * 1.04), rel=0.03)
+        (scale,) = ax.artists
+        assert scale.txt_label.get_text() == "50 m"
+        share = scale.size_bar.get_window_extent().width / ax.bbox.width
+        assert share == pytest.approx(50 / (300 * 1.04), rel=0.03)
 
 
 def test_an_outline_has_no_seam_at_the_antimeridian():
@@ -123,7 +125,7 @@ def test_a_still_is_in_the_plans_coordinates():
 
 def test_a_stills_labels_are_literal_and_never_overlap():
     names = [f"{ODD_TEXTS[4]}{number}" for number in range(100)]
-    labels = plotted(judged(grid(*[[1] * 10] * 10, territory=names))).texts[:-1]
+    labels = plotted(judged(grid(*[[1] * 10] * 10, territory=names))).texts
     assert len(labels) > 10
     assert {label.get_text() for label in labels} < set(names)
     assert not any(a.get_window_extent().overlaps(b.get_window_extent()) for a, b in combinations(labels, 2))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geockm.errors import counted
+from geockm.errors import counted, figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,13 +74,6 @@ def texts(values: pd.Series) -> list[str]:
     return list(values.astype(object).where(values.notna(), "").map(str))
 
 
-def number(value: float) -> str:
-    """A demand or a load, with no more digits than a reader needs."""
-    if abs(value) < 1:
-        return f"{value:.3g}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}".rstrip("0").rstrip(".")
-
-
 def _limited(plan: PlanData) -> bool:
     return any(np.isfinite(demand.capacity).any() for demand in loads(plan))
 
@@ -88,4 +81,4 @@ def _limited(plan: PlanData) -> bool:
 def _span(values: NDArray[np.float64]) -> str:
     known = values[np.isfinite(values)]
     ends = (known.min(), known.max()) if known.size else ()
-    return " to ".join(dict.fromkeys(map(number, ends)))
+    return " to ".join(dict.fromkeys(map(figure, ends)))

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from geockm.outputs.cartography.captions import number
+from geockm.errors import figure
 from geockm.outputs.cartography.colours import INK, PALETTE, STREET
 from geockm.outputs.maps import PICTURES
-from geockm.outputs.printing.figures import saved_figure
+from geockm.outputs.printing.figure_files import saved_figure
 from geockm.outputs.saving.safety import check_suffix, check_target
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None
         if table["capacity"].notna().any():
             ax.plot(x, values.astype(float), "o:", color=STREET, label=label, markersize=9, fillstyle="none")
 
-    with saved_figure(path, (10, 7)) as figure:
-        figure.set_layout_engine("constrained", h_pad=0.15, w_pad=0.15)
-        postmen, loads, distance, silhouette = figure.subplots(2, 2, sharex=True).flat
+    with saved_figure(path, (10, 7)) as chart:
+        chart.set_layout_engine("constrained", h_pad=0.15, w_pad=0.15)
+        postmen, loads, distance, silhouette = chart.subplots(2, 2, sharex=True).flat
         line(postmen, table["postmen"], "Postmen")
         limit(postmen, table["lower_bound"], "Lower bound")
         limit(loads, table["capacity"], "Capacity")
@@ -51,12 +51,12 @@ def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None
         postmen.yaxis.set_major_locator(MaxNLocator(integer=True))
         postmen.legend(frameon=False)
         loads.legend(frameon=False)
-        for ax, title in zip(figure.axes, _TITLES, strict=True):
+        for ax, title in zip(chart.axes, _TITLES, strict=True):
             _dress(ax, title, swept.capitalize())
         if len(x) <= _MOST_NAMED_ROWS:
             postmen.set_xticks(x)
             for at, count in zip(x, table["postmen"], strict=True):
-                postmen.annotate(number(count), (at, count), (0, 9), textcoords="offset points", ha="center")
+                postmen.annotate(figure(count), (at, count), (0, 9), textcoords="offset points", ha="center")
 
 
 def _dress(ax: Axes, title: str, swept: str) -> None:
@@ -70,4 +70,4 @@ def _dress(ax: Axes, title: str, swept: str) -> None:
     ax.set_ylim(min(low, 0), max(high, 0) * 1.1)
     ax.grid(axis="y", color="#e3e7eb")
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: figure(value)))

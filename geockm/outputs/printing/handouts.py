@@ -11,16 +11,25 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from geockm.errors import counted
+from geockm.errors import counted, figure
 from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
-from geockm.outputs.cartography.captions import number
 from geockm.outputs.cartography.colours import FAULT, INK
 from geockm.outputs.cartography.map_layers import POINT, Scene, middles
-from geockm.outputs.printing.drawing import Drawing, apart, scale_bar
-from geockm.outputs.printing.figures import save_pages
-from geockm.outputs.printing.lettering import Lettering
-from geockm.outputs.printing.paper import BOTTOM, HEIGHT, LEFT, QUIET, RIGHT, RULE, Column, Listing, Paper
+from geockm.outputs.printing.figure_files import save_pages
+from geockm.outputs.printing.fonts import Fonts
+from geockm.outputs.printing.page_layout import (
+    BOTTOM,
+    HEIGHT,
+    LEFT,
+    QUIET,
+    RIGHT,
+    RULE,
+    Column,
+    Listing,
+    Page,
+)
+from geockm.outputs.printing.static_map import StaticMap, scale_bar, without_overlaps
 from geockm.outputs.saving.safety import check_suffix, check_target
 
 if TYPE_CHECKING:
@@ -42,7 +51,7 @@ def write_handouts(plan: PlanData, path: Path, *, force: bool = False) -> list[s
     check_target(path, sources=plan.sources, force=force)
     handouts = _Handouts(plan)
     save_pages(path, handouts.pages())
-    return handouts.lettering.notices
+    return handouts.fonts.notices
 
 
 class _Handouts:
@@ -58,18 +67,18 @@ class _Handouts:
         self.counts = set(plan.demand.columns[(self.demand == 1).all(axis=0)])  # not worth a column of ones
         messages = [fault.message for fault in plan.faults]
         demands = [demand.name for demand in self.loads]
-        self.lettering = Lettering(
+        self.fonts = Fonts(
             [captions.title(plan), *self.scene.names, *self.ids, *self.names, *demands, *messages]
         )
-        self.drawing = Drawing(self.scene, self.lettering, paper=True)
+        self.static_map = StaticMap(self.scene, self.fonts, paper=True)
 
     def pages(self) -> Iterator[Figure]:
-        for page, paper in enumerate(self._papers(), start=1):
-            paper.write(LEFT, HEIGHT - 32, captions.title(self.plan), 7.5, QUIET)
-            paper.write(RIGHT, HEIGHT - 32, f"Page {page}", 7.5, QUIET, align=1)
-            yield paper.figure
+        for count, page in enumerate(self._unnumbered(), start=1):
+            page.write(LEFT, HEIGHT - 32, captions.title(self.plan), 7.5, QUIET)
+            page.write(RIGHT, HEIGHT - 32, f"Page {count}", 7.5, QUIET, align=1)
+            yield page.figure
 
-    def _papers(self) -> Iterator[Paper]:
+    def _unnumbered(self) -> Iterator[Page]:
         yield from self._overview()
         members = pd.Series(self.scene.owner).groupby(self.scene.owner).indices
         for territory in range(self.plan.n_territories):
@@ -77,74 +86,74 @@ class _Handouts:
         if -1 in members:
             yield from self._list_pages("Without a territory", self._area_listing(np.asarray(members[-1])))
 
-    def _overview(self) -> Iterator[Paper]:
+    def _overview(self) -> Iterator[Page]:
         plan, scene = self.plan, self.scene
-        paper = Paper(self.lettering)
-        paper.write(LEFT, 62, captions.headline(plan), 22, bold=True)
-        paper.write(RIGHT, 62, captions.verdict(plan), 11, FAULT if plan.faults else QUIET, align=1)
+        page = Page(self.fonts)
+        page.write(LEFT, 62, captions.headline(plan), 22, bold=True)
+        page.write(RIGHT, 62, captions.verdict(plan), 11, FAULT if plan.faults else QUIET, align=1)
         x = LEFT
         for caption, text in captions.facts(plan).items():
-            width = max(8 * self.lettering.width(caption), 10 * self.lettering.width(text, bold=True))
+            width = max(8 * self.fonts.width(caption), 10 * self.fonts.width(text, bold=True))
             if x + width <= RIGHT:
-                paper.write(x, 84, caption, 8, QUIET)
-                paper.write(x, 97, text, 10, bold=True)
+                page.write(x, 84, caption, 8, QUIET)
+                page.write(x, 97, text, 10, bold=True)
             x += width + 20
         columns = [
             Column("Territory", scene.names),
             Column("Areas", [f"{size:,}" for size in plan.territories["areas"]], 1),
             *(
-                Column(name if len(self.loads) > 1 else "Load", [number(value) for value in load], 1)
+                Column(name if len(self.loads) > 1 else "Load", [figure(value) for value in load], 1)
                 for name, load, _ in self.loads
             ),
         ]
-        listing = Listing(columns, self.lettering, _LIST_ROOM)
-        ax = self._lay_out(paper, [fault.message for fault in plan.faults], listing)
-        self.drawing.draw(ax, _window(ax, scene.bounds, 0.05))
-        self.drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
+        listing = Listing(columns, self.fonts, _LIST_ROOM)
+        ax = self._lay_out(page, [fault.message for fault in plan.faults], listing)
+        self.static_map.draw(ax, _window(ax, scene.bounds, 0.05))
+        self.static_map.label(ax, np.arange(plan.n_territories), scene.anchors)
         self._finish_map(ax)
-        yield paper
+        yield page
         yield from self._list_pages("Territories, continued", listing)
 
-    def _territory(self, territory: int, rows: NDArray[np.intp]) -> Iterator[Paper]:
+    def _territory(self, territory: int, rows: NDArray[np.intp]) -> Iterator[Page]:
         scene = self.scene
         heading = f"Territory {scene.names[territory]}"
-        paper = Paper(self.lettering)
-        paper.box(LEFT, 44, 20, 20, scene.colours[territory])
-        paper.write(LEFT + 30, 62, self.lettering.clean(heading, 16), 20, bold=True)
+        page = Page(self.fonts)
+        page.box(LEFT, 44, 20, 20, scene.colours[territory])
+        page.write(LEFT + 30, 62, self.fonts.clean(heading, 16), 20, bold=True)
         postmen = self.plan.territories["postmen"].iloc[territory]
         crew = f"{postmen} postmen, " if postmen > 1 else ""
-        paper.write(RIGHT, 62, crew + counted(len(rows), "area"), 11, QUIET, align=1)
-        self._load_bars(paper, territory)
+        page.write(RIGHT, 62, crew + counted(len(rows), "area"), 11, QUIET, align=1)
+        self._load_bars(page, territory)
         listing = self._area_listing(rows)
         faults = [
             fault.message for fault in self.plan.faults if fault.territory == scene.territories[territory]
         ]
-        ax = self._lay_out(paper, faults, listing)
+        ax = self._lay_out(page, faults, listing)
 
         window = _window(ax, shapely.total_bounds([scene.outlines[territory], *scene.areas[rows]]), 0.12)
-        self.drawing.draw(ax, window, territory)
+        self.static_map.draw(ax, window, territory)
         # A neighbour is named within the part of it that shows.
         visible = shapely.clip_by_rect(scene.outlines, *_window(ax, window, -0.03))
         around = np.setdiff1d(
             np.flatnonzero(shapely.area(visible) > 0.004 * shapely.box(*window).area), territory
         )
-        self.drawing.label(ax, around, middles(shapely.point_on_surface(visible[around])))
-        self._number_areas(paper, ax, rows)
+        self.static_map.label(ax, around, middles(shapely.point_on_surface(visible[around])))
+        self._number_areas(page, ax, rows)
         self._finish_map(ax)
-        yield paper
+        yield page
         yield from self._list_pages(f"{heading}, continued", listing)
 
-    def _load_bars(self, paper: Paper, territory: int) -> None:
+    def _load_bars(self, page: Page, territory: int) -> None:
         pitch = (RIGHT - LEFT + 16) / len(self.loads)
         for column, (name, loads, capacities) in enumerate(self.loads):
             x, load, capacity = LEFT + column * pitch, loads[territory], capacities[territory]
             limited = np.isfinite(capacity)
             share = load / ((capacity if limited else loads.max()) or 1)
-            text = f"{name if len(self.loads) > 1 else 'Load'} {number(load)}"
-            text += f" of {number(capacity)} ({share:.0%})" if limited else ""
-            paper.write(x, 86, self.lettering.clean(text, (pitch - 16) / 10), 10)
-            paper.box(x, 93, pitch - 16, 5, RULE)
-            paper.box(x, 93, (pitch - 16) * min(share, 1), 5, FAULT if share > 1 + 1e-9 else INK)
+            text = f"{name if len(self.loads) > 1 else 'Load'} {figure(load)}"
+            text += f" of {figure(capacity)} ({share:.0%})" if limited else ""
+            page.write(x, 86, self.fonts.clean(text, (pitch - 16) / 10), 10)
+            page.box(x, 93, pitch - 16, 5, RULE)
+            page.box(x, 93, (pitch - 16) * min(share, 1), 5, FAULT if share > 1 + 1e-9 else INK)
 
     def _area_listing(self, rows: NDArray[np.intp]) -> Listing:
         names = [Column("Name", list(self.names[rows]))] if any(self.names[rows]) else []
@@ -153,14 +162,14 @@ class _Handouts:
             Column("Id", list(self.ids[rows])),
             *names,
             *(
-                Column(demand.name, [number(value) for value in values], 1)
+                Column(demand.name, [figure(value) for value in values], 1)
                 for demand, values in zip(self.loads, self.demand[rows].T, strict=True)
                 if demand.name not in self.counts
             ),
         ]
-        return Listing(columns, self.lettering, _LIST_ROOM)
+        return Listing(columns, self.fonts, _LIST_ROOM)
 
-    def _number_areas(self, paper: Paper, ax: Axes, rows: NDArray[np.intp]) -> None:
+    def _number_areas(self, page: Page, ax: Axes, rows: NDArray[np.intp]) -> None:
         """Write the list's numbers on the map where there is room."""
         shapes = self.scene.areas[rows]
         spots = ax.transData.transform(middles(shapely.point_on_surface(shapes)))
@@ -168,23 +177,23 @@ class _Handouts:
         sizes = [
             (0.7 * _NUMBER_SIZE * len(str(count + 1)) + 1, _NUMBER_SIZE + 1) for count in range(len(rows))
         ]
-        for count in apart(spots, sizes):
+        for count in without_overlaps(spots, sizes):
             x, y = spots[count]
-            paper.write(x, HEIGHT - y + 0.35 * _NUMBER_SIZE, str(count + 1), _NUMBER_SIZE, align=0.5)
+            page.write(x, HEIGHT - y + 0.35 * _NUMBER_SIZE, str(count + 1), _NUMBER_SIZE, align=0.5)
 
-    def _lay_out(self, paper: Paper, faults: list[str], listing: Listing) -> Axes:
+    def _lay_out(self, page: Page, faults: list[str], listing: Listing) -> Axes:
         """Print the faults and the list, and return the axes of a map that takes the room they leave."""
         if len(faults) > _MOST_FAULTS:
             faults = [*faults[: _MOST_FAULTS - 1], f"And {len(faults) - _MOST_FAULTS + 1:,} more faults."]
         top = _TOP
         for message in faults:
-            paper.write(LEFT, top + 6, message, 8, FAULT)
+            page.write(LEFT, top + 6, message, 8, FAULT)
             top += 13
         least, most = _MAP_HEIGHTS
         fits = listing.height <= _LIST_ROOM  # if not, the list takes another page anyway
         bottom = top + (min(max(BOTTOM - top - listing.height, least), most) if fits else most)
-        listing.print_on(paper, bottom)
-        return paper.frame(top, bottom)
+        listing.print_on(page, bottom)
+        return page.frame(top, bottom)
 
     def _finish_map(self, ax: Axes) -> None:
         scale_bar(ax)
@@ -193,15 +202,15 @@ class _Handouts:
             ax.annotate(
                 "N", (0.965, 0.98), (0, -28), "axes fraction", "offset points", arrow, ha="center", size=8
             )
-        if key := self.drawing.key(ax):
+        if key := self.static_map.key(ax):
             ax.legend(handles=key, loc="lower right", fontsize=7, edgecolor=RULE, framealpha=1)
 
-    def _list_pages(self, heading: str, listing: Listing) -> Iterator[Paper]:
+    def _list_pages(self, heading: str, listing: Listing) -> Iterator[Page]:
         while listing.remaining:
-            paper = Paper(self.lettering)
-            paper.write(LEFT, 58, heading, 14, bold=True)
-            listing.print_on(paper, 70)
-            yield paper
+            page = Page(self.fonts)
+            page.write(LEFT, 58, heading, 14, bold=True)
+            listing.print_on(page, 70)
+            yield page
 
 
 def _window(ax: Axes, bounds: NDArray[np.float64], margin: float) -> NDArray[np.float64]:

@@ -15,8 +15,8 @@ from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import INK, STREET
 from geockm.outputs.cartography.longitudes import unwrapped, western_edge
 from geockm.outputs.cartography.map_layers import Scene
-from geockm.outputs.printing.drawing import Drawing, scale_bar
-from geockm.outputs.printing.lettering import Lettering
+from geockm.outputs.printing.fonts import Fonts
+from geockm.outputs.printing.static_map import StaticMap, scale_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,22 +53,22 @@ def plot(plan: PlanData, ax: Axes | None = None) -> Axes:
 def draw_still(plan: PlanData, ax: Axes) -> list[str]:
     """Draw a plan with its title, key and scale, and return the notices."""
     scene = Scene(plan, partial(unwrapped, west=western_edge(plan.territories.geometry)))
-    lettering = Lettering(scene.names)
-    drawing = Drawing(scene, lettering)
+    fonts = Fonts(scene.names)
+    static_map = StaticMap(scene, fonts)
     east, north = _metres_per_unit(scene.bounds, plan.areas.crs)
     ax.set_axis_off()
     ax.set_aspect(north / east)
-    drawing.draw(ax, _padded(scene.bounds, np.array([east, north])))
-    drawing.label(ax, np.arange(plan.n_territories), scene.anchors)
+    static_map.draw(ax, _padded(scene.bounds, np.array([east, north])))
+    static_map.label(ax, np.arange(plan.n_territories), scene.anchors)
     scale_bar(ax, east)
     ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
-    if key := drawing.key(ax):
+    if key := static_map.key(ax):
         ax.legend(
             handles=key, loc="upper right", bbox_to_anchor=(1, 0), ncols=len(key), fontsize=8, frameon=False
         )
     if notes := scene.notes():
         ax.text(0, -0.05, " ".join(notes), transform=ax.transAxes, va="top", size=8, color=STREET)
-    return lettering.notices
+    return fonts.notices
 
 
 def _metres_per_unit(bounds: NDArray[np.float64], crs: object) -> tuple[float, float]:

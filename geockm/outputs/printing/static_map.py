@@ -3,40 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import geopandas as gpd
 import numpy as np
 import shapely
-from matplotlib.collections import PathCollection
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.path import Path
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar  # type: ignore[import-untyped] # ships no types
 from numpy.typing import NDArray
 
 from geockm.outputs.cartography.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
 from geockm.outputs.cartography.longitudes import Shapes
-from geockm.outputs.cartography.map_layers import LINE, POINT, POLYGON, Scene, runs, simplified
+from geockm.outputs.cartography.map_layers import LINE, POLYGON, Scene, simplified
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-    from geockm.outputs.printing.lettering import Lettering
+    from geockm.outputs.printing.fonts import Fonts
 
 _OTHERS = "#c7ccd0"
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
 _FINEST = 1 / 1800  # of a page's width: a tenth of a millimetre
 _HATCH = "/////"
+_LAYER = {"zorder": 1, "joinstyle": "round", "autolim": False}  # layers lie in the order of drawing
 
 
-class Drawing:
+class StaticMap:
     """Draws any part of a scene. On `paper`, where nobody zooms, detail too fine to print is left out."""
 
-    def __init__(self, scene: Scene, lettering: Lettering, *, paper: bool = False) -> None:
+    def __init__(self, scene: Scene, fonts: Fonts, *, paper: bool = False) -> None:
         self._paper = paper
         self.scene = scene
-        self.lettering = lettering
+        self.fonts = fonts
         self._areas = shapely.STRtree(scene.areas)
         self._outlines = shapely.STRtree(scene.outlines)
         self._streets = shapely.STRtree(scene.streets)
@@ -72,7 +74,7 @@ class Drawing:
         _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
         _add(ax, shapes[~tile], fills[~tile], edge=INK, width=0.25 * (spacing > 6), dot=dot)
         _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
-        _add(ax, scene.crossings, edge=INK, width=1.5, linestyle=":")
+        _add(ax, scene.crossings, edge=INK, width=1.5, line=":")
         for marked, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
             _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
         _add(ax, outlines[np.isin(territories, scene.faulty)], edge=FAULT, width=1.8)
@@ -93,17 +95,15 @@ class Drawing:
         faulty = np.isin(territories, scene.faulty)
         ranked = np.lexsort((-breadth, ~faulty))
         wanted = ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(territories) < _MOST_LABELS))[ranked]]
-        names = [self.lettering.clean(scene.names[territory], 14) for territory in territories[wanted]]
-        sizes = [
-            ((self.lettering.width(name, bold=True) + 1) * _LABEL_SIZE, 2 * _LABEL_SIZE) for name in names
-        ]
-        for at in apart(spots[wanted], sizes)[:_MOST_LABELS]:
+        names = [self.fonts.clean(scene.names[territory], 14) for territory in territories[wanted]]
+        sizes = [((self.fonts.width(name, bold=True) + 1) * _LABEL_SIZE, 2 * _LABEL_SIZE) for name in names]
+        for at in without_overlaps(spots[wanted], sizes)[:_MOST_LABELS]:
             paper, ink = (FAULT, "white") if faulty[wanted[at]] else ("white", INK)
             ax.text(
                 anchors[wanted[at], 0],
                 anchors[wanted[at], 1],
                 names[at],
-                font=self.lettering.font(names[at], _LABEL_SIZE, bold=True),
+                font=self.fonts.font(names[at], _LABEL_SIZE, bold=True),
                 color=ink,
                 ha="center",
                 va="center_baseline",
@@ -129,7 +129,7 @@ class Drawing:
         return [entry for shapes, entry in entries if np.any(shapely.intersects(window, shapes))]
 
 
-def apart(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> list[int]:
+def without_overlaps(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> list[int]:
     """Which boxes of these middles and sizes to keep so that none overlap; earlier ones win."""
     halves = np.reshape(sizes, (-1, 2)) / 2
     kept: list[int] = []
@@ -141,26 +141,14 @@ def apart(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> l
 
 def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
     """Add a bar of a round length in the lower left corner."""
-    width = np.ptp(ax.get_xlim()) * metres_per_unit
-    power = 10 ** np.floor(np.log10(width / 4))
-    metres = max(step * power for step in (1, 2, 5) if step * power <= width / 4)
-    ends = np.array([0.03, 0.03 + metres / width])
-    ax.add_line(
-        Line2D(ends, [0.03, 0.03], lw=1.2, marker="|", ms=5, mew=1.2, color=INK, transform=ax.transAxes)
-    )
+    longest = np.ptp(ax.get_xlim()) * metres_per_unit / 4
+    power = 10 ** np.floor(np.log10(longest))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= longest)
     length = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
-    paper = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1}
-    ax.annotate(
-        length,
-        (ends.mean(), 0.03),
-        (0, 5),
-        "axes fraction",
-        "offset points",
-        ha="center",
-        size=8,
-        bbox=paper,
-        color=INK,
-    )
+    look = {"color": INK, "label_top": True, "pad": 0.3, "fontproperties": FontProperties(size=8)}
+    bar = AnchoredSizeBar(ax.transData, metres / metres_per_unit, length, "lower left", **look)
+    bar.patch.set(edgecolor="none", alpha=0.8)
+    ax.add_artist(bar)
 
 
 def _tint(colours: NDArray[np.str_], strength: float) -> NDArray[np.str_]:
@@ -177,32 +165,15 @@ def _add(
     edge: str = "none",
     width: float = 0,
     dot: float = 3,
-    **style: Any,  # noqa: ANN401 (matplotlib's own keywords)
+    line: str = "-",
+    hatch: str | None = None,
 ) -> None:
     """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke."""
-    dimension, shape, size, xy = runs(shapely.orient_polygons(shapes))
-    codes = np.full(len(xy), Path.LINETO)
-    ends = np.cumsum(size)
-    codes[ends - size] = Path.MOVETO
-    codes[ends[dimension[shape] == POLYGON] - 1] = Path.CLOSEPOLY
-    owner = np.repeat(shape, size)
-    starts = np.searchsorted(owner, np.arange(len(shapes) + 1))
-    style |= {"joinstyle": "round", "zorder": 1}
-    faces = np.full(len(shapes), "none") if fills is None else fills
-
-    dots = dimension[owner] == POINT
-    # A colour at a time, which a PDF stores as one dot and many places.
-    for face in np.unique(faces[owner[dots]]):
-        spots = xy[dots & (faces[owner] == face)]
-        ax.plot(*spots.T, "o", ms=dot, mfc=face, mec=edge, mew=width, zorder=1)
-    for kind in (POLYGON, LINE):
-        chosen = np.flatnonzero((dimension == kind) & (np.diff(starts) > 0))
-        if not chosen.size:
-            continue
-        paths = [Path(xy[starts[i] : starts[i + 1]], codes[starts[i] : starts[i + 1]]) for i in chosen]
-        look: dict[str, Any] = {"facecolors": faces[chosen].tolist(), "edgecolors": edge, "linewidths": width}
+    dimension = np.where(shapely.is_empty(shapes), -1, shapely.get_dimensions(shapes))
+    for kind in np.unique(dimension[dimension >= 0]):
+        chosen = dimension == kind
+        fill = "none" if fills is None else fills[chosen]
+        look = {"color": fill, "edgecolor": edge, "linewidth": width, "markersize": dot**2, "hatch": hatch}
         if kind == LINE:
-            look |= {"facecolors": "none", "hatch": None}
-        if kind == LINE and fills is not None:
-            look |= {"edgecolors": fills[chosen].tolist(), "linewidths": dot / 2, "capstyle": "round"}
-        ax.add_collection(PathCollection(paths, **style | look), autolim=False)
+            look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}
+        gpd.GeoSeries(shapes[chosen]).plot(ax=ax, aspect=None, linestyle=line, **look, **_LAYER)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.backend_bases import RendererBase
     from matplotlib.font_manager import FontProperties
 
-    from geockm.outputs.printing.lettering import Lettering
+    from geockm.outputs.printing.fonts import Fonts
 
 WIDTH, HEIGHT = 595.3, 841.9
 LEFT, RIGHT, BOTTOM = 40.0, WIDTH - 40, HEIGHT - 52
@@ -38,14 +38,14 @@ class Column(NamedTuple):
     colour: str = INK
 
 
-class Paper:
+class Page:
     """One page."""
 
-    def __init__(self, lettering: Lettering) -> None:
-        self.lettering = lettering
+    def __init__(self, fonts: Fonts) -> None:
+        self.fonts = fonts
         self.figure = Figure(figsize=(WIDTH / 72, HEIGHT / 72), dpi=72)
-        self._type = _Type()
-        self.figure.add_artist(self._type)
+        self._text = _TextLines()
+        self.figure.add_artist(self._text)
 
     def write(
         self,
@@ -59,10 +59,10 @@ class Paper:
         bold: bool = False,
     ) -> None:
         """Write one line with its baseline at `y`; `align` is the share of it that lies left of `x`."""
-        text = self.lettering.clean(text, (RIGHT - (LEFT if align else x)) / size)
-        x -= align * size * self.lettering.width(text, bold=bold)
+        text = self.fonts.clean(text, (RIGHT - (LEFT if align else x)) / size)
+        x -= align * size * self.fonts.width(text, bold=bold)
         if text:
-            self._type.lines.append((x, HEIGHT - y, text, self.lettering.font(text, size, bold=bold), colour))
+            self._text.lines.append((x, HEIGHT - y, text, self.fonts.font(text, size, bold=bold), colour))
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
         """Fill a rectangle."""
@@ -84,10 +84,10 @@ class Listing:
     Its type is the largest that lets it fit within a height of `room`, if any does.
     """
 
-    def __init__(self, columns: Sequence[Column], lettering: Lettering, room: float) -> None:
+    def __init__(self, columns: Sequence[Column], fonts: Fonts, room: float) -> None:
         self._columns = columns
         self._printed = 0
-        self._widths = [max(map(lettering.width, [heading, *cells])) for heading, cells, *_ in columns]
+        self._widths = [max(map(fonts.width, [heading, *cells])) for heading, cells, *_ in columns]
         gaps = _COLUMN_GAP * (len(columns) - 1)
         while sum(self._widths) + gaps > (RIGHT - LEFT) / _LIST_SIZES[0]:
             self._widths[self._widths.index(max(self._widths))] *= 0.95
@@ -104,7 +104,7 @@ class Listing:
         """How much of a page the remaining rows take."""
         return self._height(self._size)
 
-    def print_on(self, paper: Paper, top: float) -> None:
+    def print_on(self, page: Page, top: float) -> None:
         """Print as many rows as fit below `top`."""
         size, line = self._size, self._size * _LEADING
         depth = round(min(self.height, BOTTOM - top) / line) - 2
@@ -112,15 +112,15 @@ class Listing:
         for block in range(min(self._blocks(size), ceil(self.remaining / depth))):
             rows = slice(self._printed, self._printed + min(depth, self.remaining))
             x = LEFT + block * pitch
-            paper.box(x, top + 1.8 * line, self._breadth * size, 0.5, RULE)
+            page.box(x, top + 1.8 * line, self._breadth * size, 0.5, RULE)
             for (heading, cells, align, colour), width in zip(self._columns, self._widths, strict=True):
                 edge = x + align * width * size
                 for row, cell in enumerate([heading, *cells[rows]]):
                     y = top + line * (row + 1.8 if row else 1.5)
-                    paper.write(
+                    page.write(
                         edge,
                         y,
-                        paper.lettering.clean(cell, width),
+                        page.fonts.clean(cell, width),
                         size,
                         colour if row else QUIET,
                         align=align,
@@ -136,7 +136,7 @@ class Listing:
         return size * _LEADING * (depth + 2)
 
 
-class _Type(Artist):
+class _TextLines(Artist):
     """Lines of text, handed straight to the renderer: a Text artist for each takes ten times as long."""
 
     zorder = 10

@@ -20,7 +20,7 @@ _BOLD_WIDENING = 1.15
 _UNFIT = re.compile(r"(?i)last ?resort|colou?r ?emoji")  # they claim letters that they cannot print
 
 
-class Lettering:
+class Fonts:
     """The fonts that `texts` need. Letters that no font has are printed as a box, with one notice."""
 
     def __init__(self, texts: Iterable[str]) -> None:
