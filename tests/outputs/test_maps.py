@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from geockm.errors import InputError, OutputError
 from geockm.outputs.cartography.colours import mix, territory_colours
-from geockm.outputs.cartography.map_layers import Scene, runs
+from geockm.outputs.cartography.map_layers import MapLayers, runs
 from geockm.outputs.maps import check_map_target, write_map
 from geockm.outputs.printing.chart import write_chart
 from geockm.outputs.web import grid as web_grid
@@ -108,7 +108,7 @@ def test_an_outline_has_no_seam_at_the_antimeridian():
     plan = judged(in_degrees(as_points(town()), 180, -17))
     place, _ = web_grid.projection(plan)
     assert shapely.get_num_geometries(plan.territories.geometry).tolist() == [1, 2, 1]
-    assert shapely.get_num_geometries(Scene(plan, place).outlines).tolist() == [1, 1, 1]
+    assert shapely.get_num_geometries(MapLayers(plan, place).outlines).tolist() == [1, 1, 1]
 
 
 def test_a_failed_geocode_is_not_drawn():

@@ -15,7 +15,7 @@ from geockm.errors import counted, figure
 from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import FAULT, INK
-from geockm.outputs.cartography.map_layers import POINT, Scene, middles
+from geockm.outputs.cartography.map_layers import POINT, MapLayers, middles
 from geockm.outputs.printing.figure_files import save_pages
 from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.page_layout import (
@@ -57,7 +57,7 @@ def write_handouts(plan: PlanData, path: Path, *, force: bool = False) -> list[s
 class _Handouts:
     def __init__(self, plan: PlanData) -> None:
         self.plan = plan
-        self.scene = Scene(plan, Plane.fit(plan.territories.geometry).project, every_area=True)
+        self.layers = MapLayers(plan, Plane.fit(plan.territories.geometry).project, every_area=True)
         self.loads = captions.loads(plan)
         self.ids = np.array(captions.texts(plan.ids), dtype=object)
         self.names = np.array(
@@ -68,9 +68,9 @@ class _Handouts:
         messages = [fault.message for fault in plan.faults]
         demands = [demand.name for demand in self.loads]
         self.fonts = Fonts(
-            [captions.title(plan), *self.scene.names, *self.ids, *self.names, *demands, *messages]
+            [captions.title(plan), *self.layers.names, *self.ids, *self.names, *demands, *messages]
         )
-        self.static_map = StaticMap(self.scene, self.fonts, paper=True)
+        self.static_map = StaticMap(self.layers, self.fonts, paper=True)
 
     def pages(self) -> Iterator[Figure]:
         for count, page in enumerate(self._unnumbered(), start=1):
@@ -80,14 +80,14 @@ class _Handouts:
 
     def _unnumbered(self) -> Iterator[Page]:
         yield from self._overview()
-        members = pd.Series(self.scene.owner).groupby(self.scene.owner).indices
+        members = pd.Series(self.layers.owner).groupby(self.layers.owner).indices
         for territory in range(self.plan.n_territories):
             yield from self._territory(territory, np.asarray(members[territory]))
         if -1 in members:
             yield from self._list_pages("Without a territory", self._area_listing(np.asarray(members[-1])))
 
     def _overview(self) -> Iterator[Page]:
-        plan, scene = self.plan, self.scene
+        plan, layers = self.plan, self.layers
         page = Page(self.fonts)
         page.write(LEFT, 62, captions.headline(plan), 22, bold=True)
         page.write(RIGHT, 62, captions.verdict(plan), 11, FAULT if plan.faults else QUIET, align=1)
@@ -99,7 +99,7 @@ class _Handouts:
                 page.write(x, 97, text, 10, bold=True)
             x += width + 20
         columns = [
-            Column("Territory", scene.names),
+            Column("Territory", layers.names),
             Column("Areas", [f"{size:,}" for size in plan.territories["areas"]], 1),
             *(
                 Column(name if len(self.loads) > 1 else "Load", [figure(value) for value in load], 1)
@@ -108,17 +108,17 @@ class _Handouts:
         ]
         listing = Listing(columns, self.fonts, _LIST_ROOM)
         ax = self._lay_out(page, [fault.message for fault in plan.faults], listing)
-        self.static_map.draw(ax, _window(ax, scene.bounds, 0.05))
-        self.static_map.label(ax, np.arange(plan.n_territories), scene.anchors)
+        self.static_map.draw(ax, _window(ax, layers.bounds, 0.05))
+        self.static_map.label(ax, np.arange(plan.n_territories), layers.anchors)
         self._finish_map(ax)
         yield page
         yield from self._list_pages("Territories, continued", listing)
 
     def _territory(self, territory: int, rows: NDArray[np.intp]) -> Iterator[Page]:
-        scene = self.scene
-        heading = f"Territory {scene.names[territory]}"
+        layers = self.layers
+        heading = f"Territory {layers.names[territory]}"
         page = Page(self.fonts)
-        page.box(LEFT, 44, 20, 20, scene.colours[territory])
+        page.box(LEFT, 44, 20, 20, layers.colours[territory])
         page.write(LEFT + 30, 62, self.fonts.clean(heading, 16), 20, bold=True)
         postmen = self.plan.territories["postmen"].iloc[territory]
         crew = f"{postmen} postmen, " if postmen > 1 else ""
@@ -126,14 +126,14 @@ class _Handouts:
         self._load_bars(page, territory)
         listing = self._area_listing(rows)
         faults = [
-            fault.message for fault in self.plan.faults if fault.territory == scene.territories[territory]
+            fault.message for fault in self.plan.faults if fault.territory == layers.territories[territory]
         ]
         ax = self._lay_out(page, faults, listing)
 
-        window = _window(ax, shapely.total_bounds([scene.outlines[territory], *scene.areas[rows]]), 0.12)
+        window = _window(ax, shapely.total_bounds([layers.outlines[territory], *layers.areas[rows]]), 0.12)
         self.static_map.draw(ax, window, territory)
         # A neighbour is named within the part of it that shows.
-        visible = shapely.clip_by_rect(scene.outlines, *_window(ax, window, -0.03))
+        visible = shapely.clip_by_rect(layers.outlines, *_window(ax, window, -0.03))
         around = np.setdiff1d(
             np.flatnonzero(shapely.area(visible) > 0.004 * shapely.box(*window).area), territory
         )
@@ -171,7 +171,7 @@ class _Handouts:
 
     def _number_areas(self, page: Page, ax: Axes, rows: NDArray[np.intp]) -> None:
         """Write the list's numbers on the map where there is room."""
-        shapes = self.scene.areas[rows]
+        shapes = self.layers.areas[rows]
         spots = ax.transData.transform(middles(shapely.point_on_surface(shapes)))
         spots[shapely.get_dimensions(shapes) == POINT, 1] += _NUMBER_SIZE  # above the dot
         sizes = [

@@ -1,4 +1,4 @@
-"""Drawing a scene on matplotlib axes, for the stills and the handouts."""
+"""A plan's map on matplotlib axes, for the stills and the handouts."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from geockm.outputs.cartography.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
 from geockm.outputs.cartography.longitudes import Shapes
-from geockm.outputs.cartography.map_layers import LINE, POLYGON, Scene, simplified
+from geockm.outputs.cartography.map_layers import LINE, POLYGON, MapLayers, simplified
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -33,27 +33,27 @@ _LAYER = {"zorder": 1, "joinstyle": "round", "autolim": False}  # layers lie in 
 
 
 class StaticMap:
-    """Draws any part of a scene. On `paper`, where nobody zooms, detail too fine to print is left out."""
+    """Draws any part of a plan's map. On `paper`, where nobody zooms, detail too fine to print is left out."""
 
-    def __init__(self, scene: Scene, fonts: Fonts, *, paper: bool = False) -> None:
+    def __init__(self, layers: MapLayers, fonts: Fonts, *, paper: bool = False) -> None:
         self._paper = paper
-        self.scene = scene
+        self.layers = layers
         self.fonts = fonts
-        self._areas = shapely.STRtree(scene.areas)
-        self._outlines = shapely.STRtree(scene.outlines)
-        self._streets = shapely.STRtree(scene.streets)
-        self._barriers = shapely.STRtree(scene.barriers)
+        self._areas = shapely.STRtree(layers.areas)
+        self._outlines = shapely.STRtree(layers.outlines)
+        self._streets = shapely.STRtree(layers.streets)
+        self._barriers = shapely.STRtree(layers.barriers)
 
     def draw(self, ax: Axes, bounds: NDArray[np.float64], focus: int | None = None) -> None:
         """Draw `bounds`. With a `focus`, all other territories are grey."""
-        scene = self.scene
+        layers = self.layers
         ax.set(xlim=bounds[[0, 2]], ylim=bounds[[1, 3]])
         ax.apply_aspect()
         territories, outlines = self._within(self._outlines, bounds)
         areas, shapes = self._within(self._areas, bounds)
-        rows = scene.rows[areas]
-        owner = scene.owner[rows]
-        colours = np.array([*scene.colours, UNASSIGNED])  # an owner of -1 takes the last
+        rows = layers.rows[areas]
+        owner = layers.owner[rows]
+        colours = np.array([*layers.colours, UNASSIGNED])  # an owner of -1 takes the last
         if focus is not None:
             colours = np.where(np.arange(len(colours)) == focus, colours, _OTHERS)
         fills = _tint(colours[owner], 1 if focus is None else 0.75)
@@ -65,19 +65,19 @@ class StaticMap:
         border = float(np.clip(side / np.sqrt(len(territories) or 1) / 100, 0.3, 1.1))
 
         # Tiles show through their territory's fill; any other area needs a fill of its own.
-        tile = scene.tiled & (owner >= 0) & (shapely.get_dimensions(shapes) == POLYGON)
-        _add(ax, outlines, _tint(colours[territories], 0.6 if scene.tiled else 0.17))
+        tile = layers.tiled & (owner >= 0) & (shapely.get_dimensions(shapes) == POLYGON)
+        _add(ax, outlines, _tint(colours[territories], 0.6 if layers.tiled else 0.17))
         faint = tile & (owner != focus) & (spacing > 4)
         _add(ax, shapes[faint], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
         _add(ax, shapes[tile & (owner == focus)], edge=INK, width=0.4)
         _add(ax, self._within(self._streets, bounds)[1], edge=STREET, width=dot / 6)
-        _add(ax, outlines, edge=INK, width=border if scene.tiled else border / 2)
+        _add(ax, outlines, edge=INK, width=border if layers.tiled else border / 2)
         _add(ax, shapes[~tile], fills[~tile], edge=INK, width=0.25 * (spacing > 6), dot=dot)
         _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
-        _add(ax, scene.crossings, edge=INK, width=1.5, line=":")
-        for marked, ink in ((scene.moved, INK), (scene.flagged, FAULT)):
+        _add(ax, layers.crossings, edge=INK, width=1.5, line=":")
+        for marked, ink in ((layers.moved, INK), (layers.flagged, FAULT)):
             _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
-        _add(ax, outlines[np.isin(territories, scene.faulty)], edge=FAULT, width=1.8)
+        _add(ax, outlines[np.isin(territories, layers.faulty)], edge=FAULT, width=1.8)
         _add(ax, outlines[territories == focus], edge=INK, width=1.8)
 
     def _within(self, tree: shapely.STRtree, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
@@ -88,14 +88,14 @@ class StaticMap:
 
     def label(self, ax: Axes, territories: NDArray[np.intp], anchors: NDArray[np.float64]) -> None:
         """Name as many of `territories` as fit, the faulty and the largest first."""
-        scene = self.scene
+        layers = self.layers
         spots = ax.transData.transform(anchors) * 72 / ax.figure.dpi
-        corners = ax.transData.transform(shapely.bounds(scene.outlines[territories]).reshape(-1, 2))
+        corners = ax.transData.transform(shapely.bounds(layers.outlines[territories]).reshape(-1, 2))
         breadth = np.ptp(corners.reshape(-1, 2, 2), axis=1).max(axis=1) * 72 / ax.figure.dpi
-        faulty = np.isin(territories, scene.faulty)
+        faulty = np.isin(territories, layers.faulty)
         ranked = np.lexsort((-breadth, ~faulty))
         wanted = ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(territories) < _MOST_LABELS))[ranked]]
-        names = [self.fonts.clean(scene.names[territory], 14) for territory in territories[wanted]]
+        names = [self.fonts.clean(layers.names[territory], 14) for territory in territories[wanted]]
         sizes = [((self.fonts.width(name, bold=True) + 1) * _LABEL_SIZE, 2 * _LABEL_SIZE) for name in names]
         for at in without_overlaps(spots[wanted], sizes)[:_MOST_LABELS]:
             paper, ink = (FAULT, "white") if faulty[wanted[at]] else ("white", INK)
@@ -115,13 +115,13 @@ class StaticMap:
 
     def key(self, ax: Axes) -> list[Artist]:
         """Legend entries for what is drawn within the axes' limits, besides the territories."""
-        scene = self.scene
-        moved = scene.areas[scene.drawn(scene.moved)]
-        faults = np.concatenate([scene.outlines[scene.faulty], scene.areas[scene.drawn(scene.flagged)]])
+        layers = self.layers
+        moved = layers.areas[layers.drawn(layers.moved)]
+        faults = np.concatenate([layers.outlines[layers.faulty], layers.areas[layers.drawn(layers.flagged)]])
         entries = [
-            (scene.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
-            (scene.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
-            (scene.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
+            (layers.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
+            (layers.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
+            (layers.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
             (moved, Patch(fill=False, color=INK, hatch=_HATCH, label="Moved")),
             (faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
         ]

@@ -14,7 +14,7 @@ from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import INK, STREET
 from geockm.outputs.cartography.longitudes import unwrapped, western_edge
-from geockm.outputs.cartography.map_layers import Scene
+from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.static_map import StaticMap, scale_bar
 
@@ -52,21 +52,21 @@ def plot(plan: PlanData, ax: Axes | None = None) -> Axes:
 
 def draw_still(plan: PlanData, ax: Axes) -> list[str]:
     """Draw a plan with its title, key and scale, and return the notices."""
-    scene = Scene(plan, partial(unwrapped, west=western_edge(plan.territories.geometry)))
-    fonts = Fonts(scene.names)
-    static_map = StaticMap(scene, fonts)
-    east, north = _metres_per_unit(scene.bounds, plan.areas.crs)
+    layers = MapLayers(plan, partial(unwrapped, west=western_edge(plan.territories.geometry)))
+    fonts = Fonts(layers.names)
+    static_map = StaticMap(layers, fonts)
+    east, north = _metres_per_unit(layers.bounds, plan.areas.crs)
     ax.set_axis_off()
     ax.set_aspect(north / east)
-    static_map.draw(ax, _padded(scene.bounds, np.array([east, north])))
-    static_map.label(ax, np.arange(plan.n_territories), scene.anchors)
+    static_map.draw(ax, _padded(layers.bounds, np.array([east, north])))
+    static_map.label(ax, np.arange(plan.n_territories), layers.anchors)
     scale_bar(ax, east)
     ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
     if key := static_map.key(ax):
         ax.legend(
             handles=key, loc="upper right", bbox_to_anchor=(1, 0), ncols=len(key), fontsize=8, frameon=False
         )
-    if notes := scene.notes():
+    if notes := layers.notes():
         ax.text(0, -0.05, " ".join(notes), transform=ax.transAxes, va="top", size=8, color=STREET)
     return fonts.notices
 
