@@ -1,54 +1,49 @@
 """How kernels are compiled, and where the compiled code is kept."""
 
 import hashlib
-import tempfile
+import inspect
+import os
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.misc.appdirs import user_cache_dir
+from platformdirs import user_cache_dir
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+# Kernels never allocate. That lets them run without numba's reference counting, which would otherwise
+# cost more than a move does. `_nrt` is the only switch for it.
+_compile = partial(
+    numba.njit, _nrt=False, nogil=True, error_model="numpy", no_cfunc_wrapper=True, fastmath={"nsz", "arcp"}
+)
 
-def _cache_folder() -> Path | None:
-    """A writable folder named after all the kernels' sources.
+
+@cache
+def _cache_folder(kernels: Path) -> Path | None:
+    """A writable folder named after all the sources in a folder of kernels.
 
     numba only notices edits to a function's own file, so a caller would outlive a change to its callee.
     """
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = [Path(__file__), *sorted(kernels.glob("*.py"))]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    folder = Path(numba.config.CACHE_DIR or user_cache_dir("geockm", False), digest[:16])
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("geockm", False), digest[:16])
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not with tempfile, which on Windows tries for ever in a folder that cannot be written.
+        (folder / "writable").write_bytes(b"")
     except OSError:
         return None
     return folder
 
 
-_FOLDER = _cache_folder()
-
-# Kernels never allocate. That lets them run without numba's reference counting (`_nrt`), which would
-# otherwise cost more than a move does.
-_compile = partial(
-    numba.njit,
-    _nrt=False,
-    nogil=True,
-    error_model="numpy",
-    no_cfunc_wrapper=True,
-    fastmath={"nsz", "arcp"},
-)
-
-
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls, and keep it on disk."""
-    default = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_FOLDER)
+    """Compile a function that Python calls, and keep it on disk. It may call only its own folder's code."""
+    folder, default = _cache_folder(Path(inspect.getfile(function)).parent), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
     try:
-        return cast(_Function, _compile(function, cache=_FOLDER is not None))
+        return cast(_Function, _compile(function, cache=folder is not None))
     finally:
         numba.config.CACHE_DIR = default
 
