@@ -33,7 +33,7 @@ _LAYER = {"zorder": 1, "joinstyle": "round", "autolim": False}  # layers lie in 
 
 
 class StaticMap:
-    """Draws any part of a plan's map. On `paper`, where nobody zooms, detail too fine to print is left out."""
+    """Draws any part of a map. On `paper`, where nobody zooms, detail too fine to print is left out."""
 
     def __init__(self, layers: MapLayers, fonts: Fonts, *, paper: bool = False) -> None:
         self._paper = paper
