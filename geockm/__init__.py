@@ -4,14 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from geockm.errors import GeockmError, InputError, NoPlanError, OutputError
+from geockm.version import __version__
 
 if TYPE_CHECKING:
     from geockm.api import assign, check, replan, sweep
     from geockm.estimator import CapacitatedKMeans
     from geockm.plan import Plan
     from geockm.plan_data import Fault
-
-    __version__: str
 
 __all__ = [
     "CapacitatedKMeans",
@@ -33,9 +32,6 @@ def __getattr__(name: str) -> object:
     """Load each name when it is first used, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name == "__version__":
-        metadata = import_module("importlib.metadata")
-        return next((found.version for found in metadata.distributions(name=__name__)), "0+uninstalled")
     module = {"CapacitatedKMeans": "estimator", "Fault": "plan_data", "Plan": "plan"}.get(name, "api")
     return getattr(import_module(f"{__name__}.{module}"), name)
 

@@ -1,5 +1,6 @@
 """The errors that geockm raises. Each message names the cause and the remedy."""
 
+import math
 from collections.abc import Iterable
 from itertools import islice
 
@@ -29,9 +30,18 @@ def impossible(reason: str) -> NoPlanError:
     return NoPlanError(f"A valid plan is impossible: {reason}", proven=True)
 
 
-def figure(value: float) -> str:
-    """Write a demand or load for people, as in ``12,500`` or ``0.25``."""
-    return f"{value:,.0f}" if abs(value) >= 1e7 else f"{value:,.7g}"
+def figure(value: float, unlike: float = math.nan) -> str:
+    """Write a demand or load for people, as in ``12,500`` or ``0.25``.
+
+    It has five digits, or as many as tell it from `unlike`, so that no other load reads as the capacity.
+    """
+    for digits in range(5, 13):
+        text, other = (
+            f"{n:,.0f}" if abs(n) >= 10 ** (digits - 1) else f"{n:,.{digits}g}" for n in (value, unlike)
+        )
+        if text != other or math.isclose(value, unlike):
+            break
+    return text
 
 
 def counted(number: int, one: str, several: str = "") -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -74,10 +74,10 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def headline(plan: PlanData) -> str:
     """The plan in a few words."""
-    crew = counted(plan.postmen, "postman", "postmen")
+    postmen = counted(plan.postmen, "postman", "postmen")
     territories = counted(plan.n_territories, "territory", "territories")
     verdict = "A valid plan" if plan.valid else f"Not a valid plan, with {counted(len(plan.faults), 'fault')}"
-    return f"{verdict}: {crew} for {counted(len(plan.areas), 'area')} in {territories}"
+    return f"{verdict}: {postmen} for {counted(len(plan.areas), 'area')} in {territories}"
 
 
 def as_text(plan: PlanData) -> str:
@@ -101,14 +101,14 @@ def as_html(plan: PlanData) -> str:
         f"<tr>{cell('th', html.escape(t))}{cell('td', html.escape(text))}</tr>" for t, text in rows
     )
     table = plan.territories.drop(columns=["centre_x", "centre_y", plan.territories.active_geometry_name])
-    styles = {"utilisation": "{:.1%}".format, "radius_m": _rounded}
-    listed = table.to_html(index=False, max_rows=_SHOWN, formatters=styles, float_format=_rounded, na_rep="")
+    styles = {"utilisation": "{:.1%}".format, "radius_m": "{:,.0f}".format}
+    listed = table.to_html(index=False, max_rows=_SHOWN, formatters=styles, float_format=figure, na_rep="")
     return f"<p><b>{headline(plan)}</b></p><table>{body}</table>{listed}"
 
 
 def tabulate(table: pd.DataFrame) -> str:
     """A table of groups, or of a sweep's rows, as text."""
-    styles = {"min_load": _rounded, "max_load": _rounded, "distance": _length, "silhouette": "{:.2f}".format}
+    styles = {"distance": _length, "silhouette": "{:.2f}".format}
     columns = []
     for title, values in table.items():
         style = styles.get(str(title), figure) if values.dtype.kind in "iuf" else str
@@ -158,24 +158,20 @@ def _bound(plan: PlanData) -> str:
 def _loads(territories: pd.DataFrame, suffix: str) -> str:
     loads, capacities = (territories[f"{name}{suffix}"] for name in ("load", "capacity"))
     each, most = loads / territories["postmen"], capacities / territories["postmen"]
-    text = f"{_span(each, _rounded)}, mean {_rounded(loads.sum() / territories['postmen'].sum())}"
+    text = f"{_span(each, most.max())}, mean {figure(loads.sum() / territories['postmen'].sum())}"
     if capacities.isna().any():
         return text
-    return f"{text}; capacity {_span(most, figure)}, {loads.sum() / capacities.sum():.1%} used"
+    return f"{text}; capacity {_span(most, each.max())}, {loads.sum() / capacities.sum():.1%} used"
 
 
-def _span(values: pd.Series, style: Callable[[float], str]) -> str:
-    return " to ".join(dict.fromkeys(map(style, (values.min(), values.max()))))
-
-
-def _rounded(value: float) -> str:
-    return figure(round(value) if value >= 1000 else float(f"{value:.4g}"))
+def _span(values: pd.Series, unlike: float) -> str:
+    return " to ".join(dict.fromkeys(figure(end, unlike) for end in (values.min(), values.max())))
 
 
 def _length(metres: float) -> str:
     if metres >= 10_000:
         return f"{metres / 1000:,.1f} km"
-    return f"{_rounded(round(metres, 0 if metres >= 100 else 1))} m"
+    return f"{figure(round(metres, 0 if metres >= 100 else 1))} m"
 
 
 def _moved_demand(plan: PlanData, moved: pd.DataFrame) -> float:

@@ -15,6 +15,9 @@ Callback = Callable[[click.Context, click.Parameter, Any], object]
 
 _SECTIONS = {"Limits": Limits, "Reading": Reading, "Search": Search}
 
+SEARCH = {option.name for option in fields(Search)} - {"n_jobs", "scheduler"}
+EARLIER_PLAN = {"territory", "forget"}
+
 
 class Flag(click.Option):
     """An option that knows its section of the help."""
@@ -36,6 +39,11 @@ class Command(click.Command):
             ]:
                 with formatter.section(section):
                     formatter.write_dl(lines, col_max=24)
+
+
+def parameters(source: str, *others: click.Parameter) -> list[click.Parameter]:
+    """A command's input, which the help calls `source`, its own flags and those that all commands have."""
+    return [click.Argument(["source"], metavar=source), *others, *COMMON]
 
 
 def api_flags(kind: type[Options], *, without: Collection[str] = ()) -> list[click.Parameter]:

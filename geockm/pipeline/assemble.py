@@ -1,4 +1,4 @@
-"""The parts of all groups, put together as one plan."""
+"""A plan's figures and shapes, put together with its areas."""
 
 from collections.abc import Iterator, Mapping
 
@@ -6,121 +6,72 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geockm.core.problem import NONE, Floats
+from geockm.core.problem import NONE
 from geockm.errors import counted, first_few
-from geockm.inputs.column_lookup import fold
 from geockm.options import STREET_M, Options
-from geockm.pipeline.messages import faults
-from geockm.pipeline.naming import Naming, name_territories
+from geockm.pipeline.evaluation import Evaluation
+from geockm.pipeline.group_steps import Drawing, GroupEvaluation, GroupScore
+from geockm.pipeline.naming import Naming
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, Labelled, namesake, with_columns
-from geockm.pipeline.run_inputs import Job, natural_order
+from geockm.pipeline.run_inputs import RunInputs
 from geockm.pipeline.saved_options import remember
-from geockm.pipeline.solve_group import Outcome, Part
-from geockm.pipeline.split import Split
 from geockm.plan_data import PlanData
 
 
 def assemble(
-    split: Split, options: Options, outcomes: Mapping[int, Outcome], parts: Mapping[int, Part]
+    evaluation: Evaluation, drawing: Drawing, scores: Mapping[int, GroupScore], options: Options
 ) -> PlanData:
-    """The plan that has one of its `parts` in each group, with every frame in the input's CRS."""
-    job, naming = split.job, name_territories(split, parts)
-    street_m = street_metres(split, outcomes)
-    demand, groups = job.demand(street_m), _groups(job, parts)
-    areas, renamed, renamings = _areas(split, naming, street_m)
-    replanned = split.searching and split.ties.before is not None
-    notices = [*job.areas.notices, *_of_groups(job, outcomes), *renamings]
+    """The plan with these figures and shapes, with every frame in the input's CRS."""
+    grouping, naming, table = evaluation.grouping, evaluation.naming, evaluation.territories
+    inputs, street_m = grouping.inputs, evaluation.street_m
+    demand, groups = inputs.demand(street_m), _groups(inputs, evaluation.groups, scores)
+    areas, renamed, renamings = _areas(evaluation)
+    replanned = grouping.searching and grouping.named.before is not None
+    notices = [*inputs.areas.notices, *_of_groups(inputs, evaluation.groups), *renamings]
     notices += [
         f"{name!r} is zero in every area. Is it the right column?" for name in demand.columns[~demand.any()]
     ]
-    if replanned and (new := int(((naming.before == NONE) & job.areas.located).sum())):
+    if replanned and (new := int(((naming.before == NONE) & inputs.areas.located).sum())):
         notices.append(
             f"{counted(new, 'area')} had no territory before; taking one does not count as a move."
         )
-    crew = [] if job.roster is None else job.roster.names.tolist()
+    listed = [] if inputs.roster is None else inputs.roster.names.tolist()
     return PlanData(
         areas=areas,
-        territories=_territories(job, parts, naming, street_m),
+        territories=gpd.GeoDataFrame(table, geometry=drawing.outlines.geometry.loc[table[TERRITORY]].array),
         demand=demand,
-        ids=job.areas.ids,
-        names=job.areas.names,
-        lower_bound=int(groups["lower_bound"].sum()),
+        ids=inputs.areas.ids,
+        names=inputs.areas.names,
+        lower_bound=sum(score.lower_bound for score in scores.values()),
         distance=float(groups["distance"].sum()),
         silhouette=_mean_silhouette(groups),
-        silhouette_sampled=any(part.silhouette_sampled for part in parts.values()),
-        crossings=_crossings(parts, naming),
-        faults=tuple(faults(split, parts, naming)),
+        silhouette_sampled=any(score.silhouette_sampled for score in scores.values()),
+        crossings=drawing.crossings.reset_index(),
+        faults=evaluation.faults,
         moved=_moved(naming) if replanned else None,
         notices=tuple(notices),
-        options=remember(job, options, renamed),
-        sources=job.sources,
-        streets=job.layers.get("streets"),
-        barriers=job.layers.get("barriers"),
-        groups=groups if job.by else None,
-        free_postmen=tuple(crew[code] for code in np.setdiff1d(np.arange(len(crew)), naming.used)),
-        distance_error=max(outcome.distance_error for outcome in outcomes.values()),
+        options=remember(inputs, options, renamed),
+        sources=inputs.sources,
+        streets=inputs.layers.get("streets"),
+        barriers=inputs.layers.get("barriers"),
+        groups=groups if inputs.by else None,
+        free_postmen=tuple(listed[code] for code in np.setdiff1d(np.arange(len(listed)), naming.used)),
+        distance_error=max(found.distance_error for found in evaluation.groups.values()),
     )
 
 
-def street_metres(split: Split, outcomes: Mapping[int, Outcome]) -> Floats:
-    """Every area's share of the streets."""
-    metres = np.zeros(len(split.group))
-    for group, outcome in outcomes.items():
-        if outcome.street_m is not None:
-            metres[split.rows[group]] = outcome.street_m
-    return metres
-
-
-def _areas(split: Split, naming: Naming, street_m: Floats) -> Labelled:
-    frame, ties = split.job.areas.frame, split.ties
+def _areas(evaluation: Evaluation) -> Labelled:
+    grouping, naming = evaluation.grouping, evaluation.naming
+    frame, named = grouping.inputs.areas.frame, grouping.named
     own = namesake(frame, TERRITORY)
-    # Judging changes no name, not even that of a row without geometry.
-    columns: dict[str, object] = {TERRITORY: naming.of(naming.after if split.searching else naming.before)}
-    if split.searching and ties.before is not None:
+    columns: dict[str, object] = {TERRITORY: evaluation.labels}
+    if grouping.searching and named.before is not None:
         columns[MOVED_FROM] = naming.of(np.where(naming.moved, naming.before, NONE))
-        if own in (None, ties.column):
+        if own in (None, named.column):
             columns[BEFORE] = naming.of(naming.before)
-    if "streets" in split.job.layers:
-        columns[STREET_M] = street_m
-    return with_columns(frame, columns, same_plan=not split.searching and own == ties.column)
-
-
-def _territories(job: Job, parts: Mapping[int, Part], naming: Naming, street_m: Floats) -> gpd.GeoDataFrame:
-    def stacked(figure: str) -> np.ndarray:
-        return np.concatenate([getattr(part.verdict, figure) for part in parts.values()])
-
-    names, load, capacity = naming.names[naming.used], stacked("load"), stacked("capacity")
-    capacity[np.isinf(capacity)] = np.nan
-    x, y = np.concatenate([part.centres for part in parts.values()]).T
-    table = {
-        TERRITORY: names,
-        "areas": stacked("areas"),
-        "postmen": stacked("postmen"),
-        "load": load[:, 0],
-        "capacity": capacity[:, 0],
-        "utilisation": np.fmax.reduce(load / capacity, axis=1),
-        "radius_m": stacked("radius"),
-        "centre_x": x,
-        "centre_y": y,
-    }
-    for column, name in enumerate(job.demands if len(job.demands) > 1 else ()):
-        table |= {f"load_{name}": load[:, column], f"capacity_{name}": capacity[:, column]}
-    if "streets" in job.layers:
-        table[STREET_M] = np.bincount(naming.after + 1, street_m)[naming.used + 1]
-    if job.by:
-        title = "group" if fold(job.by) in map(fold, [*table, "geometry"]) else job.by
-        table[title] = job.groups[list(parts)].repeat([len(part.outlines) for part in parts.values()])
-    outlines = pd.concat([part.outlines for part in parts.values()])
-    order = names.argsort() if names.dtype.kind == "i" else natural_order(names)
-    return gpd.GeoDataFrame(table, geometry=outlines.array).iloc[order].reset_index(drop=True)
-
-
-def _crossings(parts: Mapping[int, Part], naming: Naming) -> gpd.GeoDataFrame:
-    codes = np.concatenate(
-        [naming.code_of[group][part.crossings[TERRITORY]] for group, part in parts.items()]
-    )
-    crossings = pd.concat([part.crossings for part in parts.values()], ignore_index=True)
-    return crossings.assign(territory=naming.of(codes))
+    if "streets" in grouping.inputs.layers:
+        columns[STREET_M] = evaluation.street_m
+    return with_columns(frame, columns, same_plan=not grouping.searching and own == named.column)
 
 
 def _moved(naming: Naming) -> pd.DataFrame:
@@ -130,21 +81,24 @@ def _moved(naming: Naming) -> pd.DataFrame:
     )
 
 
-def _groups(job: Job, parts: Mapping[int, Part]) -> pd.DataFrame:
-    def figures(part: Part) -> dict[str, object]:
-        loads = pd.Series(part.verdict.load[:, 0] / part.verdict.postmen)
+def _groups(
+    inputs: RunInputs, evaluated: Mapping[int, GroupEvaluation], scores: Mapping[int, GroupScore]
+) -> pd.DataFrame:
+    def figures(group: int) -> dict[str, object]:
+        verdict, score = evaluated[group].verdict, scores[group]
+        loads = pd.Series(verdict.load[:, 0] / verdict.postmen)
         return {
-            "areas": len(part.labels),
+            "areas": len(evaluated[group].labels),
             "territories": len(loads),
-            "postmen": int(part.verdict.postmen.sum()),
-            "lower_bound": part.lower_bound,
+            "postmen": int(verdict.postmen.sum()),
+            "lower_bound": score.lower_bound,
             "min_load": loads.min(),
             "max_load": loads.max(),
-            "distance": part.verdict.distance,
-            "silhouette": np.nan if part.silhouette is None else part.silhouette,
+            "distance": verdict.distance,
+            "silhouette": np.nan if score.silhouette is None else score.silhouette,
         }
 
-    return pd.DataFrame([figures(part) for part in parts.values()], job.groups[list(parts)].rename(job.by))
+    return pd.DataFrame(map(figures, evaluated), inputs.groups[list(evaluated)].rename(inputs.by))
 
 
 def _mean_silhouette(groups: pd.DataFrame) -> float | None:
@@ -153,11 +107,11 @@ def _mean_silhouette(groups: pd.DataFrame) -> float | None:
     return float(np.average(scored["silhouette"], weights=scored["areas"])) if len(scored) else None
 
 
-def _of_groups(job: Job, outcomes: Mapping[int, Outcome]) -> Iterator[str]:
+def _of_groups(inputs: RunInputs, evaluated: Mapping[int, GroupEvaluation]) -> Iterator[str]:
     """The groups' notices, each once."""
     groups: dict[str, list[str]] = {}
-    for group, outcome in outcomes.items():
-        for notice in outcome.notices:
-            groups.setdefault(notice, []).append(job.groups[group])
+    for group, found in evaluated.items():
+        for notice in found.notices:
+            groups.setdefault(notice, []).append(inputs.groups[group])
     for notice, names in groups.items():
-        yield f"In {job.by} {first_few(names, len(names))}: {notice}" if job.by else notice
+        yield f"In {inputs.by} {first_few(names, len(names))}: {notice}" if inputs.by else notice

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from geockm import inputs
 from geockm.core import NONE
 from geockm.errors import InputError, counted
+from geockm.inputs import Areas, read_keys
 from geockm.options import Reading, Source
 from geockm.pipeline.plan_columns import TERRITORY
-from geockm.pipeline.run_inputs import Job
+from geockm.pipeline.run_inputs import RunInputs
 
 
-def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") -> pd.Series:
+def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.Series:
     """Each area's territory as text, in a series that is named after its column."""
     try:
         column = areas.column(reading.territory or TERRITORY)
@@ -25,12 +25,12 @@ def own_territories(areas: inputs.Areas, reading: Reading, other_way: str = "") 
     return labels
 
 
-def joined_territories(job: Job, plan: Source, reading: Reading) -> tuple[Job, pd.Series]:
-    """Each area's territory in another `plan`, and the job with a notice of the areas that are gone."""
-    ids = job.ids("--from")
+def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tuple[RunInputs, pd.Series]:
+    """Each area's territory in another `plan`, and the inputs with a notice of the areas that are gone."""
+    ids = inputs.ids("--from")
     try:
-        earlier = inputs.read_keys(
-            plan, [reading.id or job.areas.id_column or "", reading.territory or TERRITORY]
+        earlier = read_keys(
+            plan, [reading.id or inputs.areas.id_column or "", reading.territory or TERRITORY]
         )
     except InputError as error:
         raise InputError(f"Cannot use the plan in --from. {error}") from error
@@ -41,13 +41,13 @@ def joined_territories(job: Job, plan: Source, reading: Reading) -> tuple[Job, p
         )
     rows = labels.index.get_indexer(ids)
     joined = pd.Series(labels.array.take(rows, allow_fill=True))
-    if joined[job.areas.located].isna().all():
+    if joined[inputs.areas.located].isna().all():
         raise InputError(
             f"The plan in --from has a territory for none of these areas: their ids are like {ids[0]!r}, "
             f"and its own like {next(iter(labels.index), '')!r}. Name a column that both share with --id."
         )
     if gone := len(labels) - int((rows != NONE).sum()):
-        job = job.noting(
+        inputs = inputs.noting(
             f"Left out, since the input no longer has them: {counted(gone, 'area')} of the earlier plan."
         )
-    return job, joined
+    return inputs, joined

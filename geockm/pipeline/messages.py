@@ -9,10 +9,10 @@ from geockm import core
 from geockm.core.problem import TOLERANCE
 from geockm.errors import InputError, NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
+from geockm.pipeline.group_steps import GroupEvaluation
+from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.naming import Naming
-from geockm.pipeline.run_inputs import LAYERS, Job
-from geockm.pipeline.solve_group import Part
-from geockm.pipeline.split import Split
+from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import Fault
 
 _GROUPS_IN_FULL = 5
@@ -31,37 +31,37 @@ _REMEDIES = {
 }
 
 
-def refuse_oversize(job: Job, demand: pd.DataFrame, options: Options) -> None:
+def refuse_oversize(inputs: RunInputs, demand: pd.DataFrame, options: Options) -> None:
     """Stop at an area that no postman can take, unless the options provide for one."""
     if options.oversize == "alone":
         return
-    for name, capacity in job.capacities(options).items():
-        amounts = np.where(job.areas.located, demand[name], 0)
+    for name, capacity in inputs.capacities(options).items():
+        amounts = np.where(inputs.areas.located, demand[name], 0)
         over = np.flatnonzero(amounts > capacity * (1 + TOLERANCE))
         if len(over):
             over = over[np.argsort(-amounts[over], kind="stable")]
-            listed = (f"{job.areas.describe([row])} has {figure(amounts[row])}" for row in over)
+            listed = (f"{inputs.areas.describe([row])} has {figure(amounts[row], capacity)}" for row in over)
             raise InputError(
                 f"{name!r} is above the capacity of {figure(capacity)} in {counted(len(over), 'area')}: "
-                f"{first_few(listed, len(over))}. Raise the capacity to {figure(amounts.max())}, split such "
+                f"{first_few(listed, len(over))}. Raise the capacity to {amounts.max():.12g}, split such "
                 "areas, or use --oversize alone to give each a territory with several postmen."
             )
 
 
-def no_plan(split: Split, options: Options, failures: Mapping[int, core.UnsolvedError]) -> NoPlanError:
+def no_plan(grouping: Grouping, options: Options, failures: Mapping[int, core.UnsolvedError]) -> NoPlanError:
     """The error for groups that have no plan, which names each of them."""
-    job = split.job
+    inputs = grouping.inputs
     groups = sorted(failures, key=lambda group: not failures[group].proven)
     lines = [
-        job.within(group) + _unsolved(job, options, failures[group], split.rows[group])
+        inputs.within(group) + _unsolved(inputs, options, failures[group], grouping.rows[group])
         for group in groups[:_GROUPS_IN_FULL]
     ]
     if rest := groups[_GROUPS_IN_FULL:]:
-        lines.append(f"There is no plan either for {job.by} {', '.join(job.groups[rest])}.")
+        lines.append(f"There is no plan either for {inputs.by} {', '.join(inputs.groups[rest])}.")
     return NoPlanError("\n".join(lines), failures[groups[0]].proven)
 
 
-def _unsolved(job: Job, options: Options, error: core.UnsolvedError, rows: np.ndarray) -> str:
+def _unsolved(inputs: RunInputs, options: Options, error: core.UnsolvedError, rows: np.ndarray) -> str:
     limits = dict.fromkeys(
         "roster" if name == "capacity" and not options.capacities else name for name in error.limits
     )
@@ -74,7 +74,7 @@ def _unsolved(job: Job, options: Options, error: core.UnsolvedError, rows: np.nd
     verdict = (
         "A valid plan is impossible" if error.proven else "No valid plan (none found, though one may exist)"
     )
-    areas = f" ({job.areas.describe(rows[error.areas])})" if error.areas else ""
+    areas = f" ({inputs.areas.describe(rows[error.areas])})" if error.areas else ""
     advice = f" Try {', or '.join(remedies)}." if remedies else ""
     return f"{verdict}{named and ' under ' + named}: {error.reason}{areas}.{advice}"
 
@@ -89,28 +89,28 @@ def _behind(limit: str, options: Options) -> list[str]:
     return ["contiguity", *typed] if limit == "links" else typed
 
 
-def faults(split: Split, parts: Mapping[int, Part], naming: Naming) -> Iterator[Fault]:
-    """Every way in which the groups' parts break a limit, and every territory that is in several groups."""
-    job, names = split.job, [*naming.names.tolist(), None]
-    for group, part in parts.items():
-        for breach in part.verdict.faults:
-            name, rows = names[naming.code_of[group][breach.label]], split.rows[group][breach.areas]
-            message = job.within(group) + _breach(breach, name, rows, job)
+def faults(grouping: Grouping, groups: Mapping[int, GroupEvaluation], naming: Naming) -> Iterator[Fault]:
+    """Every way in which a group breaks a limit, and every territory that is in several groups."""
+    inputs, names = grouping.inputs, [*naming.names.tolist(), None]
+    for group, found in groups.items():
+        for breach in found.verdict.faults:
+            name, rows = names[naming.code_of[group][breach.label]], grouping.rows[group][breach.areas]
+            message = inputs.within(group) + _breach(breach, name, rows, inputs)
             yield Fault(breach.kind, name, tuple(rows.tolist()), message)
-    strays = np.flatnonzero(split.group != job.group)
-    for _, found in pd.Series(strays).groupby(naming.after[strays]):
-        name, owner = names[naming.after[found.iloc[0]]], job.groups[split.group[found.iloc[0]]]
-        message = f"Territory {name} reaches outside its {job.by}, {owner}: {job.areas.describe(found)}."
-        yield Fault("by", name, tuple(found.tolist()), message)
+    strays = np.flatnonzero(grouping.group != inputs.group)
+    for _, rows in pd.Series(strays).groupby(naming.after[strays]):
+        name, owner = names[naming.after[rows.iloc[0]]], inputs.groups[grouping.group[rows.iloc[0]]]
+        message = f"Territory {name} reaches outside its {inputs.by}, {owner}: {inputs.areas.describe(rows)}."
+        yield Fault("by", name, tuple(rows.tolist()), message)
 
 
-def _breach(breach: core.Breach, name: object, rows: np.ndarray, job: Job) -> str:
+def _breach(breach: core.Breach, name: object, rows: np.ndarray, inputs: RunInputs) -> str:
     """A sentence on how territory `name` breaks a limit, at the areas in `rows`."""
-    areas = job.areas.describe(rows) if len(rows) else ""
-    value, limit = figure(breach.value), figure(breach.limit)
+    areas = inputs.areas.describe(rows) if len(rows) else ""
+    value, limit = figure(breach.value, breach.limit), figure(breach.limit, breach.value)
     match breach.kind:
         case "overloaded":
-            demand, excess = list(job.demands)[breach.demand], figure(breach.value - breach.limit)
+            demand, excess = list(inputs.demands)[breach.demand], figure(breach.value - breach.limit)
             return f"Territory {name} has {value} of {demand!r}, {excess} over its {limit}. It holds {areas}."
         case "split":
             return f"Territory {name} is in {value} pieces. Apart from the largest: {areas}."
@@ -123,7 +123,9 @@ def _breach(breach: core.Breach, name: object, rows: np.ndarray, job: Job) -> st
         case "lock":
             return f"Territory {name} lacks areas that a lock or a base gives it: {areas}."
         case "together":
-            return f"Areas with the same {job.columns['together']!r} are in different territories: {areas}."
+            return (
+                f"Areas with the same {inputs.columns['together']!r} are in different territories: {areas}."
+            )
         case "roster":
             return f"Territory {name} has no postman of that name on the roster."
     return f"The plan has {value} postmen, but --territories asks for {limit}."

@@ -9,11 +9,11 @@ import pandas as pd
 from geockm.core.problem import NONE, Ints
 from geockm.errors import first_few, impossible
 from geockm.pipeline import roster_rules
-from geockm.pipeline.run_inputs import Job, spelt_as
+from geockm.pipeline.run_inputs import RunInputs, spelt_as
 
 
 @dataclass(frozen=True)
-class Ties:
+class NamedTerritories:
     """Territories that have a name before the search. A code is a position in `names`, or NONE.
 
     Attributes
@@ -40,33 +40,42 @@ class Ties:
     home: Ints | None
     together: Ints | None
 
+    def group_of_owner(self, group: Ints) -> Ints:
+        """Per area, the group that owns its `home`, or else its own `group`."""
+        owner = group if self.home is None else owners(self.owner, self.home)
+        return np.where(owner == NONE, group, owner)
 
-def read_ties(job: Job, before: pd.Series | None, *, hand_over: bool) -> Ties:
-    """Gather the ties of a job, and refuse those that contradict each other.
+
+def gather_named(inputs: RunInputs, before: pd.Series | None, *, hand_over: bool) -> NamedTerritories:
+    """Gather the roster, the locks and the plan `before`, and refuse those that contradict each other.
 
     With `hand_over`, a territory whose name is not on the roster goes to a postman who has none.
     """
-    roster = job.roster
+    roster = inputs.roster
     names = pd.Index([] if roster is None else roster.names, dtype="str")
-    names, lock = _coded(names, job.areas.values(job.columns["lock"]) if "lock" in job.columns else None)
+    names, lock = _coded(
+        names, inputs.areas.values(inputs.columns["lock"]) if "lock" in inputs.columns else None
+    )
     if roster is not None:
         if len(unknown := names[len(roster.names) :]):
             raise impossible(
                 f"--lock names {first_few(unknown, len(unknown))}, whom --roster does not list. "
                 "Add them to the roster, or change the locks."
             )
-        lock = roster_rules.with_bases(job, roster, lock)
+        lock = roster_rules.with_bases(inputs, roster, lock)
     names, had = _coded(names, before)
-    lock, home = (None if codes is None else _located(job, codes) for codes in (lock, had))
-    owner = _majority(len(names), job.group, home, lock)
+    lock, home = (None if codes is None else _located(inputs, codes) for codes in (lock, had))
+    owner = _majority(len(names), inputs.group, home, lock)
     if roster is not None:
-        owner[: len(roster.names)] = roster_rules.groups_of(job, roster, owner[: len(roster.names)])
+        owner[: len(roster.names)] = roster_rules.groups_of(inputs, roster, owner[: len(roster.names)])
     if lock is not None:
-        _refuse_strays(job, lock, owner, names, "--lock or the roster's base puts territory")
+        _refuse_strays(inputs, lock, owner, names, "--lock or the roster's base puts territory")
     if hand_over and home is not None and roster is not None:
-        busy = np.append(home[owners(owner, home) == job.group], home[:0] if lock is None else lock)
-        home = roster_rules.handed_over(job, roster, home, owner, busy)
-    return Ties(names, owner, had, None if before is None else before.name, lock, home, _together(job))
+        busy = np.append(home[owners(owner, home) == inputs.group], home[:0] if lock is None else lock)
+        home = roster_rules.handed_over(inputs, roster, home, owner, busy)
+    return NamedTerritories(
+        names, owner, had, None if before is None else before.name, lock, home, _together(inputs)
+    )
 
 
 def owners(owner: Ints, codes: Ints) -> Ints:
@@ -83,8 +92,8 @@ def _coded(names: pd.Index, keys: pd.Series | None) -> tuple[pd.Index, Ints | No
     return names, names.get_indexer(spelt).astype(np.int32)
 
 
-def _located(job: Job, codes: np.ndarray) -> Ints:
-    return np.where(job.areas.located, codes, NONE).astype(np.int32)
+def _located(inputs: RunInputs, codes: np.ndarray) -> Ints:
+    return np.where(inputs.areas.located, codes, NONE).astype(np.int32)
 
 
 def _majority(n_codes: int, group: Ints, *claims: Ints | None) -> Ints:
@@ -98,20 +107,21 @@ def _majority(n_codes: int, group: Ints, *claims: Ints | None) -> Ints:
     return owner
 
 
-def _refuse_strays(job: Job, codes: Ints, owner: Ints, names: pd.Index, what: str) -> None:
-    if len(strays := np.flatnonzero((codes != NONE) & (owners(owner, codes) != job.group))):
+def _refuse_strays(inputs: RunInputs, codes: Ints, owner: Ints, names: pd.Index, what: str) -> None:
+    if len(strays := np.flatnonzero((codes != NONE) & (owners(owner, codes) != inputs.group))):
         code = codes[strays[0]]
         raise impossible(
-            f"{what} {names[code]} in more than one group of --by {job.by}: in {job.groups[owner[code]]}, "
-            f"and elsewhere at {job.areas.describe(strays[codes[strays] == code])}. Keep it to one group."
+            f"{what} {names[code]} in more than one group of --by {inputs.by}: "
+            f"in {inputs.groups[owner[code]]}, and elsewhere at "
+            f"{inputs.areas.describe(strays[codes[strays] == code])}. Keep it to one group."
         )
 
 
-def _together(job: Job) -> Ints | None:
-    if (column := job.columns.get("together")) is None:
+def _together(inputs: RunInputs) -> Ints | None:
+    if (column := inputs.columns.get("together")) is None:
         return None
-    codes, values = pd.factorize(job.areas.values(column))
-    together = _located(job, codes)
-    owner = _majority(len(values), job.group, together)
-    _refuse_strays(job, together, owner, values, f"--together has {column}")
+    codes, values = pd.factorize(inputs.areas.values(column))
+    together = _located(inputs, codes)
+    owner = _majority(len(values), inputs.group, together)
+    _refuse_strays(inputs, together, owner, values, f"--together has {column}")
     return together

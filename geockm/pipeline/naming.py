@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from geockm.core import NONE
-from geockm.pipeline.named_territories import Ties
-from geockm.pipeline.solve_group import Part
-from geockm.pipeline.split import Split
+from geockm.geometry import geographic_order
+from geockm.pipeline.group_steps import GroupEvaluation
+from geockm.pipeline.grouping import Grouping
+from geockm.pipeline.named_territories import NamedTerritories
 
 _WHOLE = r"0|-?[1-9][0-9]{0,17}"
 
@@ -26,7 +27,7 @@ class Naming:
     code_of
         Per group, the code of each label, NONE included.
     used
-        The codes of the plan's territories, in the order of the parts.
+        The codes of the plan's territories, in the order of the groups' verdicts.
     before, after
         Per area, the code of the territory that it had, and of the one that it has.
     """
@@ -50,27 +51,27 @@ class Naming:
         return self.names.astype("Int64" if whole else "str").array.take(codes, allow_fill=True)
 
 
-def name_territories(split: Split, parts: Mapping[int, Part]) -> Naming:
+def name_territories(grouping: Grouping, groups: Mapping[int, GroupEvaluation]) -> Naming:
     """Keep the names that there are, and number the other territories group by group, in geographic order."""
-    ties, after = split.ties, np.full(len(split.group), NONE)
-    code_of, next_code = {}, len(ties.names)
-    for group, part in parts.items():
-        known, labels = split.codes(group), part.verdict.labels[part.order]
+    named, after = grouping.named, np.full(len(grouping.group), NONE)
+    code_of, next_code = {}, len(named.names)
+    for group, found in groups.items():
+        known, labels = grouping.codes(group), found.verdict.labels[geographic_order(found.verdict.centre)]
         new = labels[labels >= len(known)]
         code_of[group] = codes = np.append(known, np.full(labels.max(initial=0) + 2, NONE))
         codes[new] = np.arange(next_code, next_code + len(new))
         next_code += len(new)
-        after[split.rows[group]] = codes[part.labels]
-    used = np.concatenate([code_of[group][part.verdict.labels] for group, part in parts.items()])
-    before = np.full_like(after, NONE) if ties.before is None else ties.before
-    return Naming(_with_numbers(ties, next_code - len(ties.names)), code_of, used, before, after)
+        after[grouping.rows[group]] = codes[found.labels]
+    used = np.concatenate([code_of[group][found.verdict.labels] for group, found in groups.items()])
+    before = np.full_like(after, NONE) if named.before is None else named.before
+    return Naming(_with_numbers(named, next_code - len(named.names)), code_of, used, before, after)
 
 
-def _with_numbers(ties: Ties, how_many: int) -> pd.Index:
+def _with_numbers(named: NamedTerritories, how_many: int) -> pd.Index:
     """The known names and some free numbers: from 1 in a first plan, and later after the highest in use."""
-    whole = np.asarray(ties.names.str.fullmatch(_WHOLE), bool)
-    taken = set(ties.names[whole].astype("int64").tolist())
-    first = 1 if ties.before is None else max([0, *taken]) + 1
+    whole = np.asarray(named.names.str.fullmatch(_WHOLE), bool)
+    taken = set(named.names[whole].astype("int64").tolist())
+    first = 1 if named.before is None else max([0, *taken]) + 1
     numbers = pd.Index(list(islice((n for n in count(first) if n not in taken), how_many)), dtype="int64")
     kind = "int64" if whole.all() else "str"
-    return ties.names.astype(kind).append(numbers.astype(kind))
+    return named.names.astype(kind).append(numbers.astype(kind))

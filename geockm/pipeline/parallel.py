@@ -13,7 +13,7 @@ from numba.core import event
 
 from geockm.errors import GeockmError, InputError
 from geockm.options import Progress, Search
-from geockm.pipeline.solve_group import Outcome, Task, work
+from geockm.pipeline.group_steps import GroupOutcome, GroupTask, work
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -34,12 +34,12 @@ class Batch:
         The number of areas in each group.
     """
 
-    task_of: Callable[[int], Task]
+    task_of: Callable[[int], GroupTask]
     sizes: Mapping[int, int]
     progress: Progress
-    _outcomes: dict[int, Outcome] = field(default_factory=dict)
+    _outcomes: dict[int, GroupOutcome] = field(default_factory=dict)
 
-    def run(self, search: Search) -> dict[int, Outcome]:
+    def run(self, search: Search) -> dict[int, GroupOutcome]:
         """Do every task, and return the outcomes in the order of the groups."""
         jobs, present = search.n_jobs or -1, cpu_count()
         cores = min(jobs, 4 * present) if jobs > 0 else max(present + 1 + jobs, 1)
@@ -52,7 +52,7 @@ class Batch:
                 return {group: work(task, self.progress) for group, task in self._tasks(1, cores)}
         return {group: self._outcomes[group] for group in self.sizes}
 
-    def _tasks(self, at_once: int, cores: int) -> Iterator[tuple[int, Task]]:
+    def _tasks(self, at_once: int, cores: int) -> Iterator[tuple[int, GroupTask]]:
         """Each task with its cores and its share of the time limit.
 
         The largest go first, so that none of them is left running alone at the end.
@@ -76,7 +76,7 @@ class Batch:
             if over.is_set():
                 raise CancelledError
 
-        def run(group: int, task: Task) -> None:
+        def run(group: int, task: GroupTask) -> None:
             self._outcomes[group] = work(task, heed)
             self._report()
 
@@ -97,7 +97,9 @@ class Batch:
                 # Dask advises scattering large tasks, but only what it keeps itself survives a lost worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
                 tasks = self._tasks(sum(client.nthreads().values()), 1)
-                sent = {client.submit(work, task, pure=False): (group, task.prefix) for group, task in tasks}
+                sent = {
+                    client.submit(work, task, pure=False): (group, task.areas.prefix) for group, task in tasks
+                }
             for future in as_completed(sent, loop=client.loop):
                 group, prefix = sent.pop(future)
                 try:

@@ -8,9 +8,10 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from geockm import geometry, inputs
+from geockm import geometry
 from geockm.core.problem import NONE, Ints
 from geockm.errors import InputError, first_few
+from geockm.inputs import Areas, Roster, read_areas, read_layer, read_roster
 from geockm.inputs.column_lookup import fold
 from geockm.options import COUNT, MAIN, STREET_M, Options, Source, files_read
 
@@ -18,7 +19,7 @@ LAYERS = ("streets", "barriers")
 
 
 @dataclass(frozen=True)
-class Job:
+class RunInputs:
     """The inputs of one run.
 
     Attributes
@@ -35,9 +36,9 @@ class Job:
         The groups' names, in order. A run without `by` is one group, with an empty name.
     """
 
-    areas: inputs.Areas
+    areas: Areas
     demands: dict[str, str]
-    roster: inputs.Roster | None
+    roster: Roster | None
     layers: dict[str, gpd.GeoSeries]
     columns: dict[str, str]
     group: Ints
@@ -73,8 +74,8 @@ class Job:
             )
         return pd.Index(self.areas.ids)
 
-    def noting(self, *notices: str) -> "Job":
-        """The same job, with more notices for its plans."""
+    def noting(self, *notices: str) -> "RunInputs":
+        """The same inputs, with more notices for their plans."""
         return replace(self, areas=replace(self.areas, notices=(*self.areas.notices, *notices)))
 
     def within(self, group: int) -> str:
@@ -82,13 +83,13 @@ class Job:
         return f"In {self.by} {self.groups[group]}: " if self.by else ""
 
 
-def read_job(source: Source, options: Options) -> Job:
+def read_inputs(source: Source, options: Options) -> RunInputs:
     """Read and check the areas, and the files that the options name."""
     typed = _typed_demands(options)
     measured = [key for key, name in typed.items() if options.streets is not None and _is_street_m(name)]
     read = [name for key, name in typed.items() if key not in measured]
     try:
-        areas = inputs.read_areas(source, options, read, grouped=options.by is not None)
+        areas = read_areas(source, options, read, grouped=options.by is not None)
     except InputError as error:
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
@@ -100,14 +101,16 @@ def read_job(source: Source, options: Options) -> Job:
     }
     by = columns.get("by")
     group, groups = _grouped(areas, by)
-    roster = None if options.roster is None else _read_crew(options.roster, list(demands), by, groups)
+    roster = None if options.roster is None else _roster_here(options.roster, list(demands), by, groups)
     layers = {}
     if options.streets is not None:
-        layers["streets"] = geometry.walkable(inputs.read_layer(options.streets, areas.frame.crs, "streets"))
+        layers["streets"] = geometry.walkable(read_layer(options.streets, areas.frame.crs, "streets"))
     if options.barriers is not None:
-        layers["barriers"] = inputs.read_layer(options.barriers, areas.frame.crs, "barriers").geometry
-    job = Job(areas, demands, roster, layers, columns, group, groups, files_read(source, vars(options)))
-    return job if roster is None else job.noting(*roster.notices)
+        layers["barriers"] = read_layer(options.barriers, areas.frame.crs, "barriers").geometry
+    inputs = RunInputs(
+        areas, demands, roster, layers, columns, group, groups, files_read(source, vars(options))
+    )
+    return inputs if roster is None else inputs.noting(*roster.notices)
 
 
 def spelt_as(names: pd.Index, keys: pd.Series) -> pd.Series:
@@ -142,7 +145,7 @@ def _is_street_m(name: str) -> bool:
     return fold(name) == fold(STREET_M)
 
 
-def _grouped(areas: inputs.Areas, by: str | None) -> tuple[Ints, pd.Index]:
+def _grouped(areas: Areas, by: str | None) -> tuple[Ints, pd.Index]:
     if by is None:
         return np.where(areas.located, 0, NONE).astype(np.int32), pd.Index([""])
     keys = areas.values(by).where(areas.located)
@@ -156,9 +159,9 @@ def _grouped(areas: inputs.Areas, by: str | None) -> tuple[Ints, pd.Index]:
     return groups.get_indexer(keys).astype(np.int32), groups
 
 
-def _read_crew(source: Source, demands: list[str], by: str | None, groups: pd.Index) -> inputs.Roster:
+def _roster_here(source: Source, demands: list[str], by: str | None, groups: pd.Index) -> Roster:
     """The roster, less the postmen of groups that are not in this input."""
-    roster = inputs.read_roster(source, demands, by)
+    roster = read_roster(source, demands, by)
     if roster.group is None:
         return roster
     group = spelt_as(groups, roster.group)
@@ -171,4 +174,4 @@ def _read_crew(source: Source, demands: list[str], by: str | None, groups: pd.In
         column[here].reset_index(drop=True) for column in (roster.names, roster.base, group)
     )
     notices = roster.notices if here.all() else (*roster.notices, f"{notice} They are left out.")
-    return inputs.Roster(names, roster.capacity[here], base, group, notices)
+    return Roster(names, roster.capacity[here], base, group, notices)

@@ -12,7 +12,7 @@ import pandas as pd
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import fold
 from geockm.options import COUNT, MAIN, Limits, Options, as_typed
-from geockm.pipeline.run_inputs import LAYERS, Job
+from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import PlanData
 from geockm.record import recall
 
@@ -24,21 +24,21 @@ _KEPT = ("demand", "count", "id", "allow_missing", "crs", *(option.name for opti
 _DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
 
 
-def remember(job: Job, options: Options, renamed: Mapping[str, str | None]) -> dict[str, Any]:
+def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | None]) -> dict[str, Any]:
     """What a plan made with `options` remembers, in JSON's types and without any folder's name."""
     values = {name: getattr(options, name) for name in _KEPT}
-    first = next(iter(job.demands))
+    first = next(iter(inputs.demands))
     limited = {
-        MAIN if name == first else name: most for name, most in job.given(options).items() if most < inf
+        MAIN if name == first else name: most for name, most in inputs.given(options).items() if most < inf
     }
     values["capacity"] = limited if limited.keys() - {MAIN} else limited.get(MAIN)
-    if limited or job.roster is not None:
+    if limited or inputs.roster is not None:
         values["territories"] = None  # a later plan may need one postman more
-    columns = job.columns | ({} if options.count else {"demand": first})
+    columns = inputs.columns | ({} if options.count else {"demand": first})
     values |= {name: renamed.get(column, column) for name, column in columns.items()}
-    values["crs"] = "planar" if job.areas.frame.crs is None else None
-    values["roster"] = _roster_table(job)
-    for name in job.layers:
+    values["crs"] = "planar" if inputs.areas.frame.crs is None else None
+    values["roster"] = _roster_table(inputs)
+    for name in inputs.layers:
         values[name] = Path(values[name]).name if isinstance(values[name], str | PathLike) else ""
     return {name: value for name, value in values.items() if value != getattr(Options, name)}
 
@@ -103,12 +103,12 @@ def _beside(plan: str | PathLike[str], name: object) -> Path | None:
     return next((folder / file for folder in folders if (folder / file).is_file()), None)
 
 
-def _roster_table(job: Job) -> dict[str, list[object]] | None:
-    if (roster := job.roster) is None:
+def _roster_table(inputs: RunInputs) -> dict[str, list[object]] | None:
+    if (roster := inputs.roster) is None:
         return None
-    titles = ["capacity"] if len(job.demands) == 1 else [f"capacity_{name}" for name in job.demands]
+    titles = ["capacity"] if len(inputs.demands) == 1 else [f"capacity_{name}" for name in inputs.demands]
     columns = {"name": roster.names, **dict(zip(titles, roster.capacity.T, strict=True)), "base": roster.base}
-    table = pd.DataFrame({**columns, job.by or "": roster.group}).dropna(axis="columns", how="all")
+    table = pd.DataFrame({**columns, inputs.by or "": roster.group}).dropna(axis="columns", how="all")
     return {
         title: [None if pd.isna(cell) else cell for cell in table[title].tolist()] for title in table.columns
     }

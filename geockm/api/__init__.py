@@ -1,0 +1,5 @@
+"""The commands as functions. They take the options of `geockm.options` as keywords."""
+
+from geockm.api.planning import assign, check, open_plan, replan, sweep
+
+__all__ = ["assign", "check", "open_plan", "replan", "sweep"]

@@ -1,0 +1,157 @@
+"""The steps from a run's inputs to a plan: prepare, search, evaluate and draw."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from geockm import core
+from geockm.errors import NoPlanError
+from geockm.options import Options
+from geockm.pipeline import messages
+from geockm.pipeline.assemble import assemble
+from geockm.pipeline.evaluation import Evaluation
+from geockm.pipeline.group_steps import (
+    Drawing,
+    GroupAreas,
+    GroupOutcome,
+    GroupPlan,
+    GroupScore,
+    GroupTask,
+    silent,
+)
+from geockm.pipeline.grouping import Grouping
+from geockm.pipeline.named_territories import gather_named
+from geockm.pipeline.parallel import Batch
+from geockm.pipeline.run_inputs import RunInputs
+from geockm.plan_data import PlanData
+
+
+@dataclass
+class Planner:
+    """Makes and judges plans of one set of areas. `labels` name each area's territory as text, or are NA.
+
+    Attributes
+    ----------
+    keep
+        Whether each group's geometry is kept once it is prepared, so that further plans cost
+        milliseconds. Otherwise it is dropped as soon as the group is done, which a country needs.
+    """
+
+    inputs: RunInputs
+    options: Options
+    keep: bool = False
+    _kept: dict[int, tuple[np.ndarray, GroupAreas]] = field(default_factory=dict)
+    _scores: dict[int, GroupScore] = field(default_factory=dict)
+
+    def search(
+        self, variants: Sequence[Options] = (), before: pd.Series | None = None
+    ) -> list[PlanData | NoPlanError]:
+        """A valid plan for the options, or why there is none.
+
+        Parameters
+        ----------
+        variants
+            Options to use instead, for a plan each. They differ in one limit, the tightest first.
+        before
+            The labels that areas should keep if they can.
+        """
+        inputs, variants = self.inputs, variants or [self.options]
+        messages.refuse_oversize(inputs, inputs.demand(), variants[0])
+        grouping = Grouping(inputs, gather_named(inputs, before, hand_over=True), inputs.group, True)
+        outcomes = self._run(grouping, variants)
+        if "streets" in inputs.layers:
+            street_m = grouping.gathered({group: found.street_m for group, found in outcomes.items()})
+            messages.refuse_oversize(inputs, inputs.demand(street_m), variants[0])
+        return [_found(grouping, outcomes, row, options) for row, options in enumerate(variants)]
+
+    def judge(self, labels: pd.Series) -> PlanData:
+        """The whole plan that has these labels: evaluated, drawn, and compared with the lower bound."""
+        whole = self._as_owned(labels)
+        plans = scored = self._judged(whole)
+        if not np.array_equal(whole.group, self.inputs.group):  # the lower bound is that of the true groups
+            scored = self._judged(replace(whole, group=self.inputs.group))
+        self._scores = {group: plan.score for group, plan in scored.items()}
+        return _plan(whole, plans, self._scores, self.options)
+
+    def revise(self, earlier: PlanData, labels: pd.Series) -> PlanData:
+        """Like `judge`, which must have come first, but draws only what differs from an `earlier` plan.
+
+        The plan has no silhouette.
+        """
+        evaluation = self.evaluate(labels)
+        old, new = (pd.Series(each).astype("str").array for each in (earlier.labels, evaluation.labels))
+        changed = {*old[old != new].dropna().unique(), *new[old != new].dropna().unique()}
+        drawing = evaluation.redrawn(earlier, self.draw(evaluation, changed), changed)
+        bounds = {group: GroupScore(score.lower_bound) for group, score in self._scores.items()}
+        return assemble(evaluation, drawing, bounds, self.options)
+
+    def evaluate(self, labels: pd.Series) -> Evaluation:
+        """The figures and faults of these labels, and no shapes."""
+        grouping = self._as_owned(labels)
+        groups = {
+            g: self._areas(grouping, g).evaluate(grouping.rules(g, self.options)) for g in grouping.rows
+        }
+        return Evaluation(grouping, groups)
+
+    def draw(self, evaluation: Evaluation, only: Collection[object]) -> Drawing:
+        """The shapes of the territories with these names."""
+        grouping, masks = evaluation.grouping, evaluation.among(only)
+        return evaluation.drawing(
+            {g: self._areas(grouping, g).draw(evaluation.groups[g], mask) for g, mask in masks.items()}
+        )
+
+    def _as_owned(self, labels: pd.Series) -> Grouping:
+        """A territory that reaches into other groups is judged whole, with the group that owns it."""
+        named = gather_named(self.inputs, labels, hand_over=False)
+        return Grouping(self.inputs, named, named.group_of_owner(self.inputs.group), False)
+
+    def _judged(self, grouping: Grouping) -> dict[int, GroupPlan]:
+        outcomes = self._run(grouping, [self.options])
+        return {group: cast(GroupPlan, outcome.plans[0]) for group, outcome in outcomes.items()}
+
+    def _areas(self, grouping: Grouping, group: int) -> GroupAreas:
+        rows, areas = self._kept.get(group, (None, None))
+        if rows is None or areas is None or not np.array_equal(rows, grouping.rows[group]):
+            areas = grouping.areas(group, self.options)
+            if self.keep:
+                self._kept[group] = grouping.rows[group], areas
+        return areas
+
+    def _run(self, grouping: Grouping, variants: Sequence[Options]) -> dict[int, GroupOutcome]:
+        options = variants[0]
+        settings = core.Settings(
+            effort=options.effort,
+            restarts=options.restarts,
+            select=options.select,
+            seed=options.random_state,
+            time_limit=options.time_limit,
+            progress=silent,
+        )
+
+        def task(group: int) -> GroupTask:
+            rules = [grouping.rules(group, variant) for variant in variants]
+            return GroupTask(self._areas(grouping, group), rules, settings if grouping.searching else None)
+
+        sizes = {group: len(rows) for group, rows in grouping.rows.items()}
+        return Batch(task, sizes, options.progress or silent).run(options)
+
+
+def _found(
+    grouping: Grouping, outcomes: Mapping[int, GroupOutcome], row: int, options: Options
+) -> PlanData | NoPlanError:
+    found = {group: outcome.plans[row] for group, outcome in outcomes.items()}
+    if failures := {group: error for group, error in found.items() if isinstance(error, core.UnsolvedError)}:
+        return messages.no_plan(grouping, options, failures)
+    plans = cast(dict[int, GroupPlan], found)
+    return _plan(grouping, plans, {group: plan.score for group, plan in plans.items()}, options)
+
+
+def _plan(
+    grouping: Grouping, plans: Mapping[int, GroupPlan], scores: Mapping[int, GroupScore], options: Options
+) -> PlanData:
+    evaluation = Evaluation(grouping, {group: plan.evaluation for group, plan in plans.items()})
+    drawing = evaluation.drawing({group: plan.drawing for group, plan in plans.items()})
+    return assemble(evaluation, drawing, scores, options)
