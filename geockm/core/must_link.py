@@ -11,24 +11,22 @@ from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem, U
 _ORDERS = 8
 """How many orders of joining the ties are tried."""
 
+_STRANGER = 100
+"""How many times dearer it is to lead a path through an area with another home, which must then move."""
+
 
 def find_ties(problem: Problem) -> Ints:
     """Number the sets of areas that share a territory in every valid plan; refuse those that cannot."""
-    n, pairs = len(problem.xy), []
-    for key in (problem.together, problem.lock):
-        if key is not None:
-            _, first, group = np.unique(key, return_index=True, return_inverse=True)
-            pairs.append(np.c_[np.arange(n), first[group]][key != NONE])
+    n, pairs, given = len(problem.xy), [], _keys(problem)
+    for key in given.values():
+        _, first, group = np.unique(key, return_index=True, return_inverse=True)
+        pairs.append(np.c_[np.arange(n), first[group]][key != NONE])
     tie = graph.components(np.concatenate(pairs), n) if pairs else np.arange(n, dtype=np.int32)
 
     def refuse(faulty: Bools, reason: str, *others: str) -> None:
         if faulty.any():
             areas = np.flatnonzero(tie == np.argmax(faulty))
-            keys = [
-                k
-                for k in ("together", "lock")
-                if (v := getattr(problem, k)) is not None and v[areas].max() != NONE
-            ]
+            keys = [name for name, key in given.items() if key[areas].max() != NONE]
             subject = "an area" if len(areas) == 1 else "areas that must share a territory"
             raise UnsolvedError(f"{subject} {reason}", True, (*keys, *others), areas.tolist())
 
@@ -38,11 +36,8 @@ def find_ties(problem: Problem) -> Ints:
         locked = problem.lock != NONE
         refuse(_spread(tie[locked], problem.lock[locked]) > 0, "are locked to different ones")
         if problem.roster is not None:
-            refuse(
-                np.bincount(tie, problem.lock >= len(problem.roster)) > 0,
-                "would go to nobody on the roster",
-                "roster",
-            )
+            unlisted = np.bincount(tie, problem.lock >= len(problem.roster)) > 0
+            refuse(unlisted, "would go to nobody on the roster", "roster")
             room = np.tile(room, (len(loads), 1))
             room[tie[locked]] = problem.roster[problem.lock[locked]]
     capacity = "capacity" if problem.roster is None else "roster"
@@ -53,6 +48,10 @@ def find_ties(problem: Problem) -> Ints:
     if pairs and problem.links is not None:
         refuse(_spread(tie, graph.components(problem.links, n)) > 0, "cannot be joined in one piece", "links")
     return tie
+
+
+def _keys(problem: Problem) -> dict[str, Ints]:
+    return {name: key for name in ("together", "lock") if (key := getattr(problem, name)) is not None}
 
 
 def _spread(tie: Ints, values: Floats | Ints) -> Floats:
@@ -75,13 +74,12 @@ def connect(problem: Problem, tie: Ints, rng: np.random.Generator) -> Ints:
         joiner = _Joiner(problem, problem.links, tie, piece)
         blocked = next((t for t in order if not joiner.join(t)), None)
         if blocked is None:
-            return np.unique([joiner.leader(t) for t in joiner.tie], return_inverse=True)[1].astype(np.int32)[
-                piece
-            ]
+            leaders = [joiner.leader(t) for t in joiner.tie]
+            return np.unique(leaders, return_inverse=True)[1].astype(np.int32)[piece]
         order.insert(0, order.pop(order.index(blocked)))
-    keys = tuple(key for key in ("together", "lock") if getattr(problem, key) is not None)
+    limits = (*_keys(problem), "links", "capacity")
     reason = "areas that must share a territory could not be joined in one piece without overloading it"
-    raise UnsolvedError(reason, False, (*keys, "links", "capacity"), np.flatnonzero(tie == blocked).tolist())
+    raise UnsolvedError(reason, False, limits, np.flatnonzero(tie == blocked).tolist())
 
 
 class _Joiner:
@@ -112,7 +110,7 @@ class _Joiner:
     def join(self, t: int) -> bool:
         """Connect the pieces of tie `t`, nearest first; False if one is out of reach."""
         start, *others = self.pieces[t]
-        apart, t = set(others), self.leader(t)
+        apart, t, home = set(others), self.leader(t), self.home[start]
         came_from, cost, heap = {start: start}, {start: 0.0}, [(0.0, start)]
         while heap and apart:
             so_far, p = heapq.heappop(heap)
@@ -128,11 +126,7 @@ class _Joiner:
                 continue
             for q in self.matrix.indices[self.matrix.indptr[p] : self.matrix.indptr[p + 1]].tolist():
                 other = self.leader(self.tie[q])
-                step = (
-                    0.0
-                    if other == t
-                    else self.weight[other] * (1 if self.home[q] == self.home[start] else 100)
-                )
+                step = self.weight[other] * (other != t) * (1 if self.home[q] == home else _STRANGER)
                 if cost[p] + step < cost.get(q, np.inf) and (other == t or self._fits(t, other)):
                     cost[q], came_from[q] = cost[p] + step, p
                     heapq.heappush(heap, (cost[q], q))

@@ -19,6 +19,13 @@ TOLERANCE = 1e-9
 """Relative error that a load or a radius may have beyond its limit."""
 
 
+class Places(NamedTuple):
+    """Neighbours too many to list: all areas at one `place`, and all at the two places of any of `pairs`."""
+
+    place: Ints
+    pairs: Ints
+
+
 @dataclass(frozen=True)
 class Problem:
     """Areas and the limits on their territories.
@@ -52,6 +59,8 @@ class Problem:
         Per area, the label that it should keep if it can.
     oversize_alone
         Whether an area above the capacity makes a territory with several postmen.
+    places
+        All the neighbours, where `links` has only some. Verdicts and proofs go by these.
     """
 
     xy: Floats
@@ -66,6 +75,7 @@ class Problem:
     together: Ints | None = None
     home: Ints | None = None
     oversize_alone: bool = False
+    places: Places | None = None
 
     @property
     def largest(self) -> Floats:
@@ -92,7 +102,7 @@ class Problem:
 
     @property
     def shares_work(self) -> bool:
-        """Whether the aim is the lightest heaviest load: the crew is given, and no capacity."""
+        """Whether the aim is the lightest heaviest load: the postmen are counted, and no capacity."""
         return self.territories is not None and bool(np.isinf(self.largest).all())
 
     def postmen_for(self, demand: Floats) -> Ints:
@@ -113,8 +123,9 @@ class Problem:
         if links is not None:
             links = (np.cumsum(keep, dtype=np.int32) - 1)[links[keep[links].all(axis=1)]]
         lock, together, home = (None if a is None else a[keep] for a in (self.lock, self.together, self.home))
-        xy, demand = self.xy[keep], self.demand[keep]
-        return replace(self, xy=xy, demand=demand, links=links, lock=lock, together=together, home=home)
+        places = None if self.places is None else self.places._replace(place=self.places.place[keep])
+        part = replace(self, xy=self.xy[keep], demand=self.demand[keep], links=links, places=places)
+        return replace(part, lock=lock, together=together, home=home)
 
 
 class Solution(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from geockm.core import graph
+from geockm.core import contiguity, graph
 from geockm.core.bounds import exact, lower_bounds
 from geockm.core.must_link import find_ties
 from geockm.core.oversize import find_oversize, label_oversize, refuse_oversize
@@ -67,6 +67,9 @@ def lower_bound(problem: Problem) -> int:
 
 def _bound(problem: Problem) -> tuple[Problem, Ints, lower_bounds.Bound]:
     """The problem without its useless links, its ties and its bound, which is exact for a tiny one."""
+    if problem.links is not None and problem.places is not None and problem.home is not None:
+        more = contiguity.links_within(problem.places, problem.home)
+        problem = replace(problem, links=np.r_[problem.links, more])
     problem = replace(problem, links=lower_bounds.usable_links(problem))
     tie = find_ties(problem)
     bound = lower_bounds.bound(problem, tie)

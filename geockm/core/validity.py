@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geockm.core import graph
+from geockm.core import contiguity, graph
 from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
 
 
@@ -117,7 +117,7 @@ def _load_faults(problem: Problem, verdict: Verdict, row: Ints) -> Iterator[Brea
 
 def _shape_faults(problem: Problem, verdict: Verdict, row: Ints, distance: Floats) -> Iterator[Breach]:
     if problem.links is not None:
-        piece = graph.pieces(problem.links, row)
+        piece = contiguity.pieces(problem, row)
         for t, areas in _by_group(row, ~graph.in_main_piece(piece, row)):
             yield Breach("split", int(verdict.labels[t]), areas, 0, len(np.unique(piece[areas])) + 1, 1)
     if problem.max_radius is not None:

@@ -4,12 +4,10 @@ All areas at a place are neighbours, of each other and of all areas at the place
 Listing every such pair would be quadratic, so a crowd is seated in a square and linked like a grid.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-import pandas as pd
+import shapely
 
-from geockm.geometry.arrays import Floats, Index, Pairs, classes, components, distinct, lengths, spread
+from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, distinct, lengths, spread
 
 SPOT = 3
 """Points that agree to this many decimals of a metre are on one spot."""
@@ -25,6 +23,12 @@ SEATING = 10.0
 
 FAN = 16
 """The most links from one area to one adjacent place."""
+
+
+def find_spots(shapes: Shapes, xy: Floats, *, points: bool) -> tuple[Index, Index]:
+    """The first of each set of equal shapes, such as a footprint per flat, and each shape's set."""
+    columns = xy if points else np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)])
+    return classes(*columns.round(SPOT).T)
 
 
 def _width(size: Index) -> Index:
@@ -50,53 +54,35 @@ def seated(xy: Floats, links: Pairs) -> Floats:
     return xy
 
 
-class Places(NamedTuple):
-    """Each area's place, numbered from 0, and the pairs of places that are neighbours."""
+def list_links(place: Index, pairs: Pairs, most: int = ALL) -> Pairs:
+    """Links among the items at each place and at each pair of places: all, or if over `most`, a few each."""
+    size = np.bincount(place)
+    member = np.argsort(place, kind="stable")
+    if len(size) == len(member):
+        return distinct(member[pairs])
+    start = np.cumsum(size) - size
 
-    place: Index
-    pairs: Pairs
+    def at(place: Index, rank: Index) -> Index:
+        return member[start[place] + rank % size[place]]
 
-    def links(self) -> Pairs:
-        """Pairs of neighbouring areas, linear in number."""
-        size = np.bincount(self.place)
-        member = np.argsort(self.place, kind="stable")
-        if len(size) == len(member):
-            return member[self.pairs]
-        start = np.cumsum(size) - size
+    one, other = np.hstack([pairs, np.tile(np.arange(len(size)), (2, 1))])
+    if size[one] @ size[other] <= most:
+        pair, rank = spread(size[one] * size[other])
+        return distinct(np.array([at(one[pair], rank), at(other[pair], rank // size[one[pair]])]))
 
-        def at(place: Index, rank: Index) -> Index:
-            return member[start[place] + rank % size[place]]
+    place, rank = spread(np.where(size <= FEW, size, 0) * (size > 1))
+    links = [np.array([at(place, rank), at(place, rank + step)]) for step in range(1, FEW // 2 + 1)]
+    place, rank = spread(np.where(size > FEW, size, 0))
+    width = _width(size)[place]
+    for right, up in ((1, 0), (-1, 1), (0, 1), (1, 1)):
+        column, ahead = rank % width + right, rank + right + up * width
+        inside = (column >= 0) & (column < width) & (ahead < size[place])
+        links.append(np.array([at(place, rank), at(place, ahead)])[:, inside])
 
-        one, other = np.hstack([self.pairs, np.tile(np.arange(len(size)), (2, 1))])
-        if size[one] @ size[other] <= ALL:
-            pair, rank = spread(size[one] * size[other])
-            return distinct(np.array([at(one[pair], rank), at(other[pair], rank // size[one[pair]])]))
-
-        place, rank = spread(np.where(size <= FEW, size, 0))
-        links = [np.array([at(place, rank), at(place, rank + step)]) for step in range(1, FEW // 2 + 1)]
-        place, rank = spread(np.where(size > FEW, size, 0))
-        width = _width(size)[place]
-        for right, up in ((1, 0), (-1, 1), (0, 1), (1, 1)):
-            column, ahead = rank % width + right, rank + right + up * width
-            inside = (column >= 0) & (column < width) & (ahead < size[place])
-            links.append(np.array([at(place, rank), at(place, ahead)])[:, inside])
-
-        small, large = np.where(size[self.pairs[0]] <= size[self.pairs[1]], self.pairs, self.pairs[::-1])
-        count = np.minimum(size[small] * size[large], size[large].clip(FAN, FAN * size[small]))
-        pair, rank = spread(count)
-        small, large = small[pair], large[pair]
-        # The offset keeps the places around a large one from all choosing the same of its areas.
-        links.append(np.array([at(small, rank), at(large, rank * size[large] // count[pair] + small)]))
-        return distinct(*links)
-
-    def links_within(self, labels: Index, links: Pairs) -> Pairs:
-        """The links to add to `links`, so that they connect whatever a plan has in one piece."""
-        first, share = classes(self.place, labels)
-        shares = pd.DataFrame({"place": self.place[first], "label": labels[first], "area": first})
-        pairs = pd.DataFrame({"place": self.pairs[0], "other": self.pairs[1]}).merge(shares, on="place")
-        pairs = pairs.merge(shares, left_on=["other", "label"], right_on=["place", "label"])
-        order = np.argsort(share, kind="stable")
-        chain = np.array([order[:-1], order[1:]])
-        more = np.hstack([pairs[["area_x", "area_y"]].to_numpy().T, chain[:, np.equal(*share[chain])]])
-        piece = components(len(labels), links[:, np.equal(*labels[links])])
-        return more[:, np.not_equal(*piece[more])]
+    small, large = np.where(size[pairs[0]] <= size[pairs[1]], pairs, pairs[::-1])
+    count = np.minimum(size[small] * size[large], size[large].clip(FAN, FAN * size[small]))
+    pair, rank = spread(count)
+    small, large = small[pair], large[pair]
+    # The offset keeps the places around a large one from all choosing the same of its areas.
+    links.append(np.array([at(small, rank), at(large, rank * size[large] // count[pair] + small)]))
+    return distinct(*links)

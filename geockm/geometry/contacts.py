@@ -17,11 +17,20 @@ from geockm.geometry.arrays import (
     distinct,
     pair_keys,
 )
-from geockm.geometry.delaunay import delaunay_places
+from geockm.geometry.delaunay import delaunay_pairs
 from geockm.geometry.shapes import TOUCH, Segments, detailed_first, rings, segments, within
 
 CROWD = 60
 """Many shapes whose boxes meet this many others on average are a heap; only near ones are compared."""
+
+NO_HEAP = 5_000
+"""Fewer shapes are a heap only if they make as many pairs as a heap of this many would."""
+
+BATCH = 50_000
+"""Segments that are compared with the others in one call, which bounds the memory."""
+
+PARALLEL, ALIGNED = 0.3, 0.03
+"""Slopes against each other below which borders run side by side, and below which they may slowly part."""
 
 GRAIN = 0.25
 """Metres below which the wiggles of a border do not matter."""
@@ -66,9 +75,9 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     tree = shapely.STRtree(shapes)
     boxes = shapely.box(*(shapely.bounds(shapes[shore]) + TOUCH * np.array([-1, -1, 1, 1])).T)
     sample = boxes[:: len(boxes) // 100 + 1]
-    heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), 5000) * len(sample)
+    heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), NO_HEAP) * len(sample)
     if heaped:
-        pairs = distinct(delaunay_places(xy).links())
+        pairs = delaunay_pairs(xy)
     else:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))
@@ -93,8 +102,8 @@ def _side_by_side(loose: Segments, pairs: Pairs) -> Index:
     low, high = ends.min(axis=1) - TOUCH / 2, ends.max(axis=1) + TOUCH / 2
     boxes = shapely.box(*low.T, *high.T)
     tree, keys, runs = shapely.STRtree(boxes), [np.empty(0, np.intp)], [np.empty(0)]
-    for start in range(0, len(boxes), 50_000):
-        a, b = tree.query(boxes[start : start + 50_000])
+    for start in range(0, len(boxes), BATCH):
+        a, b = tree.query(boxes[start : start + BATCH])
         a += start
         a, b = np.array([a, b])[:, owner[a] < owner[b]]
         run, gap = _run(ends[a], ends[b])
@@ -125,13 +134,13 @@ def _run(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     direction, b = ((a[:, 1] - a[:, 0]) / length[:, None])[:, None], b - a[:, :1]
     along, across = (b * direction).sum(axis=2), cross(direction, b)
     advance, drift = along[:, 1] - along[:, 0], across[:, 1] - across[:, 0]
-    parallel = abs(drift) < 0.3 * abs(advance)
+    parallel = abs(drift) < PARALLEL * abs(advance)
     slope = np.divide(drift, advance, out=np.zeros(len(a)), where=parallel)
     span = along.clip(0, length[:, None])
     gap = abs(across[:, :1] + slope[:, None] * (span - along[:, :1]))
     narrow, wide = gap.min(axis=1), gap.max(axis=1)
     # Borders that part, as at the tip of a wedge, count only where they part very slowly.
-    share = np.where(abs(slope) < 0.03, (TOUCH - narrow) / (wide - narrow + 1e-9), wide <= TOUCH)
+    share = np.where(abs(slope) < ALIGNED, (TOUCH - narrow) / (wide - narrow + 1e-9), wide <= TOUCH)
     return abs(span[:, 1] - span[:, 0]) * share.clip(0, 1) * parallel, wide
 
 

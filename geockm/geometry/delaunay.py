@@ -6,7 +6,7 @@ import numpy as np
 import pythoncdt as cdt
 
 from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, spanning
-from geockm.geometry.colocated import SPOT, Places
+from geockm.geometry.colocated import SPOT, list_links
 
 FLAT = 0.01
 """A triangle with an angle within this many radians of straight is three points of one row."""
@@ -19,6 +19,9 @@ ROW_WIDTH = 2.0
 
 LEAP = 500.0
 """A link of fewer metres is never unusually long."""
+
+UNUSUAL = 15
+"""A link is unusually long at this many times the lower quartile of all links."""
 
 
 class Mesh(NamedTuple):
@@ -55,21 +58,21 @@ def triangulate(xy: Floats) -> Mesh:
     return Mesh(xy, tail, head, apex, triangles["neighbors"].astype(np.intp).ravel())
 
 
-def delaunay_places(xy: Floats) -> Places:
-    """The spots that the points are on, and those that share a Delaunay edge."""
+def delaunay_pairs(xy: Floats) -> Pairs:
+    """The pairs of points that share a Delaunay edge, or a spot."""
     xy = xy.round(SPOT)
     first, spot = classes(*xy.T)
     xy = xy[first]
     pairs = _edges(triangulate(xy))
     if _is_row(xy):
         pairs = pairs[:, spanning(pairs, lengths(xy, pairs))]
-    return Places(spot, pairs)
+    return list_links(spot, pairs)
 
 
 def unusual_length(length: Floats) -> float:
     """The length beyond which a link between points is a leap across empty ground."""
     length = length[length > 10.0**-SPOT]
-    return max(LEAP, 15 * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
+    return max(LEAP, UNUSUAL * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
 
 
 def _edges(mesh: Mesh) -> Pairs:

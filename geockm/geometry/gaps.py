@@ -17,7 +17,7 @@ from geockm.geometry.arrays import (
 )
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import SPOT
-from geockm.geometry.delaunay import delaunay_places
+from geockm.geometry.delaunay import delaunay_pairs
 from geockm.geometry.shapes import anchors, dots, gap_lines
 
 DOTS = 20_000
@@ -37,7 +37,7 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
     xy, owner = dots(coast, step, DOTS)
     xy, owner = np.vstack([xy, anchors(coast)]), np.r_[shore[owner], shore]
 
-    edges = delaunay_places(xy).links()
+    edges = delaunay_pairs(xy)
     edges = edges[:, np.not_equal(*mass[owner[edges]])]
     edges = edges[:, ~barriers.block(xy[edges.T])]
     # Measure the shapes themselves only where the points leave it open which gap is the shortest.

@@ -2,83 +2,59 @@
 
 from typing import NamedTuple, Self
 
-import numpy as np
-import shapely
-
-from geockm.geometry.arrays import (
-    Floats,
-    Index,
-    Mask,
-    Pairs,
-    Shapes,
-    among,
-    classes,
-    components,
-    distinct,
-    lengths,
-)
+from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, among, components, distinct, lengths
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.colocated import SPOT, Places
 from geockm.geometry.contacts import find_contacts, more_than_corners
-from geockm.geometry.delaunay import delaunay_places, unusual_length
+from geockm.geometry.delaunay import delaunay_pairs, unusual_length
 from geockm.geometry.gaps import join_masses
+
+SCATTERED = 10
+"""Shapes stand apart when they form more land masses than this, and more than one to this many shapes."""
 
 
 class Neighbours(NamedTuple):
-    """Pairs of areas.
+    """Pairs of shapes.
 
     Attributes
     ----------
-    links
+    pairs
         The neighbours.
     leaps
-        Those links that join land masses, or are unusually long between points.
+        Those pairs that join land masses, or are unusually far apart for points.
     seams
-        Those links whose shapes meet inexactly; None where the areas stand apart.
+        Those pairs whose shapes meet inexactly; None where the shapes stand apart.
     """
 
-    links: Pairs
+    pairs: Pairs
     leaps: Pairs
     seams: Pairs | None
 
     def only(self, keep: Mask) -> Self:
-        """These neighbours without some of the links."""
-        links = self.links[:, keep]
-        return self._replace(links=links, leaps=self.leaps[:, among(self.leaps, links)])
+        """These neighbours without some of the pairs."""
+        pairs = self.pairs[:, keep]
+        return self._replace(pairs=pairs, leaps=self.leaps[:, among(self.leaps, pairs)])
 
 
-def find_neighbours(
-    shapes: Shapes, xy: Floats, barriers: Barriers, labels: Index | None, *, points: bool
-) -> Neighbours:
-    """Apply the rule for points if there are any `points`, else the one that fits the shapes."""
+def find_neighbours(shapes: Shapes, xy: Floats, barriers: Barriers, *, points: bool) -> Neighbours:
+    """Apply the rule for points if there are any `points`, else the one that fits the distinct shapes."""
 
-    def linked(places: Places) -> Pairs:
-        links = places.links()
-        return links if labels is None else distinct(links, places.links_within(labels, links))
-
-    def apart(*touching: Pairs) -> Neighbours:
-        links = distinct(linked(delaunay_places(xy)), *touching)
-        length = lengths(xy, links)
-        return Neighbours(links, links[:, length > unusual_length(length)], None)
+    def apart(pairs: Pairs) -> Neighbours:
+        length = lengths(xy, pairs)
+        return Neighbours(pairs, pairs[:, length > unusual_length(length)], None)
 
     def scattered(mass: Index) -> bool:
-        return bool(mass.max() + 1 > max(10, len(shapes) / 10))
+        return bool(mass.max() + 1 > max(SCATTERED, len(shapes) / SCATTERED))
 
     if points:
-        return apart()
-    # Copies of one shape, such as a footprint per flat, are measured once.
-    fingerprint = np.column_stack([xy, shapely.bounds(shapes), shapely.length(shapes)]).round(SPOT)
-    first, place = classes(*fingerprint.T)
-    unique = shapes[first]
-    contacts = find_contacts(unique, xy[first])
+        return apart(delaunay_pairs(xy))
+    contacts = find_contacts(shapes, xy)
     touching = distinct(contacts.exact, contacts.touching)
-    if scattered(components(len(unique), touching)):
-        return apart(linked(Places(place, touching)))
+    if scattered(components(len(shapes), touching)):
+        return apart(distinct(delaunay_pairs(xy), touching))
 
-    seams = contacts.touching[:, more_than_corners(unique, contacts)]
+    seams = contacts.touching[:, more_than_corners(shapes, contacts)]
     pairs = distinct(contacts.exact, seams)
-    if scattered(components(len(unique), pairs)):  # a chequerboard, which only corners hold together
+    if scattered(components(len(shapes), pairs)):  # a chequerboard, which only corners hold together
         pairs = touching
-    joins = join_masses(unique, components(len(unique), pairs), contacts.shore, contacts.touching, barriers)
-    links = distinct(linked(Places(place, distinct(pairs, joins))))
-    return Neighbours(links, links[:, among(place[links], joins)], links[:, among(place[links], seams)])
+    joins = join_masses(shapes, components(len(shapes), pairs), contacts.shore, contacts.touching, barriers)
+    return Neighbours(distinct(pairs, joins), joins, seams)

@@ -15,6 +15,12 @@ from geockm.geometry.voronoi import regions, sites
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""
 
+MOST_DOTS = 100
+"""The most such points for one line or ring."""
+
+MARGIN, LEAST_MARGIN = 1.4, 0.04
+"""A margin is `MARGIN` radii over the root of the number of areas, but at least `LEAST_MARGIN` radii."""
+
 CONCAVITY = 0.6
 """From 0, where an outline follows every inlet among its points, to 1, where it is convex."""
 
@@ -27,7 +33,7 @@ OVERSHOOT = 0.4
 
 def enclose(shapes: Shapes, labels: Index, barriers: Barriers) -> Shapes:
     """One outline per label. Labels run from 0 without gaps, and -1 is no territory."""
-    xy, owner = dots(shapes, STEP, most=100)
+    xy, owner = dots(shapes, STEP, MOST_DOTS)
     xy, label = sites(np.vstack([anchors(shapes), xy]), np.r_[labels, labels[owner]])
     mesh = triangulate(xy)
     label = np.r_[label, [-1] * 4]
@@ -64,7 +70,7 @@ def _margins_and_pieces(mesh: Mesh, label: Index, areas: Index) -> tuple[Floats,
     variance = np.bincount(label[used], ((mesh.xy - centre[piece])[used] ** 2).sum(axis=1))
     radius = np.sqrt(variance / np.bincount(label[used]))
     # About half the distance between the areas if they were evenly spread.
-    margin = radius * np.maximum(1.4 / np.sqrt(areas), 0.04)
+    margin = radius * np.maximum(MARGIN / np.sqrt(areas), LEAST_MARGIN)
     # A territory of a few close points has no size to go by, and would be a speck.
     apart = length[length > 10.0**-SPOT]
     return np.maximum(margin, np.median(apart) / 2 if len(apart) else STEP), piece

@@ -9,22 +9,27 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Mask, Pairs, Shapes, among, components
+from geockm.core import NONE, Places, Problem
+from geockm.core.contiguity import links_within
+from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Pairs, Shapes, among, components, distinct
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.colocated import SPOT, seated
+from geockm.geometry.colocated import SPOT, find_spots, list_links, seated
 from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
-from geockm.geometry.streets.network import build_network
+from geockm.geometry.streets.network import Network, build_network
 from geockm.geometry.streets.street_neighbours import follow_streets
+
+MOST_MEASURED = 2_000_000
+"""Under `max_gap` each pair of areas along the streets is measured; beyond this many, a few for each."""
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
-    """What a search needs to know about the areas, and what draws its answer.
+class PreparedAreas:
+    """What it takes to search for, judge and draw any plan of the areas.
 
     Attributes
     ----------
@@ -36,12 +41,12 @@ class Ground:
         Areas of other plans that outlines leave room for, and barriers that they stop at.
     seams
         For polygons that tile the ground, the pairs that meet inexactly; None for other areas.
+    places, leaps
+        All neighbours, and the pairs of places among them that span a gap.
     links
-        Pairs of neighbours, shape (links, 2), or None when territories may be in pieces.
-    leaps
-        The pairs among `links` that span a gap.
-    street_m
-        Each area's metres of street, where streets are given.
+        As many neighbours as the search needs, shape (links, 2), or None when territories may be in pieces.
+    network, street_m
+        The streets and each area's metres of them, where they are given.
     """
 
     plane: Plane
@@ -51,10 +56,20 @@ class Ground:
     others: gpd.GeoSeries
     barriers: Barriers
     seams: Pairs | None
-    links: NDArray[np.int32] | None
+    places: Places
     leaps: Pairs
+    links: NDArray[np.int32] | None
+    network: Network | None
     street_m: Floats | None
     notices: tuple[str, ...]
+
+    def problem(self, demand: Floats, capacity: Floats) -> Problem:
+        """The problem of these areas with no limit but capacity and contiguity."""
+        size, (one, other) = np.bincount(self.places.place), self.places.pairs.T
+        thinned = (
+            self.links is not None and len(self.links) < size[one] @ size[other] + size @ (size - 1) // 2
+        )
+        return Problem(self.xy, demand, capacity, self.links, places=self.places if thinned else None)
 
     def search_xy(self) -> Floats:
         """`xy` for the search, which cannot cut up a crowd on one spot unless it has some extent.
@@ -73,7 +88,7 @@ class Ground:
             label = np.append(label, np.full(len(others), -1))
             found = self.plane.restore(enclose(np.r_[self.shapes, others], label, self.barriers)).to_numpy()
         else:
-            cracked = self.seams[0, _inner(label, self.seams)]
+            cracked = self.seams[0, np.equal(*label[self.seams]) & (label[self.seams[0]] >= 0)]
             found = dissolve(self.given.to_numpy(), self.shapes, label, cracked)
             # A territory of collapsed polygons alone has nothing to dissolve.
             flat = np.flatnonzero(shapely.is_empty(found))
@@ -83,26 +98,18 @@ class Ground:
 
     def crossings(self, labels: ArrayLike) -> tuple[Shapes, Index, Floats]:
         """The gaps without which a territory would fall apart: lines in metres, labels and lengths."""
-        label = np.asarray(labels, np.intp)
-        leaps = self.leaps[:, _inner(label, self.leaps)]
-        if self.links is not None and leaps.size:
-            links = self.links.T.astype(np.intp)
-            links = links[:, _inner(label, links)]
-            piece = components(len(label), links[:, ~among(links, leaps)])
-            leaps = shortest_joins(self.shapes, piece, leaps)
+        label, (place, pairs) = np.asarray(labels, np.intp), self.places
+        leaps = links_within(Places(place, self.leaps.T), np.where(np.isin(place, self.leaps), label, NONE)).T
+        if leaps.size:
+            solid = Places(place, pairs[~among(pairs.T.astype(np.intp), self.leaps)])
+            links = links_within(solid, np.where(np.isin(label, label[leaps]), label, NONE))
+            leaps = shortest_joins(self.shapes, components(len(label), links.T), leaps)
         lines = gap_lines(self.shapes, leaps)
         gap = shapely.length(lines)
         return lines[gap > TOUCH], label[leaps[0, gap > TOUCH]], gap[gap > TOUCH]
 
 
-def _inner(label: Index, pairs: Pairs) -> Mask:
-    """Which pairs lie within one territory."""
-    a, b = label[pairs]
-    inner: Mask = (a == b) & (a >= 0)
-    return inner
-
-
-def survey(
+def prepare(
     shapes: gpd.GeoSeries,
     *,
     contiguity: bool = True,
@@ -110,8 +117,7 @@ def survey(
     streets: gpd.GeoSeries | None = None,
     barriers: gpd.GeoSeries | None = None,
     others: gpd.GeoSeries | None = None,
-    labels: ArrayLike | None = None,
-) -> Ground:
+) -> PreparedAreas:
     """Measure the areas and find their neighbours.
 
     Parameters
@@ -126,9 +132,6 @@ def survey(
         Lines to walk along, and lines or polygons not to cross.
     others
         Nearby areas that are planned separately, which the outlines leave room for.
-    labels
-        An existing plan, -1 for no territory. Where very many areas are all neighbours, only some
-        of the links are listed; those that this plan relies on are then among them.
     """
     plane = Plane.fit(shapes)
     flat = plane.project(shapes)
@@ -136,35 +139,42 @@ def survey(
     flat = repaired(flat)
     # To the millimetre, so that the input's CRS leaves no trace in the plan.
     xy = centroids(flat) if plane.globe is None else centroids(flat).round(SPOT)
-    label = None if labels is None else np.asarray(labels, np.intp)
     fences = Barriers(flat[:0] if barriers is None else plane.project(barriers))
-    street_m, notices = None, list[str]()
+    network, street_m, notices = None, None, list[str]()
 
-    found = find_neighbours(flat, xy, fences, label, points=dimension.min() == 0)
+    first, spot = find_spots(flat, xy, points=dimension.min() == 0)
+    spots = flat[first]
+    found = find_neighbours(spots, xy[first], fences, points=dimension.min() == 0)
     if fences:
-        found = found.only(~fences.separate(flat, found.links))
+        found = found.only(~fences.separate(spots, found.pairs))
+    place, pairs = np.arange(len(spots)), found.pairs
     if streets is not None:
-        network = build_network(plane.project(streets), flat, fences)
-        found, street_m, notices = follow_streets(network, flat, found, label)
+        network = build_network(plane.project(streets), spots, fences)
+        found, place, pairs, metres, notices = follow_streets(network, spots, np.bincount(spot), found)
+        network, street_m = network._replace(stop=network.stop[spot]), metres[spot]
     if max_gap is not None:
-        found = found.only(within(flat, found.links, max(max_gap, TOUCH)))
+        place, pairs = np.arange(len(spots)), distinct(list_links(place, pairs, MOST_MEASURED), found.pairs)
+        pairs = pairs[:, within(spots, pairs, max(max_gap, TOUCH))]
+        found = found.only(among(found.pairs, pairs))
 
     if barriers is not None and not (fences and contiguity):
         cause = "none lies near the areas" if contiguity else "territories may be in pieces"
         notices.append(f"The barriers have no effect, since {cause}.")
-    if contiguity and (fences or max_gap is not None) and (cuts := components(len(xy), found.links).max()):
+    if contiguity and (fences or max_gap is not None) and (cuts := components(place.max() + 1, pairs).max()):
         cause = " and ".join(["the barriers"] * bool(fences) + ["--max-gap"] * (max_gap is not None))
         notices.append(f"With {cause}, the areas fall into {cuts + 1:,} parts that cannot share a territory.")
-    return Ground(
+    return PreparedAreas(
         plane=plane,
         given=shapes,
         shapes=flat,
         xy=xy,
         others=shapes.iloc[:0] if others is None else others,
         barriers=fences,
-        seams=found.seams if dimension.min() == 2 else None,
-        links=np.ascontiguousarray(found.links.T, np.int32) if contiguity else None,
-        leaps=found.leaps if contiguity else NO_PAIRS,
+        seams=first[found.seams] if found.seams is not None and dimension.min() == 2 else None,
+        places=Places(place[spot], np.ascontiguousarray(pairs.T, np.int32)),
+        leaps=place[found.leaps] if contiguity else NO_PAIRS,
+        links=np.ascontiguousarray(list_links(spot, found.pairs).T, np.int32) if contiguity else None,
+        network=network,
         street_m=street_m,
         notices=tuple(notices),
     )

@@ -1,10 +1,11 @@
-"""Shorthand for surveying shapes that are written down in metres."""
+"""Shorthand for preparing shapes that are written down in metres."""
 
 import geopandas as gpd
 import numpy as np
 import shapely
 
-from geockm.geometry import near, survey, walkable
+from geockm.core import contiguity
+from geockm.geometry import near, prepare, walkable
 from tests.support import EAST, NORTH, UTM
 
 
@@ -22,11 +23,18 @@ def box(x, y, width=100, height=100):
 def ground(areas, **options):
     shapes_of = {"streets": walkable, "barriers": lambda frame: frame.geometry}
     layers = {name: shapes(options[name]) for name, shapes in shapes_of.items() if name in options}
-    return survey(areas.geometry, **options | near(layers, areas.geometry))
+    return prepare(areas.geometry, **options | near(layers, areas.geometry))
 
 
 def links(areas, **options):
     return {tuple(pair) for pair in ground(areas, **options).links.tolist()}
+
+
+def accepted_pieces(areas, labels, **options):
+    """How many pieces the judge sees in each territory."""
+    problem = ground(areas, **options).problem(np.zeros((len(areas), 1)), np.ones(1))
+    piece = contiguity.pieces(problem, labels)
+    return [len(set(piece[labels == label])) for label in np.unique(labels)]
 
 
 def pieces(pairs, members):

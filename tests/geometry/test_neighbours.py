@@ -7,7 +7,7 @@ import pytest
 import shapely
 from scipy.spatial import Delaunay
 
-from tests.geometry.support import box, ground, layer, links, pieces
+from tests.geometry.support import accepted_pieces, box, ground, layer, links, pieces
 from tests.support import SAMPLE, grid, points
 
 ROOK = {(0, 1), (0, 2), (1, 3), (2, 3)}
@@ -169,8 +169,7 @@ def test_any_sharing_out_of_flats_is_in_one_piece():
     flats = points([(100 * (i // 400), 0) for i in range(1200)])
     labels = np.random.default_rng(0).integers(0, 30, 1200)
     labels[[0, 1199]] = 30  # in the two outer buildings only
-    pairs = links(flats, labels=labels)
-    assert [pieces(pairs, np.flatnonzero(labels == t).tolist()) for t in range(31)] == [1] * 30 + [2]
+    assert accepted_pieces(flats, labels) == [1] * 30 + [2]
 
 
 def test_a_heap_of_polygons_has_few_links_and_all_of_them_touch():

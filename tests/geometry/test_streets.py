@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from geockm.errors import InputError
-from tests.geometry.support import ground, layer, links, pieces
+from tests.geometry.support import accepted_pieces, ground, layer, links, pieces
 from tests.support import points
 
 HAIRPIN = [(0, 0), (1000, 0), (1000, 60), (0, 60)]
@@ -104,9 +104,9 @@ def test_an_area_attaches_to_a_street_on_its_own_bank():
     )
 
 
-def test_a_dense_street_lists_few_links_but_all_that_a_given_plan_needs():
+def test_a_dense_street_lists_few_links_but_the_judge_knows_all():
     houses, street = points([(x / 2, 5) for x in range(1000)]), layer([(0, 0), (500, 0)])
     labels = np.arange(1000) % 150  # every 75 m
     assert len(links(houses, streets=street)) < 20 * 1000
-    assert pieces(links(houses, streets=street, labels=labels), range(0, 1000, 150)) == 1
-    assert pieces(links(houses, streets=street, labels=np.arange(1000) % 250), range(0, 1000, 250)) == 4
+    assert accepted_pieces(houses, labels, streets=street) == [1] * 150
+    assert accepted_pieces(houses, np.arange(1000) % 250, streets=street) == [4] * 250

@@ -8,6 +8,7 @@ from geockm.core.kernels.traversals import add_territory
 from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
 
 MOST_AREAS = 13
+"""The work triples with each further area."""
 
 
 class Subsets:
@@ -97,9 +98,8 @@ class Subsets:
         cost = self.distance
         if problem.home is not None:
             move_penalty = len(problem.xy) * self.distance.max() + 1
-            cost = cost + move_penalty * self.holds[:, (problem.home != NONE) & (problem.home != label)].sum(
-                axis=1
-            )
+            strangers = (problem.home != NONE) & (problem.home != label)
+            cost = cost + move_penalty * self.holds[:, strangers].sum(axis=1)
         return self.masks[fits], cost[fits]
 
     def _trace(self, choices: dict[int, Ints], territories: int) -> Ints:

@@ -10,6 +10,15 @@ from geockm.core import graph
 from geockm.core.bounds import exact
 from geockm.core.problem import NONE, TOLERANCE, Floats, Ints, Problem
 
+_FEW = (2, 3, 4)
+"""Areas of which at most so many fit in a territory are counted; smaller ones pour nearly like a fluid."""
+
+_NOISE = 1e-12
+"""What rounding may add to a sum of shares."""
+
+_EXACT_WORK = 5_000_000
+"""Areas times the blocks solved exactly, since each such block costs a pass over the whole problem."""
+
 
 class Bound(NamedTuple):
     """The fewest territories, in all and for each block: a group of areas that no territory leaves."""
@@ -31,9 +40,8 @@ def usable_links(problem: Problem) -> Ints | None:
         span = np.linalg.norm(problem.xy[a] - problem.xy[b], axis=1)
         usable &= span <= 2 * problem.max_radius * (1 + TOLERANCE)
     if problem.lock is not None:
-        usable &= (problem.lock[a] == problem.lock[b]) | (
-            np.minimum(problem.lock[a], problem.lock[b]) == NONE
-        )
+        one, other = problem.lock[a], problem.lock[b]
+        usable &= (one == other) | (one == NONE) | (other == NONE)
     return np.asarray(links[usable])
 
 
@@ -61,16 +69,14 @@ def bound(problem: Problem, tie: Ints) -> Bound:
     limits += [name for name, counts in forced.items() if (counts > forced["capacity"]).any()]
     limits += ["links"] * bool(block.any()) + ["together"] * (problem.together is not None)
     if problem.roster is not None:
-        total, limits = (
-            max(total, _postmen(problem, problem.roster)),
-            ["roster" if x == "capacity" else x for x in limits],
-        )
+        total = max(total, _postmen(problem, problem.roster))
+        limits = ["roster" if name == "capacity" else name for name in limits]
     return Bound(total, block, per_block, tuple(dict.fromkeys(limits)))
 
 
 def _fluid(size: Floats, block: Ints) -> Ints:
     """Per block, the bins of size 1 that would be needed if the items could be poured."""
-    return np.asarray(np.maximum(np.ceil(np.bincount(block, size) - 1e-12), 1), np.int32)
+    return np.asarray(np.maximum(np.ceil(np.bincount(block, size) - _NOISE), 1), np.int32)
 
 
 def _bins(size: Floats, block: Ints) -> Ints:
@@ -78,7 +84,7 @@ def _bins(size: Floats, block: Ints) -> Ints:
     bins = _fluid(size, block)
     order = np.argsort(block, kind="stable")
     starts = np.searchsorted(block[order], np.arange(len(bins) + 1))
-    for b in np.unique(block[(size > 0.2) & (bins[block] > 1)]):
+    for b in np.unique(block[(size > 1 / (max(_FEW) + 1)) & (bins[block] > 1)]):
         bins[b] = max(bins[b], _large_items(np.sort(size[order[starts[b] : starts[b + 1]]])))
     return bins
 
@@ -89,8 +95,8 @@ def _large_items(size: Floats) -> int:
     small = np.r_[0, np.unique(size[size <= 0.5])]
     first, alone = np.searchsorted(size, small), np.searchsorted(size, 1 - small, "right")
     halves = np.searchsorted(size, 0.5, "right")
-    shared = np.maximum(np.ceil(filled[alone] - filled[first] - 1e-9), alone - halves)
-    few = [-(-np.count_nonzero(size > 1 / (fit + 1)) // fit) for fit in (2, 3, 4)]
+    shared = np.maximum(np.ceil(filled[alone] - filled[first] - TOLERANCE), alone - halves)
+    few = [-(-np.count_nonzero(size > 1 / (fit + 1)) // fit) for fit in _FEW]
     return int(max((len(size) - alone + shared).max(), *few))
 
 
@@ -126,10 +132,8 @@ def _small_blocks(problem: Problem, block: Ints, least: Ints) -> Ints:
     counts = least.copy()
     plain = Problem(problem.xy, problem.demand, problem.largest, problem.links)
     sizes = np.bincount(block)
-    # Each costs a pass over the whole problem, hence the limit on their number.
-    for b in np.flatnonzero((least > 1) & (sizes > least) & (sizes <= exact.MOST_AREAS))[
-        : 5_000_000 // len(block)
-    ]:
+    open_blocks = np.flatnonzero((least > 1) & (sizes > least) & (sizes <= exact.MOST_AREAS))
+    for b in open_blocks[: _EXACT_WORK // len(block)]:
         counts[b] = exact.Subsets(plain.only(block == b)).fewest or least[b]
     return counts
 

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from geockm.errors import InputError
-from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, distinct
-from geockm.geometry.colocated import Places
+from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, components, distinct
+from geockm.geometry.colocated import list_links
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import Neighbours
 from geockm.geometry.streets.network import REACH, Network
@@ -24,9 +24,21 @@ NEAREST = 24
 
 
 class Streets(NamedTuple):
-    """The neighbours along the streets, each area's metres of street, and what the user should know."""
+    """What the streets tell of the shapes.
+
+    Attributes
+    ----------
+    neighbours
+        As many as the search needs.
+    place, pairs
+        All neighbours: the shapes at one stop are one place.
+    metres
+        Each shape's metres of street.
+    """
 
     neighbours: Neighbours
+    place: Index
+    pairs: Pairs
     metres: Floats
     notices: list[str]
 
@@ -39,32 +51,29 @@ def walkable(layer: gpd.GeoDataFrame) -> gpd.GeoSeries:
     return layer.geometry
 
 
-def follow_streets(network: Network, shapes: Shapes, plain: Neighbours, labels: Index | None) -> Streets:
-    """Link the areas along the streets, and where those fail them, as their `plain` neighbours do."""
+def follow_streets(network: Network, shapes: Shapes, areas: Index, plain: Neighbours) -> Streets:
+    """Link shapes, each of so many `areas`, along the streets, and where those fail as `plain` does."""
     stranded, attached = network.stop < 0, np.flatnonzero(network.stop >= 0)
     if stranded.all():
         raise InputError(
             f"The streets do not cover the areas: none that can be walked comes within {REACH:,.0f} m of "
             "any area. Check that --streets names the streets of this place, and that its CRS is right."
         )
-    first, place = classes(network.stop[attached])
-    walks = Walks(network, network.stop[attached[first]])
-    stops = Places(place, distinct(walks.adjacent(), walks.close(NEAREST)))
-    links = stops.links()
-    if labels is not None:
-        allowed = Places(place, distinct(stops.pairs, walks.close(None)))
-        links = distinct(links, allowed.links_within(labels[attached], links))
+    place = classes(np.where(stranded, len(network.xy) + np.arange(len(shapes)), network.stop))[1]
+    walks = Walks(network, np.unique(network.stop[attached]))
+    nearest, close = walks.close(NEAREST)
     metres = np.zeros(len(shapes))
-    metres[attached] = (walks.metres() / np.bincount(place))[place]
+    metres[attached] = walks.metres()[place[attached]] / np.bincount(place, areas)[place[attached]]
 
     # Of the many areas that one dead end may serve, those next to each other are the pairs to list.
-    off_street = stranded[plain.links].any(axis=0)
-    links = distinct(attached[links], plain.links[:, off_street | np.equal(*network.stop[plain.links])])
-    joins = shortest_joins(shapes, components(len(shapes), links), plain.links)
+    beside = plain.pairs[:, stranded[plain.pairs].any(axis=0) | np.equal(*place[plain.pairs])]
+    pairs = distinct(list_links(place, distinct(walks.adjacent(), nearest)), beside)
+    joins = shortest_joins(shapes, components(len(shapes), pairs), plain.pairs)
     leaps = distinct(plain.leaps[:, stranded[plain.leaps].any(axis=0)], joins)
     far = ~shapely.dwithin(shapes[attached], shapely.points(network.xy[network.stop[attached]]), FAR)
-    notices = _notices(int(far.sum()), int(stranded.sum()), joins.shape[1])
-    return Streets(plain._replace(links=distinct(links, joins), leaps=leaps), metres, notices)
+    notices = _notices(int(areas[attached[far]].sum()), int(areas[stranded].sum()), joins.shape[1])
+    found = plain._replace(pairs=distinct(pairs, joins), leaps=leaps)
+    return Streets(found, place, distinct(close, place[found.pairs]), metres, notices)
 
 
 def _notices(far: int, stranded: int, joins: int) -> list[str]:

@@ -41,12 +41,12 @@ class Walks:
         """Pairs of stops, by position, with a walk between them that passes no third."""
         return self._owner[self._meetings]
 
-    def close(self, most: int | None) -> Pairs:
-        """Pairs of stops within a short walk, but for each stop only the `most` nearest."""
+    def close(self, most: int) -> tuple[Pairs, Pairs]:
+        """Pairs of stops within a short walk: for each stop the `most` nearest, and all."""
         nodes = shapely.STRtree(shapely.points(self._xy))
         position = np.full(len(self._xy), -1)
         position[self._stops] = np.arange(len(self._stops))
-        pairs = []
+        nearest, every = [], []
         # A search answers with a row for every node, so each batch sees only the streets around it.
         for batch in self._batches(self._stops):
             low, high = self._xy[batch].min(axis=0) - SHARED, self._xy[batch].max(axis=0) + SHARED
@@ -55,11 +55,13 @@ class Walks:
             other = position[around]
             walk, other = walk[:, other >= 0], other[other >= 0]
             limit = np.full((len(batch), 1), SHARED)
-            if most is not None and most < len(other):
+            if most < len(other):
                 limit = np.partition(walk, most, axis=1)[:, [most]].clip(max=SHARED)
-            row, column = np.nonzero(walk <= limit)
-            pairs.append(np.array([position[batch[row]], other[column]]))
-        return distinct(*pairs)
+            row, column = np.nonzero(walk <= SHARED)
+            pairs = np.array([position[batch[row]], other[column]])
+            nearest.append(pairs[:, walk[row, column] <= limit[row, 0]])
+            every.append(pairs[:, pairs[0] < pairs[1]])
+        return distinct(*nearest), np.hstack(every)
 
     def metres(self) -> Floats:
         """Each stop's share of the street that leads from stop to stop."""
