@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import html
 import json
+import os
 import re
+import sqlite3
 import zipfile
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-import geockm
 from geockm.errors import InputError
-from geockm.outputs.saving import fingerprint
+from geockm.version import __version__
 
 FORMAT_VERSION = 1
 """Rises only when an older geockm would misread a plan. Every earlier version keeps opening."""
+
+XLSX_PROPERTIES = "docProps/core.xml"
+UNREADABLE = (OSError, ValueError, KeyError, sqlite3.Error, zipfile.BadZipFile)
+"""What reading raises where a file is not what its suffix says."""
 
 _START = re.compile(r'\{\s*"geockm_format":\s*\d')  # QGIS spaces a GeoJSON file anew when it saves edits
 _LONGEST = 1 << 22  # bytes; a record is long only with a roster
 
 
-def describe(options: Mapping[str, Any]) -> str:
+def describe(options: Mapping[str, Any], mark: str) -> str:
     """The record of a plan with these options, as JSON."""
-    record = {"geockm_format": FORMAT_VERSION, "version": geockm.__version__, "options": dict(options)}
-    return json.dumps(record | {"mark": fingerprint.MARK}, default=lambda number: number.item())
+    record = {"geockm_format": FORMAT_VERSION, "version": __version__, "options": dict(options)}
+    return json.dumps(record | {"mark": mark}, default=lambda number: number.item())
 
 
 def recall(path: Path) -> dict[str, Any]:
@@ -33,7 +40,7 @@ def recall(path: Path) -> dict[str, Any]:
     if record.get("geockm_format", 0) > FORMAT_VERSION:
         raise InputError(
             f"{path} was saved by geockm {record.get('version')} in plan format {record['geockm_format']}. "
-            f"This is geockm {geockm.__version__}, which reads up to format {FORMAT_VERSION}. Upgrade it."
+            f"This is geockm {__version__}, which reads up to format {FORMAT_VERSION}. Upgrade it."
         )
     return dict(record.get("options", {}))
 
@@ -43,12 +50,27 @@ def is_plan(path: Path) -> bool:
     return bool(_read(path))
 
 
+def open_geopackage(path: Path) -> closing[sqlite3.Connection]:
+    """Open a GeoPackage so that nothing is locked, and nothing appears beside it. Text comes as bytes."""
+    # Not `Path.as_uri`, which makes a network drive's server a host, and SQLite refuses hosts.
+    database = sqlite3.connect(f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1", uri=True)
+    database.text_factory = bytes
+    return closing(database)
+
+
+def geopackage_metadata(path: Path) -> bytes:
+    """The text of a GeoPackage's metadata, which holds the record."""
+    with open_geopackage(path) as database:
+        rows = database.execute("SELECT metadata FROM gpkg_metadata").fetchall()
+    return html.unescape(b"".join(text for (text,) in rows).decode()).encode()
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
         text = _around_record(path)
         start = _START.search(text)
         return dict(json.JSONDecoder().raw_decode(text, start.start())[0]) if start else {}
-    except fingerprint.UNREADABLE:
+    except UNREADABLE:
         return {}
 
 
@@ -56,9 +78,9 @@ def _around_record(path: Path) -> str:
     """The part of the file in which its format keeps a record."""
     suffix = path.suffix.lower()
     if suffix == ".gpkg":
-        return fingerprint.geopackage_metadata(path).decode()
+        return geopackage_metadata(path).decode()
     if suffix == ".xlsx":
-        with zipfile.ZipFile(path) as archive, archive.open(fingerprint.XLSX_PROPERTIES) as file:
+        with zipfile.ZipFile(path) as archive, archive.open(XLSX_PROPERTIES) as file:
             return html.unescape(file.read(_LONGEST).decode())
     if suffix == ".parquet":
         from pyarrow import parquet

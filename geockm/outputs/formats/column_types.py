@@ -1,7 +1,5 @@
 """Fitting a table's names and values to a format. What a format has no type for becomes exact text."""
 
-from __future__ import annotations
-
 import datetime as dt
 import json
 from collections.abc import Callable, Container, Iterator

@@ -1,7 +1,5 @@
 """Writing one layer with GDAL."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

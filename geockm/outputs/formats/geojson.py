@@ -1,7 +1,5 @@
 """A layer as GeoJSON. Not through GDAL, which rounds coordinates and turns some texts into arrays."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A plan as a GeoPackage: both layers, their QGIS styles and the record."""
 
-from __future__ import annotations
-
 import datetime as dt
 from pathlib import Path
 

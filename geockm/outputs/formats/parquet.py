@@ -1,7 +1,5 @@
 """A layer as GeoParquet."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The default QGIS styles of a plan's two layers, as QML, in the colours of the map."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A layer as a shapefile, which is read back to be sure that no value was cut."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import geopandas as gpd

@@ -1,7 +1,5 @@
 """Tables for spreadsheets, as CSV or xlsx. Users' text stays text in both, and geometry is WKT."""
 
-from __future__ import annotations
-
 import codecs
 import datetime as dt
 import io

@@ -4,31 +4,23 @@ A file is written with `MARK` in it. Sealing then puts a fingerprint of the file
 the mark's zeros.
 """
 
-from __future__ import annotations
-
 import hashlib
-import html
 import marshal
 import mmap
-import os
 import re
 import sqlite3
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
-from urllib.parse import quote
+
+from geockm.record import UNREADABLE, XLSX_PROPERTIES, geopackage_metadata, open_geopackage
 
 _WORDS, _BLANK = "Made by geockm ", "0" * 32
 MARK = _WORDS + _BLANK
 _ANY_MARK = re.compile(rf"{_WORDS}([0-9a-f]{{32}})".encode())
 _CHUNK = 1 << 20
-
-XLSX_PROPERTIES = "docProps/core.xml"
-
-UNREADABLE = (OSError, ValueError, KeyError, sqlite3.Error, zipfile.BadZipFile)
-"""What reading raises where a file is not what its suffix says."""
 
 # What GDAL keeps for itself, and may bring up to date in a GeoPackage that it has only opened.
 _BOOKKEEPING = re.compile(rb"rtree_|sqlite_|gpkg_(contents|ogr_contents|extensions|metadata_reference)$")
@@ -75,13 +67,6 @@ def sealed_fingerprint(path: Path) -> str | None:
     return found[1] if found else None
 
 
-def geopackage_metadata(path: Path) -> bytes:
-    """The text of a GeoPackage's metadata, which holds the mark and the record."""
-    with _database(path) as database:
-        rows = database.execute("SELECT metadata FROM gpkg_metadata").fetchall()
-    return html.unescape(b"".join(text for (text,) in rows).decode()).encode()
-
-
 def _is_png(path: Path) -> bool:
     """Sealing would break a PNG's checksums, so its mark stays blank."""
     return path.suffix.lower() == ".png"
@@ -113,7 +98,7 @@ def _members(path: Path) -> Iterator[bytes]:
 
 def _tables(path: Path) -> Iterator[bytes]:
     """A GeoPackage's tables, columns and rows. Its bytes would not do: opening it in QGIS changes some."""
-    with _database(path) as database:
+    with open_geopackage(path) as database:
         listed = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name"
         for (name,) in database.execute(listed).fetchall():
             if _BOOKKEEPING.match(name):
@@ -124,13 +109,3 @@ def _tables(path: Path) -> Iterator[bytes]:
                 # Version 2 of this format is fixed for good, exact, and far quicker than text.
                 content = marshal.dumps(chunk, 2)
                 yield _ANY_MARK.sub(b"", content) if name == b"gpkg_metadata" else content
-
-
-@contextmanager
-def _database(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open a GeoPackage so that nothing is locked, and nothing appears beside it."""
-    # Not `Path.as_uri`, which makes a network drive's server a host, and SQLite refuses hosts.
-    uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
-    with closing(sqlite3.connect(uri, uri=True)) as database:
-        database.text_factory = bytes
-        yield database

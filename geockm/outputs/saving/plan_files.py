@@ -94,7 +94,7 @@ def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
 def _write_drafts(plan: PlanData, draft: Path) -> list[str]:
     from geockm.outputs.formats import geojson, geopackage, parquet, shapefile, sheets
 
-    described = record.describe(plan.options)
+    described = record.describe(plan.options, fingerprint.MARK)
     layers = {"areas": plan.areas, "territories": plan.territories}
     if draft.suffix == ".gpkg":
         return geopackage.write(plan, draft, described)

@@ -5,8 +5,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-import geockm
 from geockm.outputs.saving import fingerprint, safety
+from geockm.version import __version__
 
 _FOLDER = "geockm_qgis"
 """The name by which QGIS imports the plugin. Not ``geockm``, which its Python may have too."""
@@ -16,9 +16,9 @@ def write_plugin(path: Path, *, force: bool) -> None:
     """Write the zip for QGIS's "Install from ZIP"."""
     safety.check_suffix(path, "the plugin", [".zip"])
     safety.check_target(path, sources=(), force=force)
-    package = Path(geockm.__file__).parent
+    package = Path(__file__).parents[2]
     files = {file.name: file.read_text("utf-8") for file in sorted((package / "qgis_plugin").glob("[!.]*.*"))}
-    files["metadata.txt"] = files["metadata.txt"].format(version=geockm.__version__)
+    files["metadata.txt"] = files["metadata.txt"].format(version=__version__)
     files["installation.json"] = json.dumps({"python": sys.executable, "packages": str(package.parent)})
     with safety.staged(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = fingerprint.MARK.encode()

@@ -1,7 +1,5 @@
 """Writing that loses nothing: files appear whole or not at all, and never in place of someone's work."""
 
-from __future__ import annotations
-
 import glob
 import os
 import secrets
