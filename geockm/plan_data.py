@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import geopandas as gpd
+    import numpy as np
     import pandas as pd
+
+    from geockm.core.settings import Stage
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Fault:
     ----------
     kind
         ``overloaded``, ``split``, ``unassigned``, ``unbalanced``, ``too_wide``, ``lock``,
-        ``together``, ``roster``, ``count`` or ``by``.
+        ``too_long``, ``together``, ``roster``, ``count`` or ``by``.
     territory
         The territory at fault, where there is one.
     rows
@@ -42,30 +45,47 @@ class PlanData:
     Attributes
     ----------
     areas
-        The input's rows, index, columns and CRS (None if planar), plus ``territory``.
+        The input's rows, index, columns and CRS (None if planar), plus ``territory``. With streets also
+        ``stop``, from 1 in walking order, and with door times the ``minute`` of arrival.
     territories
         One outline each, with ``territory``, ``areas``, ``postmen``, ``load``, ``capacity``,
         ``utilisation``, ``radius_m``, ``centre_x`` and ``centre_y`` (in the CRS of `areas`). With
         several demands, ``load`` and ``capacity`` are those of the first, each has its own
-        ``load_<name>`` and ``capacity_<name>``, and ``utilisation`` is the highest.
+        ``load_<name>`` and ``capacity_<name>``, and ``utilisation`` is the highest. With streets also
+        ``walk_m`` and ``depot_m``; with door times ``minutes``, and ``day``, their limit or NaN.
     demand
         The demands as numbers, a column each, on the index of `areas`.
     ids, names
         What each area is called, on the index of `areas`; `names` only where the input has them.
+    id_column
+        The column that `ids` come from; None if they are row numbers.
+    addresses
+        The ``street`` and ``number`` of each area, where the input has them.
+    stretches
+        With streets: per area, a number for its stretch of street, or -1.
     lower_bound
         No valid plan has fewer postmen.
     distance
         Sum of the metres from each area's centroid to its territory's centre.
+    border_m, split_stretches
+        Metres of border between territories, and how many stretches of street several postmen share.
     silhouette
         None where it is undefined; from a sample of the areas if `silhouette_sampled`.
     crossings
         Lines across the gaps that hold a territory together, with ``territory`` and ``length_m``.
     moved
         After `replan`: ``before`` and ``after`` for each area that moved, indexed by its position.
-    streets, barriers
-        The streets that can be walked and the barriers, where given, in the CRS of `areas`.
-    groups
-        With ``by``: the figures of each group, on an index of their names.
+    new, postmen_before
+        After `replan`: which areas had no territory, and how many postmen there were.
+    spare_postmen
+        After `replan`: how many fewer postmen a fresh plan was found to need.
+    routes
+        With streets: each ``territory``'s round as one line in walking direction, from and to the depot.
+    streets, barriers, depots
+        Those in and around the areas, in their CRS. The streets can be walked, and have a ``name``.
+    groups, group_column
+        With ``by``: the figures of each group, on an index of their names, and the column of
+        `territories` that holds those.
     free_postmen
         Those on the roster who are not needed.
     distance_error
@@ -74,6 +94,8 @@ class PlanData:
         What was assumed or left out on the way.
     options
         The columns and limits that a saved plan remembers, by their keywords.
+    statistics
+        The time and the gain of each stage of the search, over all groups.
     sources
         The files that were read, which are never replaced.
     """
@@ -90,7 +112,7 @@ class PlanData:
     crossings: gpd.GeoDataFrame
     faults: tuple[Fault, ...] = ()
     moved: pd.DataFrame | None = None
-    streets: gpd.GeoSeries | None = None
+    streets: gpd.GeoDataFrame | None = None
     barriers: gpd.GeoSeries | None = None
     notices: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -98,11 +120,32 @@ class PlanData:
     groups: pd.DataFrame | None = None
     free_postmen: tuple[str, ...] = ()
     distance_error: float = 0.0
+    id_column: str | None = None
+    addresses: pd.DataFrame | None = None
+    stretches: np.ndarray | None = None
+    border_m: float | None = None
+    split_stretches: int | None = None
+    new: np.ndarray | None = None
+    postmen_before: int | None = None
+    spare_postmen: int = 0
+    routes: gpd.GeoDataFrame | None = None
+    depots: gpd.GeoDataFrame | None = None
+    group_column: str | None = None
+    statistics: tuple[Stage, ...] = ()
 
     @property
     def labels(self) -> pd.Series:
         """Each area's territory."""
         return self.areas["territory"]
+
+    @property
+    def territory_groups(self) -> pd.Series | None:
+        """With ``by``, each territory's group, in a series that is named after the input's column."""
+        return (
+            None
+            if self.groups is None
+            else self.territories[self.group_column].rename(self.groups.index.name)
+        )
 
     @property
     def n_territories(self) -> int:

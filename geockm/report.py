@@ -108,7 +108,7 @@ def as_html(plan: PlanData) -> str:
 
 def tabulate(table: pd.DataFrame) -> str:
     """A table of groups, or of a sweep's rows, as text."""
-    styles = {"distance": _length, "silhouette": "{:.2f}".format}
+    styles = {"distance": length, "silhouette": "{:.2f}".format}
     columns = []
     for title, values in table.items():
         style = styles.get(str(title), figure) if values.dtype.kind in "iuf" else str
@@ -125,14 +125,14 @@ def _rows(plan: PlanData) -> Iterator[tuple[str, str]]:
         suffix = f"_{name}" if plan.demand.shape[1] > 1 else ""
         yield f"Loads ({name})", _loads(plan.territories, suffix)
     mean = plan.distance / plan.territories["areas"].sum()
-    yield "Distance", f"{_length(plan.distance)} in all, {_length(mean)} from an area to its centre"
+    yield "Distance", f"{length(plan.distance)} in all, {length(mean)} from an area to its centre"
     if (error := plan.distance_error) > _TRUE_ENOUGH:
         yield "Accuracy", f"distances may be off by up to {error:.0%}, as no flat map fits so wide a region"
     if plan.silhouette is not None:
         sampled = ", from a sample" if plan.silhouette_sampled else ""
         yield "Silhouette", f"{plan.silhouette:.2f}{sampled} (nearer 1 is better separated)"
     if len(gaps := plan.crossings["length_m"]):
-        yield "Crossings", f"{len(gaps):,} (gaps within a territory), the longest {_length(gaps.max())}"
+        yield "Crossings", f"{len(gaps):,} (gaps within a territory), the longest {length(gaps.max())}"
     if (moved := plan.moved) is not None:
         share, demand = len(moved) / len(plan.areas), figure(_moved_demand(plan, moved))
         text = f"{counted(len(moved), 'area')} ({share:.1%}), with a demand of {demand}"
@@ -168,7 +168,8 @@ def _span(values: pd.Series, unlike: float) -> str:
     return " to ".join(dict.fromkeys(figure(end, unlike) for end in (values.min(), values.max())))
 
 
-def _length(metres: float) -> str:
+def length(metres: float) -> str:
+    """Write a distance for people, as in ``850 m`` or ``12.4 km``."""
     if metres >= 10_000:
         return f"{metres / 1000:,.1f} km"
     return f"{figure(round(metres, 0 if metres >= 100 else 1))} m"

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from geockm.errors import InputError
-from geockm.options import FUNCTION, MAIN, POSITIVE, SWITCH, Limits, Options, Reading, Rule, Search, flag_of
+from geockm.options import Limits, Options, Reading, Search, flag_of
+from geockm.options.rules import FUNCTION, MAIN, POSITIVE, SWITCH, Rule
 
 Callback = Callable[[click.Context, click.Parameter, Any], object]
 

@@ -42,6 +42,7 @@ def assemble(
         demand=demand,
         ids=inputs.areas.ids,
         names=inputs.areas.names,
+        id_column=inputs.areas.id_column,
         lower_bound=sum(score.lower_bound for score in scores.values()),
         distance=float(groups["distance"].sum()),
         silhouette=_mean_silhouette(groups),
@@ -55,6 +56,7 @@ def assemble(
         streets=inputs.layers.get("streets"),
         barriers=inputs.layers.get("barriers"),
         groups=groups if inputs.by else None,
+        group_column=evaluation.group_column,
         free_postmen=tuple(listed[code] for code in np.setdiff1d(np.arange(len(listed)), naming.used)),
         distance_error=max(found.distance_error for found in evaluation.groups.values()),
     )

@@ -26,6 +26,7 @@ class Evaluation:
         # Judging changes no name, not even that of a row without geometry.
         self.labels = self.naming.of(self.naming.after if grouping.searching else self.naming.before)
         self.street_m = grouping.gathered({group: found.street_m for group, found in groups.items()})
+        self.group_column: str | None = None
         self.territories = self._table()
         self.faults = tuple(messages.faults(grouping, groups, self.naming))
 
@@ -76,7 +77,9 @@ class Evaluation:
         if "streets" in inputs.layers:
             table[STREET_M] = np.bincount(naming.after + 1, self.street_m)[naming.used + 1]
         if inputs.by:
-            title = "group" if fold(inputs.by) in map(fold, [*table, "geometry"]) else inputs.by
+            self.group_column = title = (
+                "group" if fold(inputs.by) in map(fold, [*table, "geometry"]) else inputs.by
+            )
             table[title] = inputs.groups[list(self.groups)].repeat(
                 [len(g.centres) for g in self.groups.values()]
             )

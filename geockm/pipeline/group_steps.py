@@ -58,7 +58,7 @@ class GroupAreas:
     prefix
         Names the group at the start of a message.
     around
-        The streets, barriers and other groups' areas nearby, as keywords of `geometry.survey`.
+        The streets, barriers and other groups' areas nearby, as keywords of `geometry.prepare`.
     street_column
         The demand that is metres of street, if any.
     """
@@ -70,19 +70,14 @@ class GroupAreas:
     max_gap: float | None
     demand: Floats
     street_column: int | None
-    labels: Ints | None
-    _prepared: geometry.Ground | None = None
+    _prepared: geometry.PreparedAreas | None = None
 
-    def prepare(self) -> geometry.Ground:
+    def prepare(self) -> geometry.PreparedAreas:
         """Measure the areas and find their neighbours, once."""
         if self._prepared is None:
             try:
-                self._prepared = geometry.survey(
-                    self.shapes,
-                    contiguity=self.contiguity,
-                    max_gap=self.max_gap,
-                    labels=self.labels,
-                    **self.around,
+                self._prepared = geometry.prepare(
+                    self.shapes, contiguity=self.contiguity, max_gap=self.max_gap, **self.around
                 )
             except InputError as error:
                 raise InputError(f"{self.prefix}{error}") from error
@@ -92,8 +87,7 @@ class GroupAreas:
 
     def problem(self, rules: GroupRules) -> core.Problem:
         """The areas as the core sees them, under these rules."""
-        prepared = self.prepare()
-        return core.Problem(xy=prepared.xy, demand=self.demand, links=prepared.links, **rules._asdict())
+        return replace(self.prepare().problem(self.demand, rules.capacity), **rules._asdict())
 
     def search(self, rules: GroupRules, settings: core.Settings, start: Ints | None) -> core.Solution:
         """Find a plan with no more territories than `start`."""

@@ -67,7 +67,6 @@ class Grouping:
             max_gap=options.max_gap,
             demand=self._demand[rows],
             street_column=list(inputs.demands).index(STREET_M) if measured else None,
-            labels=self._labels(self.named.home, group),
         )
 
     def rules(self, group: int, options: Options) -> GroupRules:

@@ -13,7 +13,8 @@ from geockm.core.problem import NONE, Ints
 from geockm.errors import InputError, first_few
 from geockm.inputs import Areas, Roster, read_areas, read_layer, read_roster
 from geockm.inputs.column_lookup import fold
-from geockm.options import COUNT, MAIN, STREET_M, Options, Source, files_read
+from geockm.options import COUNT, STREET_M, Options, Source, files_read
+from geockm.options.rules import MAIN
 
 LAYERS = ("streets", "barriers")
 

@@ -11,7 +11,8 @@ import pandas as pd
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import fold
-from geockm.options import COUNT, MAIN, Limits, Options, as_typed
+from geockm.options import COUNT, Limits, Options, as_typed
+from geockm.options.rules import MAIN
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import PlanData
 from geockm.record import recall

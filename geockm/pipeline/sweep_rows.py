@@ -7,7 +7,8 @@ import pandas as pd
 
 from geockm import report
 from geockm.errors import InputError, NoPlanError
-from geockm.options import MAIN, Options
+from geockm.options import Options
+from geockm.options.rules import MAIN
 from geockm.plan_data import PlanData
 
 FIGURES = [

@@ -37,7 +37,7 @@ def test_the_geometry_is_prepared_once(monkeypatch):
     planner, labels = planner_of(grid([50] * 4, territory=list("NNSS")), {"capacity": 100})
     planner.keep = True
     assert not planner.evaluate(labels).faults
-    monkeypatch.delattr(geometry, "survey")
+    monkeypatch.delattr(geometry, "prepare")
     evaluation = planner.evaluate(pd.Series(list("NNNS")))
     assert [(fault.kind, fault.territory) for fault in evaluation.faults] == [("overloaded", "N")]
     assert planner.draw(evaluation, ["S"]).outlines.area.to_dict() == {"S": 100 * 100}

@@ -11,9 +11,9 @@ ROW = grid([50] * 6, parcels=[1] * 6)
 
 
 def test_rows_keep_the_order_asked_and_share_one_geometry(monkeypatch):
-    calls, survey = [], geometry.survey
+    calls, prepare = [], geometry.prepare
     monkeypatch.setattr(
-        geometry, "survey", lambda *args, **kwargs: calls.append(1) or survey(*args, **kwargs)
+        geometry, "prepare", lambda *args, **kwargs: calls.append(1) or prepare(*args, **kwargs)
     )
     table = geockm.sweep(ROW, capacity=np.array([150, 50, 300, 150]))
     assert table[["capacity", "postmen", "lower_bound"]].to_numpy().tolist() == [

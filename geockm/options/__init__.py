@@ -14,6 +14,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 from geockm.errors import InputError
+from geockm.options.rules import (
+    ANYTHING,
+    CAPACITY,
+    COLUMN,
+    CORES,
+    FILE,
+    FUNCTION,
+    NAME,
+    POSITIVE,
+    SEED,
+    SIZE,
+    SWITCH,
+    WHOLE,
+    Rule,
+    choice,
+    per_demand,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,63 +48,6 @@ COUNT = "count"
 
 STREET_M = "street_m"
 """Name of the demand that is each area's share of the streets."""
-
-MAIN = ""
-"""Among several capacities, stands for the demand that `demand` or `count` chooses."""
-
-
-class Rule(NamedTuple):
-    """The values that an option takes, and how the help writes them."""
-
-    wanted: str
-    accepts: Callable[[Any], bool]
-    plain: Callable[[Any], Any] = lambda value: value
-    metavar: str = ""
-
-    def called(self, metavar: str) -> Rule:
-        """The same rule under another name."""
-        return self._replace(metavar=metavar)
-
-    def apply(self, name: str, value: object) -> Any:  # noqa: ANN401 - each rule has its own type
-        """Return `value` as a plain Python object, or refuse it."""
-        if not self.accepts(value):
-            raise InputError(f"{name} must be {self.wanted}, not {value!r:.60}.")
-        return self.plain(value)
-
-
-def _number(wanted: str, kind: type, fits: Callable[[Any], bool]) -> Rule:
-    def accepts(value: object) -> bool:
-        return isinstance(value, kind) and not isinstance(value, bool) and fits(value)
-
-    return Rule(wanted, accepts, int if kind is Integral else float, "N")
-
-
-def _choice(*words: str) -> Rule:
-    wanted = f"{', '.join(words[:-1])} or {words[-1]}"
-    return Rule(wanted, lambda value: isinstance(value, str) and value in words, metavar="|".join(words))
-
-
-def _per_demand(value: object) -> dict[str, float]:
-    pairs = value.items() if isinstance(value, Mapping) else [(MAIN, value)]
-    return {str(name): POSITIVE.apply(f"capacity {name}".strip(), most) for name, most in pairs}
-
-
-POSITIVE = _number("a number above 0", Real, lambda value: 0 < value < math.inf)
-SIZE = _number("a number from 0 up", Real, lambda value: 0 <= value < math.inf)
-WHOLE = _number("a whole number above 0", Integral, lambda value: 0 < value < 2**31)
-SEED = _number("a whole number from 0 to 4294967295", Integral, lambda value: 0 <= value < 2**32)
-CORES = _number("a whole number above 0, or -1 for all", Integral, lambda value: value != 0)
-CAPACITY = Rule("a number above 0", lambda value: not isinstance(value, Mapping) or bool(value), _per_demand)
-SWITCH = Rule("True or False", lambda value: getattr(value, "ndim", 0) == 0 and value in (True, False), bool)
-NAME = Rule("a name", lambda value: isinstance(value, str | int) and bool(str(value).strip()), str, "NAME")
-COLUMN = NAME.called("COL")
-FILE = Rule(
-    "a path or a frame",
-    lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "iloc") or hasattr(value, "areas"),
-    metavar="FILE",
-)
-FUNCTION = Rule("a function", callable)
-ANYTHING = Rule("", lambda _: True)
 
 
 def _option(rule: Rule, meaning: str, default: object = None, flag: str = "") -> Any:  # noqa: ANN401 - a field
@@ -125,7 +85,7 @@ class Limits:
     lock: str | None = _option(COLUMN, "An area with a value in COL belongs to the territory of that name.")
     together: str | None = _option(COLUMN, "Areas with the same value in COL stay in one territory.")
     oversize: Literal["error", "alone"] = _option(
-        _choice("error", "alone"), "An area above the capacity: stop, or give it several postmen.", "error"
+        choice("error", "alone"), "An area above the capacity: stop, or give it several postmen.", "error"
     )
     contiguity: bool = _option(SWITCH, "Whether each territory must be in one piece. Default: yes.", True)
     max_gap: float | None = _option(SIZE.called("M"), "Areas over M metres apart are not neighbours.")
@@ -136,7 +96,7 @@ class Limits:
     @property
     def capacities(self) -> dict[str, float]:
         """The capacity of each demand that has one, under the name given or else MAIN."""
-        return {} if self.capacity is None else _per_demand(self.capacity)
+        return {} if self.capacity is None else per_demand(self.capacity)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,11 +104,11 @@ class Search:
     """How hard to look, and where."""
 
     effort: Literal["fast", "normal", "thorough"] = _option(
-        _choice("fast", "normal", "thorough"), "How much to search. Default: normal.", "normal"
+        choice("fast", "normal", "thorough"), "How much to search. Default: normal.", "normal"
     )
     restarts: int | None = _option(WHOLE, "Independent searches.")
     select: Literal["distance", "silhouette"] = _option(
-        _choice("distance", "silhouette"), "What decides between restarts. Default: distance.", "distance"
+        choice("distance", "silhouette"), "What decides between restarts. Default: distance.", "distance"
     )
     random_state: int = _option(SEED, "The same seed gives the same plan. Default: 0.", 0, "--seed")
     time_limit: float | None = _option(POSITIVE.called("S"), "Search for S seconds instead.")
