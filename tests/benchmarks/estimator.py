@@ -13,7 +13,7 @@ from tests.benchmarks import common, generated
 
 def buildings(data, name):
     shapes = gpd.read_file(common.real(data, name)).geometry
-    return geometry.survey(shapes, contiguity=False).xy
+    return geometry.prepare(shapes, contiguity=False).xy
 
 
 def main():

@@ -68,7 +68,7 @@ def main():
         fewest = judged(score, town, "--effort", args.effort)
         given = judged(score, town, "--effort", args.effort, "--territories", town.at_territories, "--no-map")
         areas = gpd.read_file(town.path)
-        ground = geometry.survey(areas.geometry)
+        ground = geometry.prepare(areas.geometry)
         problem = core.Problem(
             ground.xy, areas[[town.demand]].to_numpy(float), np.array([town.capacity]), ground.links
         )

@@ -2,31 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial import Delaunay
 from sklearn.metrics import silhouette_score
 
 from geockm import core
 from geockm.core.search import first_plan
-from tests.core import plain
-
-FAST = core.Settings(effort="fast", jobs=2)
-
-
-def town(rows=20, columns=20, capacity=400, **limits):
-    return plain.grid_problem(np.random.default_rng(0).integers(0, 40, (rows, columns)), capacity, **limits)
-
-
-def addresses(xy, capacity):
-    corners = Delaunay(xy, qhull_options="QJ").simplices
-    links = np.r_[corners[:, :2], corners[:, 1:], corners[:, ::2]]
-    return core.Problem(xy, np.ones((len(xy), 1)), np.array([float(capacity)]), links)
-
-
-def solved(problem, settings=FAST, **keywords):
-    solution = core.solve(problem, settings, **keywords)
-    verdict = core.judge(problem, solution.labels)
-    assert verdict.valid
-    return solution, verdict
+from tests.core import plain, towns
+from tests.core.towns import FAST, solved
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -47,31 +28,31 @@ def test_equal_squares_are_cut_into_squares():
 def test_every_territory_is_filled_when_there_is_no_room_to_spare():
     rng = np.random.default_rng(1)
     xy = np.r_[rng.normal(0, 100, (900, 2)), rng.normal(3000, 300, (270, 2)), rng.uniform(-5e3, 5e3, (30, 2))]
-    assert solved(addresses(xy, 30), core.Settings(jobs=2))[1].load.ravel().tolist() == [30] * 40
+    assert solved(towns.addresses(xy, 30), core.Settings(jobs=2))[1].load.ravel().tolist() == [30] * 40
 
 
 def test_a_crowd_within_a_millimetre_shares_its_load_with_far_houses():
     rng = np.random.default_rng(0)
     solution, verdict = solved(
-        addresses(np.r_[rng.random((1400, 2)) / 1e3, rng.uniform(-500, 500, (100, 2))], 150)
+        towns.addresses(np.r_[rng.random((1400, 2)) / 1e3, rng.uniform(-500, 500, (100, 2))], 150)
     )
     assert len(verdict.labels) == solution.lower_bound == 10
 
 
 def test_a_long_street_gets_its_proven_minimum():
-    solution, verdict = solved(town(1, 300, 150), core.Settings(jobs=2))
+    solution, verdict = solved(towns.squares(1, 300, 150), core.Settings(jobs=2))
     assert len(verdict.labels) == solution.lower_bound > np.ceil(verdict.load.sum() / 150)
 
 
 def test_a_large_town_is_drafted_region_by_region(monkeypatch):
-    monkeypatch.setattr(first_plan, "_LARGE", 100)
-    solution, verdict = solved(town(60, 60, 2000))
+    monkeypatch.setattr(first_plan, "DRAFTING", replace(first_plan.DRAFTING, large=100))
+    solution, verdict = solved(towns.squares(60, 60, 2000))
     assert len(verdict.labels) == solution.lower_bound
 
 
 @pytest.mark.parametrize("limits", [{}, {"links": None}, {"balance": 0.1}, {"territories": 30}])
 def test_the_plan_depends_on_the_seed_and_not_on_the_threads(limits):
-    problem = town(**limits)
+    problem = towns.squares(**limits)
     one, four, other = (
         core.solve(problem, replace(FAST, **x)).labels for x in ({"jobs": 1}, {"jobs": 4}, {"seed": 1})
     )
@@ -80,19 +61,24 @@ def test_the_plan_depends_on_the_seed_and_not_on_the_threads(limits):
 
 
 def test_restarts_are_chosen_by_distance_or_by_silhouette():
-    problem = town(capacity=700)
+    problem = towns.squares(capacity=700)
     near, clear = (solved(problem, replace(FAST, restarts=8, select=x)) for x in ("distance", "silhouette"))
     assert near[1].distance <= min(clear[1].distance, solved(problem)[1].distance)
     assert core.silhouette(problem.xy, clear[0].labels) >= core.silhouette(problem.xy, near[0].labels)
 
 
-def test_a_time_limit_that_has_passed_still_gives_a_valid_plan():
-    solution, verdict = solved(town(), replace(FAST, time_limit=1e-6))
-    assert len(verdict.labels) >= solution.lower_bound
+def test_a_time_limit_that_has_passed_gives_a_valid_plan_with_no_annealing():
+    hurried, _ = solved(towns.squares(), replace(FAST, time_limit=1e-6))
+    unhurried, _ = solved(towns.squares(), FAST)
+    assert (
+        sum(stage.work for stage in hurried.statistics)
+        == 0
+        < sum(stage.work for stage in unhurried.statistics)
+    )
 
 
 def test_a_valid_start_is_never_given_up_for_more_territories():
-    problem = town(capacity=60)
+    problem = towns.squares(capacity=60)
     start, better = solved(problem, core.Settings(jobs=2))
     assert len(solved(problem)[1].labels) > len(better.labels)
     assert len(solved(problem, start=start.labels)[1].labels) == len(better.labels)
@@ -104,16 +90,16 @@ def test_what_progress_raises_ends_the_search():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        core.solve(town(), replace(FAST, progress=interrupt))
+        core.solve(towns.squares(), replace(FAST, progress=interrupt))
 
 
 def test_sharing_work_evens_out_the_loads():
-    _, verdict = solved(town(capacity=np.inf, territories=10), core.Settings(jobs=2))
+    _, verdict = solved(towns.squares(capacity=np.inf, territories=10), core.Settings(jobs=2))
     assert verdict.load.max() <= 1.005 * verdict.load.mean()
 
 
 def test_a_replan_moves_few_areas_and_keeps_the_crew():
-    problem = town(capacity=410)
+    problem = towns.squares(capacity=410)
     home = solved(problem)[0].labels
     drift = np.random.default_rng(1).normal(1, 0.1, problem.demand.shape)
     changed = replace(problem, demand=problem.demand * drift, home=home)
@@ -123,7 +109,7 @@ def test_a_replan_moves_few_areas_and_keeps_the_crew():
 
 
 def test_a_postman_who_is_asked_for_gets_a_real_round():
-    problem = town()
+    problem = towns.squares()
     solution, before = solved(problem)
     _, after = solved(replace(problem, home=solution.labels, territories=len(before.labels) + 1))
     assert after.load[-1, 0] > 0.35 * 400

@@ -1,1 +1,1 @@
-"""The compiled inner loops. They work in place on a `Board` and allocate nothing."""
+"""The compiled inner loops. They work in place on a `SearchState` and allocate nothing."""

@@ -2,112 +2,119 @@
 
 from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.state import (
+    BUNDLES,
     NONE,
     OTHER,
-    PARCELS,
-    STRETCH,
-    Board,
+    SEGMENT,
+    SearchState,
     cost_in,
     new_stamp,
-    strain,
+    penalty_after,
     uniform,
 )
 
 
 @routine
-def gather_border(board: Board, s: int) -> int:
-    """Fill `border` with the areas on both sides of each stretch of the border of `s`; count the stretches.
+def gather_border(state: SearchState, s: int) -> int:
+    """Fill `border` with the areas on both sides of each segment of the border of `s`; count the segments.
 
-    The territory across each stretch goes in the row OTHER.
+    The territory across each segment goes in the row OTHER.
     """
-    border, stamp, stretches = board.border, new_stamp(board), 0
-    a = board.territory[s].head
-    board.rules[0].work += 2 * board.territory[s].count
+    border, stamp, segments = state.border, new_stamp(state), 0
+    a = state.territory[s].head
+    state.rules[0].work += 2 * state.territory[s].count
     while a != NONE:
-        for link in range(board.area[a].first, board.area[a].last):
-            b = board.adjacent[link]
-            if board.label[b] == s:
+        for link in range(state.area[a].first, state.area[a].last):
+            b = state.adjacent[link]
+            if state.label[b] == s:
                 continue
-            other = board.territory[board.label[b]]
-            if other.slot == NONE or max(border[other.slot, 0, 0], border[other.slot, 1, 0]) == STRETCH:
-                if stretches == len(border):
+            other = state.territory[state.label[b]]
+            if other.slot == NONE or max(border[other.slot, 0, 0], border[other.slot, 1, 0]) == SEGMENT:
+                if segments == len(border):
                     continue
-                other.slot, other.seen = stretches, NONE
-                board.scratch[OTHER, stretches] = board.label[b]
-                border[stretches, 0, 0] = border[stretches, 1, 0] = 0
-                stretches += 1
+                other.slot, other.seen = segments, NONE
+                state.scratch[OTHER, segments] = state.label[b]
+                border[segments, 0, 0] = border[segments, 1, 0] = 0
+                segments += 1
             if other.seen != a:
                 other.seen = a
                 border[other.slot, 0, 0] += 1
                 border[other.slot, 0, border[other.slot, 0, 0]] = a
-            if board.area[b].mark != stamp:
-                board.area[b].mark = stamp
+            if state.area[b].mark != stamp:
+                state.area[b].mark = stamp
                 border[other.slot, 1, 0] += 1
                 border[other.slot, 1, border[other.slot, 1, 0]] = b
-        a = board.area[a].next
-    for stretch in range(stretches):
-        board.territory[board.scratch[OTHER, stretch]].slot = NONE
-    return stretches
+        a = state.area[a].next
+    for segment in range(segments):
+        state.territory[state.scratch[OTHER, segment]].slot = NONE
+    return segments
 
 
 @inline
-def _pack(board: Board, into: int, base: int, a: int, giver: int, taker: int) -> None:
-    """Make the parcel `into` of area `a` and what the parcel `base` holds, which is one area at most."""
-    parcel, held = board.parcel[into], board.parcel[base]
+def _pack(state: SearchState, into: int, base: int, a: int, giver: int, taker: int) -> None:
+    """Make the bundle `into` of area `a` and what the bundle `base` holds, which is one area at most."""
+    bundle, held = state.bundle[into], state.bundle[base]
     if held.first == NONE:
-        parcel.first, parcel.second = a, NONE
+        bundle.first, bundle.second = a, NONE
     else:
-        parcel.first, parcel.second = held.first, a
-    before, stray_before = cost_in(board, a, giver)
-    after, stray_after = cost_in(board, a, taker)
-    parcel.cost = held.cost + after - before
-    parcel.stray_from, parcel.stray_to = held.stray_from - stray_before, held.stray_to + stray_after
-    for j in range(board.demand.shape[1]):
-        board.cargo[into, j] = board.cargo[base, j] + board.demand[a, j]
+        bundle.first, bundle.second = held.first, a
+    before, overreach_before = cost_in(state, a, giver)
+    after, overreach_after = cost_in(state, a, taker)
+    bundle.cost = held.cost + after - before
+    bundle.overreach_from, bundle.overreach_to = (
+        held.overreach_from - overreach_before,
+        held.overreach_to + overreach_after,
+    )
+    for j in range(state.demand.shape[1]):
+        state.bundle_demand[into, j] = state.bundle_demand[base, j] + state.demand[a, j]
 
 
 @inline
-def _pack_side(board: Board, stretch: int, side: int, giver: int, taker: int, pairs: bool) -> int:
-    """Make a parcel of each area on one side, and if `pairs` also of pairs. Returns how many there are."""
-    empty = side * PARCELS
+def _pack_side(state: SearchState, segment: int, side: int, giver: int, taker: int, pairs: bool) -> int:
+    """Make a bundle of each area on one side, and if `pairs` also of pairs. Returns how many there are."""
+    empty = side * BUNDLES
     end = empty + 1
-    for i in range(1, board.border[stretch, side, 0] + 1):
-        if board.label[board.border[stretch, side, i]] == giver:
-            _pack(board, end, empty, board.border[stretch, side, i], giver, taker)
+    for i in range(1, state.border[segment, side, 0] + 1):
+        if state.label[state.border[segment, side, i]] == giver:
+            _pack(state, end, empty, state.border[segment, side, i], giver, taker)
             end += 1
     singles = end - empty - 1
-    for _ in range(min(4 * singles, PARCELS - 2 - singles) if pairs else 0):
-        base = empty + 1 + int(uniform(board) * singles)
-        area = board.area[board.parcel[base].first]
-        b = board.adjacent[area.first + int(uniform(board) * (area.last - area.first))]
-        if board.label[b] != giver:
-            b = board.parcel[empty + 1 + int(uniform(board) * singles)].first
-        if b != board.parcel[base].first:
-            _pack(board, end, base, b, giver, taker)
+    for _ in range(min(4 * singles, BUNDLES - 2 - singles) if pairs else 0):
+        base = empty + 1 + int(uniform(state) * singles)
+        area = state.area[state.bundle[base].first]
+        b = state.adjacent[area.first + int(uniform(state) * (area.last - area.first))]
+        if state.label[b] != giver:
+            b = state.bundle[empty + 1 + int(uniform(state) * singles)].first
+        if b != state.bundle[base].first:
+            _pack(state, end, base, b, giver, taker)
             end += 1
     return end - empty
 
 
 @routine
-def pack_parcels(board: Board, s: int, stretch: int, pairs: bool) -> tuple[int, int]:
-    """Make the parcels that could cross one stretch, and count those of each side."""
+def pack_bundles(state: SearchState, s: int, segment: int, pairs: bool) -> tuple[int, int]:
+    """Make the bundles that could cross one segment, and count those of each side."""
     ours = theirs = 0
-    giver, taker = s, board.scratch[OTHER, stretch]
+    giver, taker = s, state.scratch[OTHER, segment]
     for side in range(2):
-        ours, theirs = theirs, _pack_side(board, stretch, side, giver, taker, pairs)
+        ours, theirs = theirs, _pack_side(state, segment, side, giver, taker, pairs)
         giver, taker = taker, giver
-    board.rules[0].work += 2 * (ours + theirs)
+    state.rules[0].work += 2 * (ours + theirs)
     return ours, theirs
 
 
 @inline
-def foresee(
-    board: Board, s: int, t: int, out: int, back: int
+def estimate_move(
+    state: SearchState, s: int, t: int, out: int, back: int
 ) -> tuple[float, tuple[float, float], tuple[float, float]]:
-    """Estimate an exchange: the change in cost, then the burden and violation of `s` and of `t`."""
-    ours, theirs = board.parcel[out], board.parcel[back]
+    """Estimate an exchange: the change in cost, then the penalty and violation of `s` and of `t`."""
+    ours, theirs = state.bundle[out], state.bundle[back]
     return (
         ours.cost + theirs.cost,
-        strain(board, s, out, back, board.territory[s].stray + ours.stray_from + theirs.stray_to),
-        strain(board, t, back, out, board.territory[t].stray + ours.stray_to + theirs.stray_from),
+        penalty_after(
+            state, s, out, back, state.territory[s].overreach + ours.overreach_from + theirs.overreach_to
+        ),
+        penalty_after(
+            state, t, back, out, state.territory[t].overreach + ours.overreach_to + theirs.overreach_from
+        ),
     )

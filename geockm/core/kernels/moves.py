@@ -6,13 +6,13 @@ from geockm.core.kernels.state import (
     NONE,
     QUEUE,
     SMALL,
-    Board,
+    SearchState,
     cost_in,
-    delist,
-    enlist,
+    list_area,
     measure,
     new_stamp,
-    reckon,
+    unlist_area,
+    update_penalty,
 )
 
 _LONGEST_DETOUR = 400
@@ -20,134 +20,135 @@ _LONGEST_DETOUR = 400
 
 
 @inline
-def _explore(board: Board, seed: int, wanted: int, visited: int, enough: int) -> tuple[int, int]:
+def _explore(state: SearchState, seed: int, wanted: int, visited: int, enough: int) -> tuple[int, int]:
     """Walk a territory from `seed` until `enough` areas marked `wanted` are met, or it runs out.
 
     Returns how many areas it queued and how many of the wanted it met.
     """
-    s, scratch = board.label[seed], board.scratch
-    board.area[seed].mark = visited
+    s, scratch = state.label[seed], state.scratch
+    state.area[seed].mark = visited
     scratch[QUEUE, 0] = seed
     done, queued, met = 0, 1, 1
     while done < queued < _LONGEST_DETOUR and met < enough:
-        area = board.area[scratch[QUEUE, done]]
+        area = state.area[scratch[QUEUE, done]]
         done += 1
         for link in range(area.first, area.last):
-            b = board.adjacent[link]
-            if board.label[b] == s and board.area[b].mark != visited:
-                met += board.area[b].mark == wanted
-                board.area[b].mark = visited
+            b = state.adjacent[link]
+            if state.label[b] == s and state.area[b].mark != visited:
+                met += state.area[b].mark == wanted
+                state.area[b].mark = visited
                 scratch[QUEUE, queued] = b
                 queued += 1
-    board.rules[0].work += 2 * done
+    state.rules[0].work += 2 * done
     return queued, met
 
 
 @inline
-def _add_branch(board: Board, a: int, end: int) -> int:
+def _add_branch(state: SearchState, a: int, end: int) -> int:
     """Append to MOVED the areas that `a` alone ties to the rest of its territory; NONE if unknown."""
-    area, s = board.area[a], board.label[a]
-    wanted, visited = new_stamp(board), new_stamp(board)
+    area, s = state.area[a], state.label[a]
+    wanted, visited = new_stamp(state), new_stamp(state)
     area.mark = visited
     unmet = 0
     for link in range(area.first, area.last):
-        if board.label[board.adjacent[link]] == s:
-            board.area[board.adjacent[link]].mark = wanted
+        if state.label[state.adjacent[link]] == s:
+            state.area[state.adjacent[link]].mark = wanted
             unmet += 1
     kept = False
     for link in range(area.first, area.last):
-        if board.area[board.adjacent[link]].mark != wanted:
+        if state.area[state.adjacent[link]].mark != wanted:
             continue
-        queued, met = _explore(board, board.adjacent[link], wanted, visited, unmet + kept)
+        queued, met = _explore(state, state.adjacent[link], wanted, visited, unmet + kept)
         unmet -= met
         if unmet == 0 and not kept:
             break
         if queued >= _LONGEST_DETOUR:
             return NONE
-        if not kept and 2 * queued >= board.territory[s].count:
+        if not kept and 2 * queued >= state.territory[s].count:
             kept = True
             continue
         for i in range(queued):
-            board.scratch[MOVED, end + i] = board.scratch[QUEUE, i]
+            state.scratch[MOVED, end + i] = state.scratch[QUEUE, i]
         end += queued
     return end
 
 
 @inline
-def _touches(board: Board, a: int, t: int) -> bool:
+def _touches(state: SearchState, a: int, t: int) -> bool:
     touches = False
-    for link in range(board.area[a].first, board.area[a].last):
-        touches |= board.label[board.adjacent[link]] == t
+    for link in range(state.area[a].first, state.area[a].last):
+        touches |= state.label[state.adjacent[link]] == t
     return touches
 
 
 @inline
-def _are_free(board: Board, start: int, end: int) -> bool:
+def _are_free(state: SearchState, start: int, end: int) -> bool:
     """Whether no area in this part of MOVED is pinned, or has been moved earlier in it."""
     free = True
     for i in range(start, end):
-        free &= not board.area[board.scratch[MOVED, i]].pinned
+        free &= not state.area[state.scratch[MOVED, i]].pinned
         for earlier in range(start):
-            free &= board.scratch[MOVED, earlier] != board.scratch[MOVED, i]
+            free &= state.scratch[MOVED, earlier] != state.scratch[MOVED, i]
     return free
 
 
 @routine
-def _hand_over(board: Board, s: int, t: int, moved: int) -> None:
+def _hand_over(state: SearchState, s: int, t: int, moved: int) -> None:
     """Give each of the first `moved` areas in MOVED to the other one of `s` and `t`."""
     for i in range(moved):
-        a = board.scratch[MOVED, i]
-        giver, taker = (s, t) if board.label[a] == s else (t, s)
-        delist(board, a)
-        enlist(board, a, taker)
+        a = state.scratch[MOVED, i]
+        giver, taker = (s, t) if state.label[a] == s else (t, s)
+        unlist_area(state, a)
+        list_area(state, a, taker)
         for side, sign in ((giver, -1.0), (taker, 1.0)):
-            cost, stray = cost_in(board, a, side)
-            board.territory[side].cost += sign * cost
-            board.territory[side].stray += sign * stray
-            for j in range(board.demand.shape[1]):
-                board.account[side, j].load += sign * board.demand[a, j]
+            cost, overreach = cost_in(state, a, side)
+            state.territory[side].cost += sign * cost
+            state.territory[side].overreach += sign * overreach
+            for j in range(state.demand.shape[1]):
+                state.account[side, j].load += sign * state.demand[a, j]
     for side in (s, t):
-        if board.territory[side].count <= SMALL:
-            measure(board, side)
+        # The sums above are right to first order in the centre's shift, which a long branch makes large.
+        if state.territory[side].count <= max(SMALL, 4 * moved):
+            measure(state, side)
         else:
-            reckon(board, side)
+            update_penalty(state, side)
 
 
 @routine
-def exchange(board: Board, s: int, t: int, out: int, back: int) -> int:
-    """Move the parcel `out` from `s` to `t` and `back` the other way, each area with its branch.
+def exchange(state: SearchState, s: int, t: int, out: int, back: int) -> int:
+    """Move the bundle `out` from `s` to `t` and `back` the other way, each area with its branch.
 
     Returns how many areas moved, for `undo`: 0 if the move is not allowed.
     """
-    scratch = board.scratch
+    scratch = state.scratch
     moved, allowed = 0, True
-    board.rules[0].work += 8
-    ours, theirs = board.parcel[out], board.parcel[back]
+    state.rules[0].work += 8
+    ours, theirs = state.bundle[out], state.bundle[back]
     crossings = ((ours.first, t), (theirs.first, s), (ours.second, t), (theirs.second, s))
     for a, taker in crossings:
         if a == NONE or not allowed:
             continue
         end = moved + 1
         scratch[MOVED, moved] = a
-        allowed = board.label[a] == s + t - taker
-        if allowed and board.rules[0].connected:
-            end = _add_branch(board, a, end) if _touches(board, a, taker) else NONE
-        allowed &= end != NONE and _are_free(board, moved, end)
+        allowed = state.label[a] == s + t - taker
+        if allowed and state.rules[0].connected:
+            end = _add_branch(state, a, end) if _touches(state, a, taker) else NONE
+        allowed &= end != NONE and _are_free(state, moved, end)
         if allowed:
             for i in range(moved, end):
-                board.label[scratch[MOVED, i]] = taker
+                state.label[scratch[MOVED, i]] = taker
             moved = end
     gain = 0
     for i in range(moved):
-        gain += 1 if board.label[scratch[MOVED, i]] == s else -1
-        board.label[scratch[MOVED, i]] = s + t - board.label[scratch[MOVED, i]]
-    if not allowed or board.territory[s].count + gain == 0 or board.territory[t].count == gain:
+        gain += 1 if state.label[scratch[MOVED, i]] == s else -1
+        state.label[scratch[MOVED, i]] = s + t - state.label[scratch[MOVED, i]]
+    if not allowed or state.territory[s].count + gain == 0 or state.territory[t].count == gain:
         return 0
-    _hand_over(board, s, t, moved)
+    _hand_over(state, s, t, moved)
     return moved
 
 
 @inline
-def undo(board: Board, s: int, t: int, moved: int) -> None:
+def undo(state: SearchState, s: int, t: int, moved: int) -> None:
     """Take back the latest `exchange`."""
-    _hand_over(board, s, t, moved)
+    _hand_over(state, s, t, moved)

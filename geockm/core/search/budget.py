@@ -1,35 +1,30 @@
 """How long a search goes on, on which threads, and what it reports."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
-from geockm.core.settings import Settings
+from geockm.core.kernels.state import SearchState
+from geockm.core.search.parameters import (
+    EFFORT,
+)
+from geockm.core.search.states import cost
+from geockm.core.settings import Settings, Stage
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_WORK_PER_AREA = {"fast": 1e4, "normal": 1.7e5, "thorough": 1.7e6}
-_WORK_PER_SECOND = 1.5e8
-"""About what one core does. It only sizes the steps of a search that has a time limit."""
 
-
-def allowance(settings: Settings, areas: int, territories: int) -> float:
+def allowance(settings: Settings, areas: int) -> float:
     """The work for one search, in the kernels' steps."""
     if settings.time_limit is not None:
-        return _WORK_PER_SECOND * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
-    # Small inputs have little to find, and large ones must not take all day.
-    scale = min(
-        areas * (areas / 200) ** 0.5, areas, 2500 * (areas / 2500) ** 0.85, 17_700 * (areas / 25_000) ** 0.08
-    )
-    if settings.effort == "fast":
-        # It has nothing to spare, so it must follow the number of ways to place the areas more closely.
-        scale *= np.clip((areas * territories / 2e5) ** 0.5, 0.65, 3.5)
-    return float(_WORK_PER_AREA[settings.effort] * scale)
+        return EFFORT.per_second * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
+    return float(getattr(EFFORT, settings.effort)) * areas / math.hypot(1, areas / EFFORT.most_areas)
 
 
 @dataclass
@@ -50,6 +45,7 @@ class Meter:
     stage: str = ""
     spent: float = 0.0
     cancelled: bool = False
+    stages: list[Stage] = field(default_factory=list)
 
     @property
     def used(self) -> float:
@@ -92,6 +88,16 @@ class Budget:
         self.spent += work
         self.meter.spent += work
         self.meter.report(self.meter.stage, min(self.meter.used, 1.0))
+
+    def record(
+        self, name: str, step: Callable[[SearchState], SearchState], state: SearchState
+    ) -> SearchState:
+        """Take a step, and note its time and gain for the statistics."""
+        began, spent, count, before = time.monotonic(), self.spent, len(state.territory), cost(state)
+        state = step(state)
+        gains = count - len(state.territory), before - cost(state)
+        self.meter.stages.append(Stage(name, time.monotonic() - began, self.spent - spent, *gains))
+        return state
 
     def map(
         self, task: Callable[[_Item, "Budget"], _Result], items: Sequence[_Item], work: float

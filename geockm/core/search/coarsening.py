@@ -1,38 +1,44 @@
-"""Coarser boards, on which large territories take shape in few moves."""
+"""Coarser states, on which large territories take shape in few moves."""
 
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.kernels.state import Board
+from geockm.core.kernels.state import SearchState
 from geockm.core.kernels.traversals import match
 from geockm.core.problem import Ints
-from geockm.core.search.states import Terrain, lay, merge
+from geockm.core.search.parameters import (
+    COARSENING,
+)
+from geockm.core.search.states import AreaGraph, build_state, merge
 
-GRAIN = 48
-"""Territories of more areas than this are worth coarsening."""
 
+def coarsened(state: SearchState) -> tuple[SearchState, Ints] | None:
+    """The same plan with close, light areas merged in threes or so, and each area's parent in it.
 
-def coarsened(board: Board) -> tuple[Board, Ints]:
-    """The same plan with close, light areas merged in threes or so, and the clump of each area."""
-    terrain = Terrain.of(board)
-    links = terrain.links()
-    ends = links[board.label[links[:, 0]] == board.label[links[:, 1]]]
-    clump = np.arange(len(board.label), dtype=np.int32)
-    xy, size, load = board.xy, board.area["size"], board.demand.max(axis=1)
+    None where that gains nothing: territories are small, areas are heavy, or each area has its home.
+    """
+    if len(state.label) <= COARSENING.grain * len(state.territory) or state.rules["replan"][0]:
+        return None
+    area_graph = AreaGraph.of(state)
+    links = area_graph.links()
+    ends = links[state.label[links[:, 0]] == state.label[links[:, 1]]]
+    parent = np.arange(len(state.label), dtype=np.int32)
+    xy, size, load = state.xy, state.area["mass"], state.demand.max(axis=1)
     for _ in range(2):
-        ends = ends[(ends[:, 0] != ends[:, 1]) & (load[ends[:, 0]] + load[ends[:, 1]] < 4 / GRAIN)]
+        ends = ends[(ends[:, 0] != ends[:, 1]) & (load[ends[:, 0]] + load[ends[:, 1]] < 4 / COARSENING.grain)]
         a, b = ends.T
         loss = graph.lengths(xy[a] - xy[b]) * size[a] * size[b] / (size[a] + size[b])
         own = np.arange(len(size), dtype=np.int32)
         mate = own.copy()
-        # The dearest pairs are left apart, so that an outlier keeps its own say.
-        match(ends[np.argsort(loss)], mate, int(0.42 * len(size)))
+        match(ends[np.argsort(loss)], mate, int(COARSENING.paired * len(size)))
         pair = (np.cumsum(mate >= own, dtype=np.int32) - 1)[np.minimum(mate, own)]
-        clump, ends = pair[clump], pair[ends]
+        parent, ends = pair[parent], pair[ends]
         xy, size, load = graph.means(pair, xy, size), np.bincount(pair, size), np.bincount(pair, load)
+    if len(size) > 0.7 * len(parent):
+        return None
     label = np.empty(len(size), np.int32)
-    label[clump] = board.label
+    label[parent] = state.label
     coarse = merge(
-        board.area, board.xy, board.demand, links if terrain.connected else None, board.rules, clump
+        state.area, state.xy, state.demand, links if area_graph.connected else None, state.rules, parent
     )
-    return lay(coarse, label, board.territory, board.account), clump
+    return build_state(coarse, label, state.territory, state.account), parent

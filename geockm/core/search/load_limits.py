@@ -1,4 +1,4 @@
-"""The territories that a board may have: their names, and the limits on their loads."""
+"""The territories that a state may have: their names, and the limits on their loads."""
 
 from dataclasses import dataclass, replace
 
@@ -10,8 +10,8 @@ from geockm.core.search.states import UNNAMED
 
 
 @dataclass(frozen=True)
-class Crew:
-    """Limits on loads, in the board's unit of demand.
+class LoadLimits:
+    """Limits on loads, in the state's unit of demand.
 
     Attributes
     ----------
@@ -27,15 +27,15 @@ class Crew:
     high: float = np.inf
 
     @classmethod
-    def of(cls, problem: Problem, unit: Floats) -> "Crew":
-        """The crew of a problem. A capacity beyond all the demand is cut down, to keep sums finite."""
+    def of(cls, problem: Problem, unit: Floats) -> "LoadLimits":
+        """The load limits of a problem. A capacity beyond all the demand is cut down, to keep sums finite."""
         capacity = problem.capacity[None] if problem.roster is None else problem.roster
         return cls(
             np.minimum(capacity, 2 * problem.demand.sum(axis=0) + unit) / unit, problem.roster is not None
         )
 
-    def within(self, low: float, high: float) -> "Crew":
-        """The same crew, with every first load between these."""
+    def within(self, low: float, high: float) -> "LoadLimits":
+        """The same limits, with every first load between these."""
         return replace(self, low=low, high=high or np.inf)  # 0 only where there is no demand
 
     def hire(self, count: int, busy: Ints) -> Ints:
@@ -46,7 +46,7 @@ class Crew:
         return np.asarray(strongest[~np.isin(strongest, busy)][:count])
 
     def rows(self, names: Ints) -> tuple[Records, Records]:
-        """The `territory` and `account` rows of a board."""
+        """The `territory` and `account` rows of a state."""
         territory = np.zeros(len(names), TERRITORY)
         territory["name"], territory["stiffness"] = names, 1
         account = np.zeros((len(names), self.capacity.shape[1]), ACCOUNT)

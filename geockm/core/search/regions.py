@@ -4,75 +4,79 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from geockm.core.kernels.state import Board
+from geockm.core.kernels.state import SearchState
 from geockm.core.kernels.traversals import restrict
 from geockm.core.problem import Ints
 from geockm.core.search.bisection import bisect
 from geockm.core.search.budget import Budget
-from geockm.core.search.states import Terrain, cost, lay, relabel
+from geockm.core.search.parameters import (
+    EFFORT,
+)
+from geockm.core.search.states import AreaGraph, build_state, cost, relabel
 
-Step = Callable[[Board, Budget], Board]
-"""Returns a plan for the areas of the board that it is given, which it may change."""
-
-_SMALLEST = 100_000
-"""The least work that is worth making a region for."""
+Step = Callable[[SearchState, Budget], SearchState]
+"""Returns a plan for the areas of the state that it is given, which it may change."""
 
 
-def across_regions(board: Board, size: float, step: Step, work: float, budget: Budget) -> Board:
+def across_regions(state: SearchState, size: float, step: Step, work: float, budget: Budget) -> SearchState:
     """Share `work` among regions of about `size` territories, and take the step in each.
 
-    If one region covers the board, two attempts are made side by side, and the better is kept.
+    If one region covers the state, two attempts are made side by side, and the better is kept.
     """
-    territories = len(board.territory)
-    count = min(round(territories / size), int(work / _SMALLEST))
+    territories = len(state.territory)
+    count = min(round(territories / size), int(work / EFFORT.per_region))
     if count < 2:
-        return best(budget.map(lambda _, share: step(relabel(board, board.label), share), range(2), work))
+        return best(budget.map(lambda _, share: step(relabel(state, state.label), share), range(2), work))
     # Uneven shares, so that the borders of regions fall elsewhere each time.
-    shares, block = budget.rng.uniform(0.6, 1.4, count), np.zeros(territories, np.int32)
-    region = bisect(board.axis["centre"], np.ones(territories), block, np.array([count]), shares, budget.rng)
-    regions = _Regions(board, region)
+    shares, block = budget.rng.uniform(0.5, 1.5, count), np.zeros(territories, np.int32)
+    region = bisect(state.axis["centre"], np.ones(territories), block, np.array([count]), shares, budget.rng)
+    regions = _Regions(state, region)
 
-    def work_on(i: int, share: Budget) -> Board:
+    def work_on(i: int, share: Budget) -> SearchState:
         part = regions.part(i)
         share.work *= len(part.label)
-        share.spend(20 * len(part.label))
+        share.spend(EFFORT.sweep * len(part.label))
         return step(part, share)
 
-    return regions.join(budget.map(work_on, range(count), work / len(board.label)))
+    return regions.join(budget.map(work_on, range(count), work / len(state.label)))
 
 
-def best(boards: Sequence[Board]) -> Board:
+def best(states: Sequence[SearchState]) -> SearchState:
     """Of valid plans, the cheapest with the fewest territories."""
-    return min(boards, key=lambda board: (len(board.territory), cost(board)))
+    return min(states, key=lambda state: (len(state.territory), cost(state)))
 
 
 class _Regions:
-    """A board cut into groups of territories, each of which can be worked on as a board of its own."""
+    """A state cut into groups of territories, each of which can be worked on as a state of its own."""
 
-    def __init__(self, board: Board, region: Ints) -> None:
-        self.board = board
-        self.region = region.astype(np.int32)[board.label]
+    def __init__(self, state: SearchState, region: Ints) -> None:
+        self.state = state
+        self.region = region.astype(np.int32)[state.label]
         self.territories, self.territory_place = _members(region)
         self.areas, self.area_place = _members(self.region)
 
-    def part(self, i: int) -> Board:
+    def part(self, i: int) -> SearchState:
         """Region `i` alone."""
-        board, areas, territories = self.board, self.areas[i], self.territories[i]
-        area = board.area.take(areas)
+        state, areas, territories = self.state, self.areas[i], self.territories[i]
+        area = state.area.take(areas)
         adjacent = np.empty((area["last"] - area["first"]).sum(), np.int32)
-        end = restrict(area, board.adjacent, self.region, self.area_place, i, adjacent)
-        terrain = Terrain(area, board.xy[areas], board.demand[areas], adjacent[:end], board.rules)
-        label = self.territory_place[board.label[areas]]
-        return lay(terrain, label, board.territory.take(territories), board.account.take(territories, axis=0))
+        end = restrict(area, state.adjacent, self.region, self.area_place, i, adjacent)
+        area_graph = AreaGraph(area, state.xy[areas], state.demand[areas], adjacent[:end], state.rules)
+        label = self.territory_place[state.label[areas]]
+        return build_state(
+            area_graph, label, state.territory.take(territories), state.account.take(territories, axis=0)
+        )
 
-    def join(self, parts: Sequence[Board]) -> Board:
-        """The whole board, with the plans of all its parts."""
-        label, offset = np.empty_like(self.board.label), 0
+    def join(self, parts: Sequence[SearchState]) -> SearchState:
+        """The whole state, with the plans of all its parts."""
+        label, offset = np.empty_like(self.state.label), 0
         for areas, part in zip(self.areas, parts, strict=True):
             label[areas] = part.label + offset
             offset += len(part.territory)
         territory = np.concatenate([part.territory for part in parts])
-        return lay(Terrain.of(self.board), label, territory, np.concatenate([part.account for part in parts]))
+        return build_state(
+            AreaGraph.of(self.state), label, territory, np.concatenate([part.account for part in parts])
+        )
 
 
 def _members(group: Ints) -> tuple[list[Ints], Ints]:

@@ -1,20 +1,35 @@
-"""Building boards: from arrays, with other territories, for a region, and with areas merged."""
+"""Building states: from arrays, with other territories, for a region, and with areas merged."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.kernels.state import AREA, AXIS, PARCEL, PARCELS, STRETCH, WAITING, Board, Records, tally
+from geockm.core.kernels.state import (
+    ACCOUNT,
+    AREA,
+    AXIS,
+    BUNDLE,
+    BUNDLES,
+    SEGMENT,
+    TERRITORY,
+    WAITING,
+    Records,
+    SearchState,
+    measure_all,
+)
 from geockm.core.kernels.traversals import flood
 from geockm.core.problem import NONE, Floats, Ints
 
 UNNAMED = -2
 """The name of a territory that the problem does not know, and that is therefore nobody's home."""
 
+_SPACING = 0.12
+"""How much spacing adds to a territory's scale: enough that a tiny one, or a crowd on one spot, has any."""
 
-class Terrain(NamedTuple):
-    """The part of a board that does not depend on the plan."""
+
+class AreaGraph(NamedTuple):
+    """The part of a state that does not depend on the plan."""
 
     area: Records
     xy: Floats
@@ -23,9 +38,9 @@ class Terrain(NamedTuple):
     rules: Records
 
     @classmethod
-    def of(cls, board: Board) -> "Terrain":
-        """The terrain under a board."""
-        return cls(board.area, board.xy, board.demand, board.adjacent, board.rules)
+    def of(cls, state: SearchState) -> "AreaGraph":
+        """The graph under a state."""
+        return cls(state.area, state.xy, state.demand, state.adjacent, state.rules)
 
     @property
     def connected(self) -> bool:
@@ -47,7 +62,7 @@ class Terrain(NamedTuple):
         """The labels, with NONE outside each territory's pinned or else largest piece."""
         if not self.connected:
             return label
-        weight = self.area["size"] + self.area["pinned"] * self.area["size"].sum()
+        weight = self.area["mass"] + self.area["pinned"] * self.area["mass"].sum()
         return np.where(graph.in_main_piece(graph.pieces(self.links(), label), label, weight), label, NONE)
 
     def flooded(self, label: Ints) -> Ints:
@@ -58,80 +73,80 @@ class Terrain(NamedTuple):
         return label
 
 
-def make_terrain(area: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records) -> Terrain:
+def make_area_graph(
+    area: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records
+) -> AreaGraph:
     """Fill in the neighbours and spacing of `area`. Without links, areas trade with those nearby."""
     matrix = graph.as_matrix(graph.nearby_links(xy) if links is None else links, len(xy))
     area["first"], area["last"] = matrix.indptr[:-1], matrix.indptr[1:]
-    terrain = Terrain(area, xy, demand, matrix.indices.astype(np.int32), rules)
-    ends = terrain.links()
+    area_graph = AreaGraph(area, xy, demand, matrix.indices.astype(np.int32), rules)
+    ends = area_graph.links()
     # The mean of roots pays little heed to one long link.
     root = (graph.lengths(xy[ends[:, 0]] - xy[ends[:, 1]]) ** 0.5).repeat(2)
     spacing = (np.bincount(ends.ravel(), root, len(xy)) / np.maximum(np.diff(matrix.indptr), 1)) ** 2
-    # Spacing only keeps a tiny territory, or a crowd on one spot, from having no scale at all.
-    usual = spacing.mean() or 1.0
-    area["spacing"] = 0.12 * area["size"] * np.maximum(spacing, 0.3 * usual)
-    return terrain
+    area["spacing"] = _SPACING * area["mass"] * np.maximum(spacing, (spacing.mean() or 1.0) / 3)
+    return area_graph
 
 
 def merge(
     old: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records, group: Ints
-) -> Terrain:
-    """A terrain with one area for each group, numbered from 0. Its home is a pinned member's, or any."""
+) -> AreaGraph:
+    """A graph with one area for each group, numbered from 0. Its home is a pinned member's, or any."""
     area = np.zeros(group.max() + 1, AREA)
-    area["size"] = np.bincount(group, old["size"])
-    centre = graph.means(group, xy, old["size"])
+    area["mass"] = np.bincount(group, old["mass"])
+    centre = graph.means(group, xy, old["mass"])
     np.maximum.at(area["extent"], group, graph.lengths(xy - centre[group]) + old["extent"])
     area["home"][group] = old["home"]
     pinned = np.flatnonzero(old["pinned"])
     area["home"][group[pinned]], area["pinned"][group[pinned]] = old["home"][pinned], True
-    return make_terrain(
+    return make_area_graph(
         area, centre, graph.sums(group, demand), None if links is None else group[links], rules
     )
 
 
-def lay(terrain: Terrain, label: Ints, territory: Records, account: Records) -> Board:
-    """A new board with this plan. Areas labelled NONE join a neighbour; territories left empty go."""
-    area, label = terrain.area.copy(), terrain.flooded(label)
+def build_state(area_graph: AreaGraph, label: Ints, territory: Records, account: Records) -> SearchState:
+    """A new state with this plan. Areas labelled NONE join a neighbour; territories left empty go."""
+    area, label = area_graph.area.copy(), area_graph.flooded(label)
     used = np.bincount(label, minlength=len(territory)) > 0
     if not used.all():
         label = (np.cumsum(used, dtype=np.int32) - 1)[label]
-    axis = np.zeros((used.sum(), terrain.xy.shape[1]), AXIS)
-    rules = terrain.rules.copy()
+    axis = np.zeros((used.sum(), area_graph.xy.shape[1]), AXIS)
+    rules = area_graph.rules.copy()
     area["mark"] = rules["stamp"] = 0
-    board = Board(
+    state = SearchState(
         area,
-        terrain.xy,
-        terrain.demand,
-        terrain.adjacent,
+        area_graph.xy,
+        area_graph.demand,
+        area_graph.adjacent,
         label,
-        territory[used],
-        account[used],
+        territory[used].view(TERRITORY),
+        account[used].view(ACCOUNT),
         axis,
         rules,
         np.empty((WAITING + 1, 4 * len(area)), np.int64),
-        np.empty((len(area), 2, STRETCH + 1), np.int32),
-        np.full(2 * PARCELS, np.array((NONE, NONE, 0, 0, 0), PARCEL)),
-        np.zeros((2 * PARCELS, terrain.demand.shape[1])),
+        np.empty((len(area), 2, SEGMENT + 1), np.int32),
+        np.full(2 * BUNDLES, np.array((NONE, NONE, 0, 0, 0), BUNDLE)),
+        np.zeros((2 * BUNDLES, area_graph.demand.shape[1])),
     )
-    tally(board)
-    return board
+    measure_all(state)
+    return state
 
 
-def relabel(board: Board, label: Ints) -> Board:
-    """A copy of the board with another plan for the same territories."""
-    return lay(Terrain.of(board), label, board.territory, board.account)
+def relabel(state: SearchState, label: Ints) -> SearchState:
+    """A copy of the state with another plan for the same territories."""
+    return build_state(AreaGraph.of(state), label, state.territory, state.account)
 
 
-def cost(board: Board) -> float:
-    """The plan's distance plus tolls."""
-    return float(board.territory["cost"].sum())
+def cost(state: SearchState) -> float:
+    """The plan's distance plus move penalties."""
+    return float(state.territory["cost"].sum())
 
 
-def violation(board: Board) -> float:
+def violation(state: SearchState) -> float:
     """How far the plan is from valid, in capacities; exactly 0 when it is valid."""
-    return float(board.territory["violation"].sum())
+    return float(state.territory["violation"].sum())
 
 
-def slack(board: Board) -> float:
+def slack(state: SearchState) -> float:
     """The unused room for the tightest demand, in capacities."""
-    return float((board.account["high"] - board.account["load"]).sum(axis=0).min())
+    return float((state.account["high"] - state.account["load"]).sum(axis=0).min())

@@ -1,0 +1,104 @@
+"""Each stage of the search, held to what it must gain by itself, and the whole to its known figures."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from geockm.core.bounds.lower_bounds import Bound
+from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
+from geockm.core.search.budget import Budget, Meter
+from geockm.core.search.coarsening import coarsened
+from geockm.core.search.instance import Instance
+from geockm.core.search.parameters import DRAFT
+from geockm.core.search.polishing import polish
+from geockm.core.search.repair import repair, shrink
+from geockm.core.search.states import cost, violation
+from tests.core import towns
+from tests.core.towns import FAST, solved
+
+NORMAL = replace(FAST, effort="normal")
+
+
+def budget(work):
+    return Budget(work, np.random.default_rng(0), Meter(work, lambda *_: None))
+
+
+def start(problem, count):
+    """The instance, and its first cut into so many territories."""
+    areas = np.arange(len(problem.xy), dtype=np.int32)
+    instance = Instance(problem, areas, Bound(1, areas * 0, areas[1:2], ()), range(count, len(areas)))
+    return instance, instance.start(instance.limits, count, budget(1))
+
+
+def test_annealing_leaves_a_cut_nearly_valid():
+    _, cut = start(towns.filled(600, 30, 0.99), 30)
+    before = violation(cut)
+    assert violation(anneal_multilevel(cut, DRAFT, 1e7, budget(1e7))) < 0.1 * before
+
+
+def test_large_territories_are_coarsened_within_their_borders():
+    _, cut = start(towns.filled(3000, 6, 0.99), 6)
+    coarse, parent = coarsened(cut)
+    assert len(coarse.label) < 0.4 * 3000
+    assert np.array_equal(coarse.label[parent], cut.label)
+
+
+def test_the_auction_carries_overload_along_a_whole_street():
+    _, cut = start(towns.plain.grid_problem(np.ones((3, 100)), 30), 10)
+    cut.account["high"][[0, -1], 0] *= [0.8, 1.2]
+    cut = quench(cut, 1, budget(1))
+    assert violation(cut) > 0.1
+    assert run_auction(cut, 1e7, budget(1e7))
+    assert violation(cut) == 0
+
+
+def test_repair_adds_the_territories_that_are_missing_and_few_more():
+    instance, cut = start(towns.filled(600, 30, 0.97), 24)
+    valid = repair(cut, instance.limits, 600, budget(1e7))
+    assert violation(valid) == 0
+    assert len(valid.territory) <= 32
+
+
+def test_territories_are_dropped_down_to_the_goal():
+    instance, cut = start(towns.filled(600, 30, 0.98), 36)
+    valid = shrink(repair(cut, instance.limits, 36, budget(1e7)), 30, budget(1e8))
+    assert (len(valid.territory), violation(valid)) == (30, 0)
+
+
+def test_quenching_and_then_polishing_each_shorten_a_plan():
+    instance, cut = start(towns.filled(600, 30, 0.95), 30)
+    valid = repair(cut, instance.limits, 30, budget(1e6))
+    before = cost(valid)
+    quenched = quench(valid, 2e6, budget(2e6))
+    between = cost(quenched)
+    polished = polish(quenched, budget(4e7))
+    assert violation(polished) == 0
+    assert between < 0.99 * before
+    assert cost(polished) < 0.98 * between
+
+
+@pytest.mark.parametrize(
+    ("problem", "settings", "territories", "distance"),
+    [
+        (towns.filled(500, 30, 0.997), NORMAL, 30, 281_000),
+        (towns.filled(4000, 8, 0.99), FAST, 8, 4_230_000),
+        (towns.filled(900, 220, 0.98), FAST, 244, 153_000),
+    ],
+    ids=["brimful", "large territories", "small territories"],
+)
+def test_the_search_reaches_its_known_figures(problem, settings, territories, distance):
+    solution, verdict = solved(problem, settings)
+    assert len(verdict.labels) <= territories
+    assert verdict.distance <= distance
+    gains = {stage.name: stage.gain for stage in solution.statistics}
+    assert {"draft", "drop", "quench"} <= gains.keys()
+
+
+def test_a_replan_after_small_drift_moves_a_handful():
+    problem = towns.filled(500, 25, 0.985)
+    home = solved(problem)[0].labels
+    drifted = problem.demand * np.random.default_rng(1).normal(1, 0.05, problem.demand.shape)
+    labels = solved(replace(problem, demand=drifted, home=home), NORMAL)[0].labels
+    assert set(labels) == set(home)
+    assert 0 < np.count_nonzero(labels != home) <= 10
