@@ -122,6 +122,7 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
         settings = core.Settings(
             effort=self.effort,
             restarts=self.restarts,
+            objective="distance",
             select=self.select,
             seed=check_random_state(self.random_state).randint(2**31 - 1),
             time_limit=self.time_limit,

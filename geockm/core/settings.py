@@ -11,6 +11,8 @@ class Settings:
 
     Attributes
     ----------
+    objective
+        ``distance`` is that of k-means. ``practical`` adds borders, crossings, stretches and even loads.
     jobs
         Threads to use.
     progress
@@ -19,7 +21,8 @@ class Settings:
 
     effort: Literal["fast", "normal", "thorough"] = "normal"
     restarts: int | None = None
-    select: Literal["distance", "silhouette"] = "distance"
+    objective: Literal["practical", "distance"] = "practical"
+    select: Literal["objective", "distance", "silhouette"] = "objective"
     seed: int = 0
     time_limit: float | None = None
     jobs: int = 1
