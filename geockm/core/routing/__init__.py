@@ -1,0 +1,1 @@
+"""The working day: rounds along the streets, their minutes, and the search for the fewest."""
