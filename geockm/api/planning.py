@@ -1,6 +1,7 @@
 """Making, judging and repairing plans."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -72,20 +73,25 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
     Returns
     -------
     Plan
-        A valid plan, with what has `moved`. One that was valid already comes back untouched.
+        A valid plan, with what has `moved`. One that was valid already comes back untouched, unless
+        it only shares the work and does that unevenly.
     """
     options, said = with_memory(ReplanOptions, keywords, areas)
     inputs = read(areas, options, said)
     if options.from_ is None:
-        before = earlier.own_territories(inputs.areas, options, ", or give the earlier plan with --from")
+        before, gone = (
+            earlier.own_territories(inputs.areas, options, ", or give the earlier plan with --from"),
+            0,
+        )
     else:
-        inputs, before = earlier.joined_territories(inputs, source_of(options.from_), options)
-    return _last(Planner(inputs, limited(options)).search(before=before))
+        inputs, before, gone = earlier.joined_territories(inputs, source_of(options.from_), options)
+    plan = _last(Planner(inputs, limited(options)).search(before=before))
+    return replace(plan, postmen_before=(plan.postmen_before or 0) + gone)
 
 
 @keywords_of(SweepOptions)
 def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
-    """Make a plan for each of several capacities, or numbers of territories.
+    """Make a plan for each of several capacities, numbers of territories, days or scales.
 
     Parameters
     ----------
@@ -103,20 +109,22 @@ def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
     NoPlanError
         No row has a plan.
     """
-    asked = sweep_rows.row_options(keywords)
-    variants = sorted((limited(options) for _, options in asked), key=sweep_rows.tightness)
+    asked = sweep_rows.Sweep(keywords)
+    variants = [limited(options) for options in asked.tightest_first]
     made = Planner(read(areas, variants[0]), variants[0]).search(variants)
     plans = [plan if isinstance(plan, NoPlanError) else Plan.of(plan) for plan in made]
     if not any(isinstance(plan, Plan) for plan in plans):
         _last(plans)
-    found = dict(zip(map(sweep_rows.tightness, variants), plans, strict=True))
-    return sweep_rows.as_table(asked, [found[sweep_rows.tightness(options)] for _, options in asked])
+    return asked.table(plans)
 
 
-def open_plan(areas: Source, **keywords: object) -> Plan:
-    """Like `check`, for showing a plan rather than judging it: no limit is required."""
-    planner, labels = planner_of(areas, keywords, strict=False)
-    return Plan.of(planner.judge(labels))
+def open_plan(areas: "Source | Plan", *, like: Plan | None = None, **keywords: object) -> Plan:
+    """Like `check`, for showing a plan: no limit is required, and what `replan` moved is known again.
+
+    A file that remembers nothing is measured with the columns and limits of the plan that it is `like`.
+    """
+    planner, labels = planner_of(areas, keywords, strict=False, like=like)
+    return Plan.of(earlier.with_history(planner.judge(labels)))
 
 
 def _last(plans: Sequence[PlanData | NoPlanError]) -> Plan:

@@ -48,9 +48,9 @@ def source_of(areas: "Source | PlanData") -> Source:
 
 
 def planner_of(
-    areas: "Source | Plan", keywords: Mapping[str, Any], *, strict: bool = True
+    areas: "Source | Plan", keywords: Mapping[str, Any], *, strict: bool = True, like: Plan | None = None
 ) -> tuple[Planner, pd.Series]:
-    """A planner for a plan's areas and remembered options, and its labels. See `with_memory` for `strict`."""
-    options, said = with_memory(Options, keywords, areas, strict=strict)
+    """A planner for a plan's areas and remembered options, and its labels. `with_memory` has the rest."""
+    options, said = with_memory(Options, keywords, areas, strict=strict, like=like)
     inputs = read(areas, options, said)
     return Planner(inputs, options), earlier.own_territories(inputs.areas, options)

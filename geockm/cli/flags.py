@@ -10,7 +10,7 @@ import click
 
 from geockm.errors import InputError
 from geockm.options import Limits, Options, Reading, Search, flag_of
-from geockm.options.rules import FUNCTION, MAIN, POSITIVE, SWITCH, Rule
+from geockm.options.rules import COLUMNS, FUNCTION, MAIN, POSITIVE, SWITCH, Rule
 
 Callback = Callable[[click.Context, click.Parameter, Any], object]
 
@@ -112,6 +112,8 @@ def _parser(flag: str, rule: Rule) -> Callback:
     def values(texts: list[str], rule: Rule) -> object:
         if several:
             return [rule.apply(flag, _number(part)) for text in texts for part in text.strip(", ").split(",")]
+        if rule is COLUMNS:
+            return rule.apply(flag, texts)
         if len(set(texts)) > 1:
             raise InputError(f"{flag} is given twice, as {texts[0]!r} and {texts[-1]!r}. Leave one out.")
         return rule.apply(flag, _number(texts[0]) if rule.plain in (int, float) else texts[0])

@@ -1,5 +1,6 @@
 """One run of a command, and the files that it will write. They are all checked before any work."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ class Run:
         self.source, self.keywords = source, keywords
         self.as_json, self.quiet, self.force = as_json, quiet, force
         self._sources = files_read(source, keywords)
-        self._taken: set[Path] = set()
+        self._taken: set[str] = set()
 
     def default(self, ending: str) -> Path:
         """A name in the default folder that is made from the input's."""
@@ -27,17 +28,17 @@ class Run:
 
     def default_plan(self) -> Path:
         """Where a plan goes without ``-o``. That is often where ``--from`` is, which must stay."""
-        usual, inputs = self.default("territories.gpkg"), {file.resolve() for file in self._sources}
-        return self.default("replanned.gpkg") if usual.resolve() in inputs else usual
+        usual, inputs = self.default("territories.gpkg"), set(map(os.path.realpath, self._sources))
+        return self.default("replanned.gpkg") if os.path.realpath(usual) in inputs else usual
 
     def claim(self, path: Path | None, check: Callable[..., None], **settings: object) -> None:
         """Make sure that `path`, if given, can be written and is named only once."""
         if path is None:
             return
         check(path, sources=self._sources, force=self.force, **settings)
-        if path.resolve() in self._taken:
+        if os.path.realpath(path) in self._taken:
             raise OutputError(f"Two outputs are both called {path}. Give each a name of its own.")
-        self._taken.add(path.resolve())
+        self._taken.add(os.path.realpath(path))
 
     def claim_picture(self, path: Path | None, what: str, suffixes: Sequence[str] = maps.PICTURES) -> None:
         """Claim a chart or the handouts."""

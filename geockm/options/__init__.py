@@ -4,20 +4,19 @@
 
 from __future__ import annotations
 
-import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from geockm.errors import InputError
 from geockm.options.rules import (
     ANYTHING,
     CAPACITY,
     COLUMN,
+    COLUMNS,
     CORES,
     FILE,
     FUNCTION,
@@ -60,7 +59,17 @@ class Reading:
 
     demand: str | None = _option(COLUMN, "Column with each area's demand. Default: demand.")
     count: bool = _option(SWITCH, "Every area has demand 1.", False)
+    volumes: Source | None = _option(FILE, "The demands are in this table (see --on), or these points.")
+    on: str | None = _option(
+        NAME.called("COL|COL=COL"), "Column that joins --volumes: the areas', then the table's."
+    )
+    volumes_layer: str | None = _option(NAME, "Layer or sheet of --volumes.")
+    scale: float = _option(POSITIVE.called("F"), "Multiply every demand by F, as for a peak season.", 1.0)
     id: str | None = _option(COLUMN, "Column that names areas in messages, maps and joins.")
+    label: str | Sequence[str] | None = _option(
+        COLUMNS, "Column that names an area on maps and handouts. Repeat for several."
+    )
+    allow_far: bool = _option(SWITCH, "Rows far from all others are real, and no failed geocodes.", False)
     allow_missing: bool = _option(SWITCH, "Count an empty demand as 0; keep rows without geometry.", False)
     territory: str | None = _option(COLUMN, "Column with an existing plan's territories. Default: territory.")
     layer: str | None = _option(NAME, "Layer or sheet to read.")
@@ -103,12 +112,19 @@ class Limits:
 class Search:
     """How hard to look, and where."""
 
+    objective: Literal["practical", "distance"] = _option(
+        choice("practical", "distance"),
+        "After the fewest postmen: territories that people accept (default), or only the least distance.",
+        "practical",
+    )
     effort: Literal["fast", "normal", "thorough"] = _option(
         choice("fast", "normal", "thorough"), "How much to search. Default: normal.", "normal"
     )
     restarts: int | None = _option(WHOLE, "Independent searches.")
-    select: Literal["distance", "silhouette"] = _option(
-        choice("distance", "silhouette"), "What decides between restarts. Default: distance.", "distance"
+    select: Literal["objective", "distance", "silhouette"] = _option(
+        choice("objective", "distance", "silhouette"),
+        "What decides between restarts. Default: objective.",
+        "objective",
     )
     random_state: int = _option(SEED, "The same seed gives the same plan. Default: 0.", 0, "--seed")
     time_limit: float | None = _option(POSITIVE.called("S"), "Search for S seconds instead.")
@@ -143,6 +159,8 @@ class Options(Reading, Limits, Search):
             raise InputError(
                 "--count gives every area demand 1, so it cannot go with --demand. Leave one out."
             )
+        if "volumes" not in given and (idle := given.keys() & {"on", "volumes_layer"}):
+            raise InputError(f"{flag_of(min(idle))} is about --volumes. Give that file too.")
         return cls(**given)
 
 
@@ -164,6 +182,9 @@ class SweepOptions(Options):
     )
     territories: int | Iterable[int] | None = _option(  # type: ignore[assignment] # likewise
         WHOLE.called("K,K,..."), "Numbers of territories to try."
+    )
+    scale: float | Iterable[float] = _option(  # type: ignore[assignment] # likewise
+        POSITIVE.called("F,F,..."), "Factors on every demand to try.", 1.0
     )
 
 
@@ -188,6 +209,8 @@ def as_typed(name: str, value: object) -> str:
     flag = flag_of(name)
     if name == "capacity" and isinstance(value, Mapping):
         return " ".join(f"{flag} {demand}{demand and '='}{most:.12g}" for demand, most in value.items())
+    if name == "label" and isinstance(value, list | tuple):
+        return " ".join(f"{flag} {column}" for column in value)
     if isinstance(value, bool):
         return flag if value else f"--no-{flag[2:]}"
     if isinstance(value, float):

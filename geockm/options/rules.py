@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -31,6 +31,11 @@ class Rule(NamedTuple):
         if not self.accepts(value):
             raise InputError(f"{name} must be {self.wanted}, not {value!r:.60}.")
         return self.plain(value)
+
+
+def listed(values: object) -> list[Any]:
+    """Several values as a list, and a single one as a list of one."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def _number(wanted: str, kind: type, fits: Callable[[Any], bool]) -> Rule:
@@ -61,6 +66,12 @@ CAPACITY = Rule("a number above 0", lambda value: not isinstance(value, Mapping)
 SWITCH = Rule("True or False", lambda value: getattr(value, "ndim", 0) == 0 and value in (True, False), bool)
 NAME = Rule("a name", lambda value: isinstance(value, str | int) and bool(str(value).strip()), str, "NAME")
 COLUMN = NAME.called("COL")
+COLUMNS = Rule(
+    "a column's name, or a list of them",
+    lambda value: bool(names := listed(value)) and all(map(NAME.accepts, names)),
+    lambda value: tuple(map(str, listed(value))),
+    "COL",
+)
 FILE = Rule(
     "a path or a frame",
     lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "iloc") or hasattr(value, "areas"),

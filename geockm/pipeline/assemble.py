@@ -1,12 +1,14 @@
 """A plan's figures and shapes, put together with its areas."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from operator import add
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
 from geockm.core.problem import NONE
+from geockm.core.settings import Stage
 from geockm.errors import counted, first_few
 from geockm.options import STREET_M, Options
 from geockm.pipeline.evaluation import Evaluation
@@ -24,16 +26,17 @@ def assemble(
     """The plan with these figures and shapes, with every frame in the input's CRS."""
     grouping, naming, table = evaluation.grouping, evaluation.naming, evaluation.territories
     inputs, street_m = grouping.inputs, evaluation.street_m
-    demand, groups = inputs.demand(street_m), _groups(inputs, evaluation.groups, scores)
+    demand, groups = inputs.demand(options, street_m), _groups(inputs, evaluation.groups, scores)
     areas, renamed, renamings = _areas(evaluation)
     replanned = grouping.searching and grouping.named.before is not None
     notices = [*inputs.areas.notices, *_of_groups(inputs, evaluation.groups), *renamings]
     notices += [
         f"{name!r} is zero in every area. Is it the right column?" for name in demand.columns[~demand.any()]
     ]
-    if replanned and (new := int(((naming.before == NONE) & inputs.areas.located).sum())):
+    new = (naming.before == NONE) & inputs.areas.located if replanned else None
+    if new is not None and new.any():
         notices.append(
-            f"{counted(new, 'area')} had no territory before; taking one does not count as a move."
+            f"{counted(new.sum(), 'area')} had no territory before; taking one does not count as a move."
         )
     listed = [] if inputs.roster is None else inputs.roster.names.tolist()
     return PlanData(
@@ -50,6 +53,10 @@ def assemble(
         crossings=drawing.crossings.reset_index(),
         faults=evaluation.faults,
         moved=_moved(naming) if replanned else None,
+        new=new,
+        postmen_before=_postmen_before(evaluation) if replanned else None,
+        spare_postmen=sum(score.spare_postmen for score in scores.values()),
+        statistics=_statistics(scores.values()),
         notices=tuple(notices),
         options=remember(inputs, options, renamed),
         sources=inputs.sources,
@@ -73,7 +80,12 @@ def _areas(evaluation: Evaluation) -> Labelled:
             columns[BEFORE] = naming.of(naming.before)
     if "streets" in grouping.inputs.layers:
         columns[STREET_M] = evaluation.street_m
-    return with_columns(frame, columns, same_plan=not grouping.searching and own == named.column)
+    return with_columns(
+        frame,
+        columns,
+        same_plan=not grouping.searching and own == named.column,
+        in_use=list(grouping.inputs.columns.values()),
+    )
 
 
 def _moved(naming: Naming) -> pd.DataFrame:
@@ -81,6 +93,22 @@ def _moved(naming: Naming) -> pd.DataFrame:
     return pd.DataFrame(
         {"before": naming.of(naming.before[rows]), "after": naming.of(naming.after[rows])}, rows
     )
+
+
+def _postmen_before(evaluation: Evaluation) -> int:
+    """One for each earlier territory, and the further ones of an oversize area that stood alone already."""
+    naming, table = evaluation.naming, evaluation.territories
+    codes, areas = np.unique(naming.before[naming.before != NONE], return_counts=True)
+    alone = table[TERRITORY].isin(naming.names[codes[areas == 1]])
+    return len(codes) + int((table["postmen"][alone] - 1).sum())
+
+
+def _statistics(scores: Iterable[GroupScore]) -> tuple[Stage, ...]:
+    totals: dict[str, Stage] = {}
+    for stage in (stage for score in scores for stage in score.statistics):
+        known = totals.get(stage.name)
+        totals[stage.name] = stage if known is None else Stage(stage.name, *map(add, known[1:], stage[1:]))
+    return tuple(totals.values())
 
 
 def _groups(

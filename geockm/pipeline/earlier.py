@@ -1,13 +1,19 @@
 """The territories that areas already have: in a column of their own, or in an earlier plan."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from geockm.core import NONE
 from geockm.errors import InputError, counted
 from geockm.inputs import Areas, read_keys
+from geockm.inputs.column_lookup import to_labels
 from geockm.options import Reading, Source
-from geockm.pipeline.plan_columns import TERRITORY
-from geockm.pipeline.run_inputs import RunInputs
+from geockm.pipeline.naming import WHOLE_NUMBER
+from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, from_earlier_run, namesake
+from geockm.pipeline.run_inputs import RunInputs, spelt_as
+from geockm.plan_data import PlanData
 
 
 def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.Series:
@@ -25,8 +31,11 @@ def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.S
     return labels
 
 
-def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tuple[RunInputs, pd.Series]:
-    """Each area's territory in another `plan`, and the inputs with a notice of the areas that are gone."""
+def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tuple[RunInputs, pd.Series, int]:
+    """Each area's territory in another `plan`, or its own where that plan does not name the area.
+
+    Also returns the inputs with notices of the join, and how many territories have no area left.
+    """
     ids = inputs.ids("--from")
     try:
         earlier = read_keys(
@@ -50,4 +59,34 @@ def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tup
         inputs = inputs.noting(
             f"Left out, since the input no longer has them: {counted(gone, 'area')} of the earlier plan."
         )
-    return inputs, joined
+    if (own := _fallback(inputs, reading)) is not None and (kept := (rows == NONE) & own.notna()).any():
+        joined = joined.mask(kept, spelt_as(pd.Index(joined.dropna().unique()), own))
+        inputs = inputs.noting(
+            f"Not in --from, and so starting from their own {own.name!r}: {counted(kept.sum(), 'area')}."
+        )
+    return inputs, joined, len(pd.Index(labels.dropna().unique()).difference(joined.dropna().unique()))
+
+
+def with_history(plan: PlanData) -> PlanData:
+    """The plan with what is `moved` and `new`, as the columns that `replan` wrote tell it."""
+    columns = from_earlier_run(plan.areas)
+    if MOVED_FROM not in columns:
+        return plan
+    before, after = to_labels(plan.areas[MOVED_FROM]).array, to_labels(plan.labels).array
+    rows = np.flatnonzero(~before.isna() & ~after.isna() & (before != after))
+    whole = plan.labels.dtype.kind == "i" and pd.Series(before[rows]).str.fullmatch(WHOLE_NUMBER).all()
+    moved = pd.DataFrame({"before": before[rows], "after": after[rows]}, rows).astype(
+        "int64" if whole else "str"
+    )
+    new = plan.areas[BEFORE].isna().to_numpy() & ~after.isna() if BEFORE in columns else None
+    return replace(plan, moved=moved, new=new)
+
+
+def _fallback(inputs: RunInputs, reading: Reading) -> pd.Series | None:
+    """The input's own territories, if it has a column of them that is not there for another purpose."""
+    column = namesake(inputs.areas.frame, reading.territory or TERRITORY) or namesake(
+        inputs.areas.frame, TERRITORY
+    )
+    if column is None or column in (inputs.by, inputs.columns.get("together")):
+        return None
+    return inputs.areas.values(column).rename(column).reset_index(drop=True)

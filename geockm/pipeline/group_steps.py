@@ -9,8 +9,12 @@ import shapely
 
 from geockm import core, geometry
 from geockm.core.problem import NONE, Bools, Floats, Ints
+from geockm.core.settings import Stage
 from geockm.errors import InputError
 from geockm.options import Progress
+
+SPARE = 0.02
+"""Share of its postmen that a repaired plan must have to spare for a fresh search to be worth its time."""
 
 
 def silent(_stage: str, _share: float | None) -> None:
@@ -18,8 +22,9 @@ def silent(_stage: str, _share: float | None) -> None:
 
 
 class GroupRules(NamedTuple):
-    """The fields of `core.Problem` that the options and the named territories give."""
+    """The factor on each demand, and the fields of `core.Problem` that options and named territories give."""
 
+    scale: Floats
     capacity: Floats
     territories: int | None
     balance: float | None
@@ -87,7 +92,8 @@ class GroupAreas:
 
     def problem(self, rules: GroupRules) -> core.Problem:
         """The areas as the core sees them, under these rules."""
-        return replace(self.prepare().problem(self.demand, rules.capacity), **rules._asdict())
+        prepared, limits = self.prepare(), rules._asdict()
+        return replace(prepared.problem(self.demand * limits.pop("scale"), rules.capacity), **limits)
 
     def search(self, rules: GroupRules, settings: core.Settings, start: Ints | None) -> core.Solution:
         """Find a plan with no more territories than `start`."""
@@ -121,11 +127,22 @@ class GroupAreas:
 
 @dataclass(frozen=True)
 class GroupTask:
-    """A group, its rules for each row of a sweep, and how to search: None to judge the labels that it has."""
+    """The work on one group.
+
+    Attributes
+    ----------
+    rules
+        For each row of a sweep, the tightest first.
+    settings
+        How to search, or None to judge the labels that the areas have.
+    count_spare
+        Whether to find out how many fewer postmen would do than a repaired plan has.
+    """
 
     areas: GroupAreas
     rules: list[GroupRules]
     settings: core.Settings | None
+    count_spare: bool = False
 
 
 class GroupScore(NamedTuple):
@@ -134,6 +151,8 @@ class GroupScore(NamedTuple):
     lower_bound: int
     silhouette: float | None = None
     silhouette_sampled: bool = False
+    statistics: tuple[Stage, ...] = ()
+    spare_postmen: int = 0
 
 
 class GroupPlan(NamedTuple):
@@ -154,26 +173,57 @@ class GroupOutcome(NamedTuple):
 def work(task: GroupTask, progress: Progress = silent) -> GroupOutcome:
     """Take every step. Each row of a sweep starts from the plan of the one before."""
     progress("Finding neighbours", None)
-    areas, prepared, start = task.areas, task.areas.prepare(), None
+    prepared, start = task.areas.prepare(), None
     plans: list[GroupPlan | core.UnsolvedError] = []
     for row, rules in enumerate(task.rules):
         report = progress if len(task.rules) == 1 else _as_row(progress, row / len(task.rules))
         try:
-            found = None
-            if task.settings is not None:
-                found = areas.search(rules, replace(task.settings, progress=report), start)
-            report("Checking the plan", None)
-            evaluation = areas.evaluate(rules, found)
+            evaluation, score = _settle(task, rules, start, report)
         except core.UnsolvedError as error:
             # Made anew without its traceback, and by position, so that it can be pickled.
             plans.append(core.UnsolvedError(error.reason, error.proven, error.limits, error.areas))
-            continue
-        start = evaluation.labels
-        bound = found.lower_bound if found else core.lower_bound(areas.problem(rules))
-        score = GroupScore(bound, *core.silhouette(prepared.xy, start))
-        report("Drawing outlines", None)
-        plans.append(GroupPlan(evaluation, areas.draw(evaluation), score))
+        else:
+            report("Drawing outlines", None)
+            plans.append(GroupPlan(evaluation, task.areas.draw(evaluation), score))
+            start = evaluation.labels
     return GroupOutcome(plans, prepared.street_m)
+
+
+def _settle(
+    task: GroupTask, rules: GroupRules, start: Ints | None, progress: Progress
+) -> tuple[GroupEvaluation, GroupScore]:
+    areas, spare = task.areas, 0
+    if task.settings is None:
+        progress("Checking the plan", None)
+        evaluation = areas.evaluate(rules)
+        found = core.Solution(evaluation.labels, core.lower_bound(areas.problem(rules)))
+    else:
+        found = areas.search(rules, replace(task.settings, progress=progress), start)
+        evaluation = areas.evaluate(rules, found)
+        if task.count_spare and found.lower_bound < evaluation.verdict.postmen.sum():
+            quick = replace(
+                task.settings,
+                effort="fast",
+                restarts=None,
+                objective="distance",
+                progress=lambda _stage, share: progress("Trying fewer postmen", share),
+            )
+            spare = _spare_postmen(areas, rules, evaluation.verdict, quick)
+    silhouette = core.silhouette(areas.prepare().xy, found.labels)
+    return evaluation, GroupScore(found.lower_bound, *silhouette, found.statistics, spare)
+
+
+def _spare_postmen(
+    areas: GroupAreas, rules: GroupRules, verdict: core.Verdict, settings: core.Settings
+) -> int:
+    """How many fewer postmen a fresh plan needs. The lower bound would promise what no plan may keep."""
+    if (1 - (verdict.load / verdict.capacity).max(axis=1)).sum() < SPARE * len(verdict.labels):
+        return 0
+    try:
+        fresh = areas.search(rules._replace(home=None), settings, None)
+    except core.UnsolvedError:
+        return 0
+    return max(len(verdict.labels) - len(np.unique(fresh.labels)), 0)
 
 
 def _as_row(progress: Progress, done: float) -> Progress:

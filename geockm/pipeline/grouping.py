@@ -10,7 +10,7 @@ import pandas as pd
 
 from geockm import geometry
 from geockm.core.problem import NONE, Floats, Ints
-from geockm.options import STREET_M, Options
+from geockm.options import Options
 from geockm.pipeline.group_steps import GroupAreas, GroupRules
 from geockm.pipeline.named_territories import NamedTerritories, owners
 from geockm.pipeline.run_inputs import RunInputs
@@ -58,7 +58,6 @@ class Grouping:
         )
         if (others := around.get("others")) is not None:
             around["others"] = others[self.group[others.index] != group]
-        measured = "streets" in inputs.layers and STREET_M in inputs.demands
         return GroupAreas(
             prefix=inputs.within(group),
             shapes=shapes,
@@ -66,7 +65,7 @@ class Grouping:
             contiguity=options.contiguity,
             max_gap=options.max_gap,
             demand=self._demand[rows],
-            street_column=list(inputs.demands).index(STREET_M) if measured else None,
+            street_column=list(inputs.demands).index(inputs.measured) if inputs.measured else None,
         )
 
     def rules(self, group: int, options: Options) -> GroupRules:
@@ -78,6 +77,7 @@ class Grouping:
             codes = self.codes(group)
             listed = np.minimum(roster.capacity[codes[codes < len(roster.names)]], capacity)
         return GroupRules(
+            scale=self.inputs.factors(options),
             capacity=capacity if listed is None else listed.max(axis=0),
             territories=options.territories,
             balance=None if options.balance is None else options.balance / 100,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from geockm import core
 from geockm.core.problem import TOLERANCE
-from geockm.errors import InputError, NoPlanError, counted, figure, first_few
+from geockm.errors import NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
 from geockm.pipeline.group_steps import GroupEvaluation
 from geockm.pipeline.grouping import Grouping
@@ -31,21 +31,25 @@ _REMEDIES = {
 }
 
 
-def refuse_oversize(inputs: RunInputs, demand: pd.DataFrame, options: Options) -> None:
-    """Stop at an area that no postman can take, unless the options provide for one."""
+def oversize(inputs: RunInputs, options: Options, street_m: float | np.ndarray = 0.0) -> str:
+    """The message about areas that no postman can take, unless there are none or the options allow them."""
     if options.oversize == "alone":
-        return
+        return ""
+    demand = inputs.demand(options, street_m)
+    scaled = "" if options.scale == 1 else f" times {options.scale:g}"
     for name, capacity in inputs.capacities(options).items():
         amounts = np.where(inputs.areas.located, demand[name], 0)
         over = np.flatnonzero(amounts > capacity * (1 + TOLERANCE))
         if len(over):
             over = over[np.argsort(-amounts[over], kind="stable")]
             listed = (f"{inputs.areas.describe([row])} has {figure(amounts[row], capacity)}" for row in over)
-            raise InputError(
-                f"{name!r} is above the capacity of {figure(capacity)} in {counted(len(over), 'area')}: "
-                f"{first_few(listed, len(over))}. Raise the capacity to {amounts.max():.12g}, split such "
-                "areas, or use --oversize alone to give each a territory with several postmen."
+            return (
+                f"{name!r}{scaled} is above the capacity of {figure(capacity)} in "
+                f"{counted(len(over), 'area')}: {first_few(listed, len(over))}. Raise the capacity to "
+                f"{amounts.max():.12g}, split such areas, or use --oversize alone to give each a territory "
+                "with several postmen."
             )
+    return ""
 
 
 def no_plan(grouping: Grouping, options: Options, failures: Mapping[int, core.UnsolvedError]) -> NoPlanError:

@@ -1,12 +1,12 @@
 """What ties areas to named territories and to each other: a roster, locks, an earlier plan."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from geockm.core.problem import NONE, Ints
+from geockm.core.problem import NONE, Bools, Ints
 from geockm.errors import first_few, impossible
 from geockm.pipeline import roster_rules
 from geockm.pipeline.run_inputs import RunInputs, spelt_as
@@ -44,6 +44,12 @@ class NamedTerritories:
         """Per area, the group that owns its `home`, or else its own `group`."""
         owner = group if self.home is None else owners(self.owner, self.home)
         return np.where(owner == NONE, group, owner)
+
+    def pinning(self, pinned: Bools, group: Ints) -> "NamedTerritories":
+        """The same with the `pinned` areas locked to their `home`, unless a lock or their `group` forbids."""
+        home = np.full_like(group, NONE) if self.home is None else self.home
+        lock = np.where(pinned & (owners(self.owner, home) == group), home, NONE)
+        return replace(self, lock=lock if self.lock is None else np.where(self.lock == NONE, lock, self.lock))
 
 
 def gather_named(inputs: RunInputs, before: pd.Series | None, *, hand_over: bool) -> NamedTerritories:

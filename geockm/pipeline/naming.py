@@ -13,7 +13,7 @@ from geockm.pipeline.group_steps import GroupEvaluation
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.named_territories import NamedTerritories
 
-_WHOLE = r"0|-?[1-9][0-9]{0,17}"
+WHOLE_NUMBER = r"0|-?[1-9][0-9]{0,17}"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def name_territories(grouping: Grouping, groups: Mapping[int, GroupEvaluation]) 
 
 def _with_numbers(named: NamedTerritories, how_many: int) -> pd.Index:
     """The known names and some free numbers: from 1 in a first plan, and later after the highest in use."""
-    whole = np.asarray(named.names.str.fullmatch(_WHOLE), bool)
+    whole = np.asarray(named.names.str.fullmatch(WHOLE_NUMBER), bool)
     taken = set(named.names[whole].astype("int64").tolist())
     first = 1 if named.before is None else max([0, *taken]) + 1
     numbers = pd.Index(list(islice((n for n in count(first) if n not in taken), how_many)), dtype="int64")

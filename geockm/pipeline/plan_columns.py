@@ -1,6 +1,6 @@
 """The columns that a plan adds to the areas, without losing any that the input has."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from geockm.options import STREET_M
 
 TERRITORY, BEFORE, MOVED_FROM = "territory", "territory_before", "moved_from"
 _ORDER = (BEFORE, TERRITORY, MOVED_FROM, STREET_M)
+_MEASURED = (STREET_M,)
 
 
 class Labelled(NamedTuple):
@@ -27,16 +28,22 @@ def namesake(frame: gpd.GeoDataFrame, name: str) -> str | None:
     return name if name in found else next(iter(found), None)
 
 
-def with_columns(frame: gpd.GeoDataFrame, added: Mapping[str, object], *, same_plan: bool) -> Labelled:
+def with_columns(
+    frame: gpd.GeoDataFrame, added: Mapping[str, object], *, same_plan: bool, in_use: Collection[str]
+) -> Labelled:
     """Append the `added` columns, in place of those from an earlier run.
 
     Parameters
     ----------
     same_plan
         Whether the added ``territory`` is just the input's own, so that its history stays as it is.
+    in_use
+        The columns that options name. They are never replaced, whoever wrote them.
     """
     renamed: dict[str, str | None] = {
-        name: name if same_plan or name == STREET_M else None for name in _from_earlier_run(frame)
+        name: name if same_plan or name == STREET_M else None
+        for name in from_earlier_run(frame)
+        if same_plan or name not in in_use or name in _MEASURED
     }
     if (own := namesake(frame, TERRITORY)) is not None:
         renamed[own] = TERRITORY if same_plan else BEFORE
@@ -52,7 +59,7 @@ def with_columns(frame: gpd.GeoDataFrame, added: Mapping[str, object], *, same_p
     )
 
 
-def _from_earlier_run(frame: gpd.GeoDataFrame) -> list[str]:
+def from_earlier_run(frame: gpd.GeoDataFrame) -> list[str]:
     """The columns that geockm added, known by their place beside ``territory``, as a CSV bears no mark."""
     columns = attributes(frame)
     if TERRITORY not in columns:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from geockm import core
-from geockm.errors import NoPlanError
-from geockm.options import Options
+from geockm.core.problem import Bools
+from geockm.errors import InputError, NoPlanError
+from geockm.options import Options, Progress
 from geockm.pipeline import messages
 from geockm.pipeline.assemble import assemble
 from geockm.pipeline.evaluation import Evaluation
@@ -23,7 +24,7 @@ from geockm.pipeline.group_steps import (
     silent,
 )
 from geockm.pipeline.grouping import Grouping
-from geockm.pipeline.named_territories import gather_named
+from geockm.pipeline.named_territories import NamedTerritories, gather_named
 from geockm.pipeline.parallel import Batch
 from geockm.pipeline.run_inputs import RunInputs
 from geockm.plan_data import PlanData
@@ -58,14 +59,20 @@ class Planner:
         before
             The labels that areas should keep if they can.
         """
-        inputs, variants = self.inputs, variants or [self.options]
-        messages.refuse_oversize(inputs, inputs.demand(), variants[0])
-        grouping = Grouping(inputs, gather_named(inputs, before, hand_over=True), inputs.group, True)
-        outcomes = self._run(grouping, variants)
-        if "streets" in inputs.layers:
-            street_m = grouping.gathered({group: found.street_m for group, found in outcomes.items()})
-            messages.refuse_oversize(inputs, inputs.demand(street_m), variants[0])
-        return [_found(grouping, outcomes, row, options) for row, options in enumerate(variants)]
+        named = gather_named(self.inputs, before, hand_over=True)
+        # With a time limit there is none left for a second search.
+        count_spare = (
+            before is not None and self.options.territories is None and self.options.time_limit is None
+        )
+        return self._search(named, variants or [self.options], count_spare=count_spare)
+
+    def repair(self, labels: pd.Series, locked: Bools, progress: Progress) -> PlanData:
+        """A valid plan that moves few areas, and none that is `locked`. What `progress` raises ends it."""
+        named = gather_named(self.inputs, labels, hand_over=True).pinning(locked, self.inputs.group)
+        [plan] = self._search(named, [replace(self.options, progress=progress)])
+        if isinstance(plan, NoPlanError):
+            raise plan
+        return plan
 
     def judge(self, labels: pd.Series) -> PlanData:
         """The whole plan that has these labels: evaluated, drawn, and compared with the lower bound."""
@@ -103,10 +110,27 @@ class Planner:
             {g: self._areas(grouping, g).draw(evaluation.groups[g], mask) for g, mask in masks.items()}
         )
 
+    def _search(
+        self, named: NamedTerritories, variants: Sequence[Options], *, count_spare: bool = False
+    ) -> list[PlanData | NoPlanError]:
+        inputs = self.inputs
+        if refusal := messages.oversize(inputs, variants[-1]):
+            raise InputError(refusal)
+        grouping = Grouping(inputs, named, inputs.group, searching=True)
+        outcomes = self._run(grouping, variants, count_spare=count_spare)
+        street_m = grouping.gathered({group: found.street_m for group, found in outcomes.items()})
+        refusals = [messages.oversize(inputs, options, street_m) for options in variants]
+        if refusals[-1]:
+            raise InputError(refusals[-1])
+        return [
+            NoPlanError(refusal, proven=True) if refusal else _found(grouping, outcomes, row, variants[row])
+            for row, refusal in enumerate(refusals)
+        ]
+
     def _as_owned(self, labels: pd.Series) -> Grouping:
         """A territory that reaches into other groups is judged whole, with the group that owns it."""
         named = gather_named(self.inputs, labels, hand_over=False)
-        return Grouping(self.inputs, named, named.group_of_owner(self.inputs.group), False)
+        return Grouping(self.inputs, named, named.group_of_owner(self.inputs.group), searching=False)
 
     def _judged(self, grouping: Grouping) -> dict[int, GroupPlan]:
         outcomes = self._run(grouping, [self.options])
@@ -120,9 +144,12 @@ class Planner:
                 self._kept[group] = grouping.rows[group], areas
         return areas
 
-    def _run(self, grouping: Grouping, variants: Sequence[Options]) -> dict[int, GroupOutcome]:
+    def _run(
+        self, grouping: Grouping, variants: Sequence[Options], *, count_spare: bool = False
+    ) -> dict[int, GroupOutcome]:
         options = variants[0]
         settings = core.Settings(
+            objective=options.objective,
             effort=options.effort,
             restarts=options.restarts,
             select=options.select,
@@ -133,7 +160,9 @@ class Planner:
 
         def task(group: int) -> GroupTask:
             rules = [grouping.rules(group, variant) for variant in variants]
-            return GroupTask(self._areas(grouping, group), rules, settings if grouping.searching else None)
+            return GroupTask(
+                self._areas(grouping, group), rules, settings if grouping.searching else None, count_spare
+            )
 
         sizes = {group: len(rows) for group, rows in grouping.rows.items()}
         return Batch(task, sizes, options.progress or silent).run(options)

@@ -51,6 +51,11 @@ class RunInputs:
         """The column that makes the groups."""
         return self.columns.get("by")
 
+    @property
+    def measured(self) -> str | None:
+        """The demand that is each area's share of the streets, if there is one."""
+        return STREET_M if "streets" in self.layers and STREET_M in self.demands else None
+
     def given(self, options: Options) -> dict[str, float]:
         """The options' capacity for each demand; infinite where they have none."""
         return {name: options.capacities.get(key, inf) for name, key in self.demands.items()}
@@ -61,10 +66,16 @@ class RunInputs:
         most = given if self.roster is None else np.minimum(given, self.roster.capacity.max(axis=0))
         return dict(zip(self.demands, most.tolist(), strict=True))
 
-    def demand(self, street_m: float | np.ndarray = 0.0) -> pd.DataFrame:
-        """Every demand of every area. The metres of street are known only once they are shared out."""
-        measured = {STREET_M: street_m} if "streets" in self.layers else {}
-        return self.areas.demand.assign(**measured)[list(self.demands)]
+    def factors(self, options: Options) -> np.ndarray:
+        """What each demand is multiplied by. The streets are no longer in a peak season."""
+        return np.array([1.0 if name == self.measured else options.scale for name in self.demands])
+
+    def demand(self, options: Options | None = None, street_m: float | np.ndarray = 0.0) -> pd.DataFrame:
+        """Every demand of every area, scaled by any `options`. Metres of street are known only later."""
+        demand = self.areas.demand.assign(**{self.measured: street_m} if self.measured else {})[
+            list(self.demands)
+        ]
+        return demand if options is None else demand * self.factors(options)
 
     def ids(self, purpose: str) -> pd.Index:
         """The ids to join on. Row numbers will not do, as they change when rows are added or sorted."""

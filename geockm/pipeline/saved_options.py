@@ -1,7 +1,7 @@
 """The columns and limits that a plan remembers, so that later commands need not repeat them."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,10 @@ from geockm.record import recall
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
-_KEPT = ("demand", "count", "id", "allow_missing", "crs", *(option.name for option in fields(Limits)))
+_KEPT = (
+    *("demand", "count", "on", "scale", "id", "label", "allow_far", "allow_missing", "crs", "objective"),
+    *(option.name for option in fields(Limits)),
+)
 
 # A keyword that is given displaces its remembered value, and also one of these.
 _DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
@@ -35,7 +38,11 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
     values["capacity"] = limited if limited.keys() - {MAIN} else limited.get(MAIN)
     if limited or inputs.roster is not None:
         values["territories"] = None  # a later plan may need one postman more
-    columns = inputs.columns | ({} if options.count else {"demand": first})
+    values["count"] = options.count and options.volumes is None  # counted volumes become a column
+    values["label"] = options.label and [
+        renamed.get(column, column) for column in map(inputs.areas.column, options.label)
+    ]
+    columns = inputs.columns | ({} if values["count"] else {"demand": first})
     values |= {name: renamed.get(column, column) for name, column in columns.items()}
     values["crs"] = "planar" if inputs.areas.frame.crs is None else None
     values["roster"] = _roster_table(inputs)
@@ -45,22 +52,29 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
 
 
 def with_memory(
-    kind: type[AnyOptions], keywords: Mapping[str, Any], areas: object, *, strict: bool = True
+    kind: type[AnyOptions],
+    keywords: Mapping[str, Any],
+    areas: object,
+    *,
+    strict: bool = True,
+    like: PlanData | None = None,
 ) -> tuple[AnyOptions, str]:
     """The options of a run that starts from a plan, and a notice of those that the plan supplied.
 
+    They come from the first that remembers any of ``from_``, `areas` and the plan that those are `like`.
     A plan knows its streets and barriers only by file name, and without them it would be judged by
     other neighbours than it was made with. That is an error if `strict`; else contiguity goes unjudged.
     """
     options = kind.checked(keywords)
     given = {name: value for name, value in keywords.items() if value is not None}
-    plan = given.get("from_", areas)
-    if options.forget or not isinstance(plan, PlanData | str | PathLike):
+    plans: tuple[Any, ...] = () if options.forget else (given.get("from_"), areas, like)
+    plan, saved = next(((plan, saved) for plan in plans if (saved := _recall(plan))), (None, {}))
+    if plan is None:
         return options, ""
-    saved = plan.options if isinstance(plan, PlanData) else recall(Path(plan).expanduser())
     kept = _still_standing(saved, given, options)
     if plan is not areas:
         kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
+    on = kept.pop("on", None)  # for the next --volumes, if there are none now
     typed = " ".join(as_typed(*option) for option in kept.items() if option != ("demand", "demand"))
     said = [f"As the plan remembers: {typed}."] if typed else []
     if "roster" in kept:
@@ -77,7 +91,14 @@ def with_memory(
         kept["contiguity"] = False
         said.append(f"{lost} So its territories are taken to be in one piece.")
     capacity = options.capacities | kept.get("capacity", {})
-    return kind.checked(kept | given | {"capacity": capacity or None}), " ".join(said)
+    options = kind.checked(kept | given | {"capacity": capacity or None})
+    return replace(options, on=options.on or on), " ".join(said)
+
+
+def _recall(plan: object) -> Mapping[str, Any]:
+    if isinstance(plan, PlanData):
+        return plan.options
+    return recall(Path(plan).expanduser()) if isinstance(plan, str | PathLike) else {}
 
 
 def _still_standing(saved: Mapping[str, Any], given: Mapping[str, Any], options: Options) -> dict[str, Any]:

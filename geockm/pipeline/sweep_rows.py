@@ -1,6 +1,7 @@
 """The rows of a sweep: the options of each, and the table of their plans."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -8,74 +9,90 @@ import pandas as pd
 from geockm import report
 from geockm.errors import InputError, NoPlanError
 from geockm.options import Options
-from geockm.options.rules import MAIN
+from geockm.options.rules import MAIN, listed
 from geockm.plan_data import PlanData
 
-FIGURES = [
-    "capacity",
-    "territories",
-    "postmen",
-    "lower_bound",
-    "min_load",
-    "max_load",
-    "distance",
-    "silhouette",
-]
+_FIGURES = ["territories", "postmen", "lower_bound", "min_load", "max_load", "distance", "silhouette"]
+_ROUND_FIGURES = ["min_minutes", "max_minutes", "walk_m"]
+_LISTS = ("territories", "scale")
 _MOST_ROWS = 1000
 
 
-def row_options(keywords: Mapping[str, Any]) -> list[tuple[float | None, Options]]:
-    """For each value of the one keyword that has several, in its order: the row's capacity and options."""
-    capacity = keywords.get("capacity")
-    given = capacity if isinstance(capacity, Mapping) else {} if capacity is None else {MAIN: capacity}
-    lists = {name: _listed(values) for name, values in given.items()}
-    counts = _listed(keywords.get("territories"))
-    lengths = [len(values) for values in (*lists.values(), counts)]
-    if not 0 < min(lengths) <= max(lengths) <= _MOST_ROWS or sum(length > 1 for length in lengths) > 1:
-        raise InputError(
-            f"A sweep varies one limit over 1 to {_MOST_ROWS:,} values: give either --capacity 120,150,180 "
-            "or --territories 10,12,14, and a single value for any other."
+class Sweep:
+    """The options of each row, for keywords of which one has several values.
+
+    Attributes
+    ----------
+    rows
+        In the order asked for.
+    swept
+        The keyword that varies.
+    """
+
+    def __init__(self, keywords: Mapping[str, Any]) -> None:
+        capacity = keywords.get("capacity")
+        given = capacity if isinstance(capacity, Mapping) else {} if capacity is None else {MAIN: capacity}
+        lists = {("capacity", str(name)): listed(values) for name, values in given.items()}
+        lists |= {(name, MAIN): listed(keywords[name]) for name in _LISTS if keywords.get(name) is not None}
+        lengths = [1, *map(len, lists.values())]
+        if not 0 < min(lengths) <= max(lengths) <= _MOST_ROWS or sum(length > 1 for length in lengths) > 1:
+            raise InputError(
+                f"A sweep varies one limit over 1 to {_MOST_ROWS:,} values: give a list such as --capacity "
+                "120,150,180, --territories 10,12,14 or --scale 1,1.2, and a single value for any other."
+            )
+        self.swept, demand = max(lists, key=lambda key: len(lists[key]), default=("scale", MAIN))
+        self._demand = demand if self.swept == "capacity" else str(next(iter(given), MAIN))
+        self._limits = [
+            "capacity",
+            *(name for name in _LISTS if (name, MAIN) in lists and name not in _FIGURES),
+        ]
+
+        def options(values: tuple[Any, ...]) -> Options:
+            row = dict(zip(lists, values, strict=True))
+            capacities = {demand: row.pop((name, demand)) for name, demand in lists if name == "capacity"}
+            others = {name: value for (name, _), value in row.items()}
+            return Options.checked({**keywords, **others, "capacity": capacities or None})
+
+        self.rows = list({_tightness(row): row for row in map(options, product(*lists.values()))}.values())
+
+    @property
+    def tightest_first(self) -> list[Options]:
+        """The rows in the order in which each can start from the plan of the one before."""
+        return sorted(self.rows, key=_tightness)
+
+    @property
+    def names(self) -> list[str]:
+        """What to call each row's plan, as in ``capacity_150``."""
+        return [f"{self.swept}_{self._value(row, self.swept):.15g}" for row in self.rows]
+
+    def table(self, plans: Sequence[PlanData | NoPlanError]) -> pd.DataFrame:
+        """Each row's figures, with its ``plan`` or ``error``, from the plans of `tightest_first`."""
+        found = dict(zip(map(_tightness, self.tightest_first), plans, strict=True))
+
+        def line(row: Options) -> dict[str, object]:
+            limits = {name: self._value(row, name) for name in (*self._limits, "territories")}
+            plan = found[_tightness(row)]
+            return limits | (
+                report.figures(plan) | {"plan": plan} if isinstance(plan, PlanData) else {"error": str(plan)}
+            )
+
+        figures = [*self._limits, *_FIGURES, *(_ROUND_FIGURES if self.rows[0].streets is not None else [])]
+        table = pd.DataFrame(map(line, self.rows), columns=[*figures, "is_minimal", "error", "plan"])
+        counts = dict.fromkeys(
+            ["territories", "postmen", "lower_bound"], "Int64" if table["error"].any() else "int64"
         )
-    shown = max(lists, key=lambda name: len(lists[name]), default=None)
-    rows = []
-    for row in range(max(lengths)):
-        capacities = {name: values[row % len(values)] for name, values in lists.items()}
-        limits = {"capacity": capacities or None, "territories": counts[row % len(counts)]}
-        options = Options.checked({**keywords, **limits})
-        rows.append((None if shown is None else options.capacities[str(shown)], options))
-    return list({tightness(options): (capacity, options) for capacity, options in rows}.values())
+        table = table.astype(dict.fromkeys(figures, float) | counts | {"error": "str"})
+        plan = table["plan"].where(table["plan"].notna(), None)
+        table = table.assign(is_minimal=table["is_minimal"].eq(True), plan=plan)
+        table.attrs["swept"] = self.swept
+        return table
+
+    def _value(self, row: Options, name: str) -> float | None:
+        return row.capacities.get(self._demand) if name == "capacity" else getattr(row, name)
 
 
-def row_names(keywords: Mapping[str, Any]) -> list[str]:
-    """What to call each row's plan, as in ``capacity_150``."""
-    rows = row_options(keywords)
-    if rows[0][0] is None or len({options.territories for _, options in rows}) > 1:
-        return [f"territories_{options.territories}" for _, options in rows]
-    return [f"capacity_{capacity:.15g}" for capacity, _ in rows]
-
-
-def tightness(options: Options) -> tuple[float, ...]:
-    """What tells the rows apart. In rising order, each can start from the plan of the one before."""
-    return (*options.capacities.values(), options.territories or 0)
-
-
-def as_table(
-    rows: Sequence[tuple[float | None, Options]], plans: Sequence[PlanData | NoPlanError]
-) -> pd.DataFrame:
-    """A line of figures for each row, with its ``plan`` or else its ``error``."""
-    lines = [
-        {"capacity": capacity, **report.figures(plan), "plan": plan}
-        if isinstance(plan, PlanData)
-        else {"capacity": capacity, "territories": options.territories, "error": str(plan)}
-        for (capacity, options), plan in zip(rows, plans, strict=True)
-    ]
-    table = pd.DataFrame(lines, columns=[*FIGURES, "is_minimal", "error", "plan"])
-    counts = dict.fromkeys(
-        ["territories", "postmen", "lower_bound"], "Int64" if table["error"].any() else "int64"
-    )
-    table = table.astype(dict.fromkeys(FIGURES, float) | counts | {"error": "str"})
-    plan = table["plan"].where(table["plan"].notna(), None)
-    return table.assign(is_minimal=table["is_minimal"].eq(True), plan=plan)
+def _tightness(options: Options) -> tuple[float, ...]:
+    return (*options.capacities.values(), options.territories or 0, -options.scale)
 
 
 def as_dict(table: pd.DataFrame) -> dict[str, Any]:
@@ -86,12 +103,10 @@ def as_dict(table: pd.DataFrame) -> dict[str, Any]:
 
 def as_text(table: pd.DataFrame) -> str:
     """The table as the command prints it, and under it the reason for each row that has no plan."""
-    shown = table[FIGURES].assign(proven=table["is_minimal"].map({True: "yes", False: "no"}))
+    shown = table.drop(columns=["is_minimal", "error", "plan"]).assign(
+        proven=table["is_minimal"].map({True: "yes", False: "no"})
+    )
     if shown["territories"].equals(shown["postmen"]):
         shown = shown.drop(columns="territories")
     errors = [f"Row {row + 1}: {error}" for row, error in table["error"].dropna().items()]
     return "\n\n".join([report.tabulate(shown.dropna(axis="columns", how="all")), *errors])
-
-
-def _listed(values: object) -> list[Any]:
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]

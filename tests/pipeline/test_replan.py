@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import geockm
+from geockm.api import open_plan
 from tests.support import grid
 
 OLD = grid([50] * 5, id=list("abcde"), territory=list("NNNSS"))
@@ -67,3 +68,39 @@ def test_a_leavers_territory_goes_whole_to_a_free_postman():
     plan = geockm.replan(OLD, roster=crew)
     assert plan.labels.tolist() == ["Strong"] * 3 + ["S"] * 2
     assert plan.free_postmen == ("Weak",)
+
+
+def test_rows_that_the_earlier_plan_does_not_name_keep_their_own_territory():
+    plan = geockm.replan(OLD, from_=pd.DataFrame({"id": ["c"], "territory": ["S"]}), capacity=150)
+    assert plan.labels.tolist() == list("NNSSS")
+    assert not plan.new.any()
+
+
+def test_a_list_of_corrections_leaves_the_plans_own_limits_standing():
+    saved = geockm.check(OLD, capacity=150)
+    plan = geockm.replan(saved, from_=pd.DataFrame({"id": ["c"], "territory": ["s"]}))
+    assert (plan.labels.str.upper().tolist(), plan.options["capacity"]) == (list("NNSSS"), 150)
+
+
+@pytest.mark.parametrize("option", ["by", "lock", "together"])
+def test_a_limit_on_the_column_territory_outlives_every_replan(option):
+    plan = geockm.assign(OLD, capacity=250, **{option: "territory"})
+    for _ in range(3):
+        plan = geockm.replan(plan)
+        assert plan.areas[plan.options[option]].tolist() == list("NNNSS")
+    assert list(plan.areas).count("territory_before_3") == 0
+    merged = plan.areas.assign(territory=[1, 1, 2, 2, 2])
+    assert option in {fault.kind for fault in geockm.check(merged, **plan.options).faults}
+
+
+def test_postmen_whose_areas_are_all_gone_count_as_saved():
+    plan = geockm.replan(OLD[:3].drop(columns="territory"), from_=OLD, capacity=150)
+    assert (plan.postmen_before, plan.postmen) == (2, 1)
+
+
+def test_what_moved_and_what_is_new_is_known_again_from_the_file(tmp_path):
+    made = geockm.replan(OLD.assign(demand=[60, 60, 40, 50, 50], territory=[1, 1, 1, 2, None]), capacity=150)
+    made.to_file(path := tmp_path / "plan.gpkg")
+    opened = open_plan(path)
+    assert opened.moved.to_dict("index") == {2: {"before": 1, "after": 2}}
+    assert opened.new.tolist() == made.new.tolist() == [False] * 4 + [True]

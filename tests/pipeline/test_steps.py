@@ -41,3 +41,10 @@ def test_the_geometry_is_prepared_once(monkeypatch):
     evaluation = planner.evaluate(pd.Series(list("NNNS")))
     assert [(fault.kind, fault.territory) for fault in evaluation.faults] == [("overloaded", "N")]
     assert planner.draw(evaluation, ["S"]).outlines.area.to_dict() == {"S": 100 * 100}
+
+
+def test_a_repair_keeps_what_was_placed_by_hand():
+    planner, labels = planner_of(grid([50] * 6, territory=list("NNNNSS")), {"capacity": 150})
+    plan = planner.repair(labels, np.arange(6) == 3, lambda *_: None)
+    assert plan.valid
+    assert (plan.labels[3], plan.options.get("lock")) == ("N", None)

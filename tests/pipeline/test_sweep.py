@@ -55,3 +55,21 @@ def test_a_row_without_a_plan_says_why_and_spares_the_others():
 def test_exactly_one_limit_varies(limits):
     with pytest.raises(geockm.InputError, match="varies one limit"):
         geockm.sweep(ROW, **limits)
+
+
+def test_a_capacity_below_the_largest_area_costs_only_its_row():
+    table = geockm.sweep(ROW, capacity=[40, 150])
+    assert "above the capacity of 40" in table["error"][0]
+    assert table["postmen"][1] == 2
+    with pytest.raises(geockm.InputError, match="above the capacity of 45"):
+        geockm.sweep(ROW, capacity=[40, 45])
+
+
+def test_scales_can_be_swept_and_leave_the_column_as_it_is():
+    table = geockm.sweep(ROW, capacity=150, scale=[1, 1.5, 4, 0.5])
+    assert table["postmen"].fillna(0).tolist() == [2, 3, 0, 1]
+    assert "'demand' times 4 is above" in table["error"][2]
+    peak = table["plan"][1]
+    assert (peak.areas["demand"].max(), peak.territories["load"].max()) == (50, 150)
+    assert geockm.check(peak).territories["load"].max() == 150
+    assert geockm.check(peak, scale=1).territories["load"].max() == 100

@@ -29,7 +29,7 @@ from geockm.outputs.saving import plan_files
 def sweep(
     *, output: Path | None, chart: Path | None, no_chart: bool, plans: Path | None, **rest: Any
 ) -> None:
-    """What if: compare several capacities, or numbers of territories."""
+    """What if: compare several capacities, numbers of territories, days or scales."""
     from geockm import api
     from geockm.pipeline import sweep_rows
 
@@ -37,7 +37,7 @@ def sweep(
     if not (chart or no_chart):
         chart = output.with_suffix(".png") if output else run.default("sweep.png")
     saved = (
-        [plans / run.default(f"{name}.gpkg").name for name in sweep_rows.row_names(run.keywords)]
+        [plans / run.default(f"{name}.gpkg").name for name in sweep_rows.Sweep(run.keywords).names]
         if plans
         else []
     )
