@@ -20,6 +20,10 @@ from tests.support import EAST, NORTH, UTM, grid, square
 FEET = "+proj=tmerc +lat_0=31 +lon_0=-111.9 +k=0.9999 +x_0=213360 +datum=NAD83 +units=us-ft"
 
 
+def read_excel(path):
+    return pd.read_excel(path, engine="calamine")
+
+
 def layer(*shapes, crs=UTM):
     return gpd.GeoDataFrame(geometry=[shapely.from_wkt(shape) for shape in shapes], crs=crs)
 
@@ -138,6 +142,40 @@ def test_geojson_is_in_degrees_and_so_are_its_centres(tmp_path):
     assert shapely.contains_xy(territories.geometry, territories["centre_x"], territories["centre_y"]).all()
 
 
+def test_geojson_rings_turn_as_rfc_7946_asks(tmp_path):
+    ring = square(0, 0, 300) - square(100, 100)
+    frame = gpd.GeoDataFrame(geometry=[ring, ring.reverse(), square(300, 0).reverse()], crs=UTM)
+    for path in save(tmp_path / "plan.geojson", frame).paths:
+        for shape in gpd.read_file(path).geometry:
+            assert shape.exterior.is_ccw
+            assert not any(hole.is_ccw for hole in shape.interiors)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3832", "EPSG:32760", "EPSG:4326"])
+@pytest.mark.parametrize(("east", "n_parts"), [(180.1, 2), (180, 1)])
+def test_geojson_is_cut_at_the_antimeridian(tmp_path, crs, east, n_parts):
+    shapes = [shapely.box(179.9, -17, east, -16.9), shapely.LineString([(179.9, -17), (east, -17)])]
+    frame = gpd.GeoDataFrame(geometry=[*shapes, shapely.Point(180.5, -17)], crs=4326).to_crs(crs)
+    areas, outlines = map(gpd.read_file, save(tmp_path / "plan.geojson", frame, labels=(1, 2, 1)).paths)
+    box, line, point = areas.geometry
+    assert shapely.get_num_geometries([box, line]).tolist() == [n_parts] * 2
+    width = east - 179.9
+    assert (box.area, line.length, point.x) == pytest.approx((width / 10, width, -179.5), rel=1e-3)
+    assert all(part.exterior.is_ccw for part in shapely.get_parts(box))
+    assert outlines.geometry[0].is_valid
+    assert outlines.geometry[0].area < 0.1
+    assert abs(outlines.total_bounds).max() <= 180 + 1e-9
+
+
+def test_geojson_opens_a_shape_around_the_pole_and_leaves_what_is_cut_already(tmp_path):
+    cap = gpd.GeoDataFrame(geometry=[shapely.Point(0, 0).buffer(111_000)], crs=3031)
+    save(path := tmp_path / "cap.geojson", cap, labels=[1])
+    (opened,) = (frame := saved_areas(path)).geometry
+    assert (opened.is_valid, opened.area) == (True, pytest.approx(360, rel=0.03))
+    save(path := tmp_path / "again.geojson", frame[["geometry"]], labels=[1])
+    assert saved_areas(path).geometry[0].equals_exact(opened, 0)
+
+
 def test_geojson_stays_json_with_numbers_that_json_lacks(tmp_path):
     frame = layer("POINT Z (1 2 NaN)", "POINT Z (1 2 3)", "POINT EMPTY", crs=4326).assign(
         v=[np.inf, np.nan, 1]
@@ -217,14 +255,21 @@ def test_xlsx_spreads_a_long_shape_over_cells_but_refuses_to_cut_text(tmp_path):
         save(tmp_path / "long.xlsx", grid([1, 2, 3], note="x" * 32_768))
 
 
-@pytest.mark.parametrize(("suffix", "load"), [(".csv", pd.read_csv), (".xlsx", pd.read_excel)])
+@pytest.mark.parametrize(("suffix", "load"), [(".csv", pd.read_csv), (".xlsx", read_excel)])
 def test_a_table_reads_back(tmp_path, suffix, load):
     table = pd.DataFrame({"capacity": [120.5, np.nan], "postmen": [14, 12]})
     write_table(table, tmp_path / f"sweep{suffix}", force=False)
     pd.testing.assert_frame_equal(load(tmp_path / f"sweep{suffix}"), table)
 
 
+def test_a_sheets_columns_are_as_wide_as_their_text(tmp_path):
+    table = pd.DataFrame({"postmen": [1, None], "who": ["x" * 20, ""], "why": "x" * 999})
+    write_table(table, tmp_path / "table.xlsx", force=False)
+    widths = openpyxl.load_workbook(tmp_path / "table.xlsx").active.column_dimensions
+    assert [widths[letter].width for letter in "ABC"] == [9, 22, 60]
+
+
 def test_a_table_in_a_workbook_replaces_itself(tmp_path):
     for postmen in (14, 12):
         write_table(pd.DataFrame({"postmen": [postmen]}), tmp_path / "sweep.xlsx", force=False)
-    assert pd.read_excel(tmp_path / "sweep.xlsx")["postmen"].tolist() == [12]
+    assert read_excel(tmp_path / "sweep.xlsx")["postmen"].tolist() == [12]

@@ -51,6 +51,12 @@ def draw(uris, path=None, size=(600, 400), spots=(), crs=None):
     }
 
 
+def has_bold_labels(uri):
+    layer = open_layer(uri)
+    text = layer.labeling().settings().format()
+    return text.scaledFont(core.QgsRenderContext()).bold()
+
+
 def edit(uri, changes=None, save=True):
     """Switch editing on and give features other territories. Unless saved, the layer stays in editing."""
     layer = open_layer(uri)

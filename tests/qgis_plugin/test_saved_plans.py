@@ -48,6 +48,7 @@ def test_territories_open_coloured_and_labelled(qgis, tmp_path, labels):
     layer, colours = saved(tmp_path, SHAPES["Polygon"], labels)
     assert qgis("colours", layer + "territories") == colours[1:]
     assert qgis("draw", [layer + "territories", layer + "areas"])["labels"] == sorted(map(str, labels[1:]))
+    assert qgis("has_bold_labels", layer + "territories")
 
 
 @pytest.mark.parametrize("labels", [(1, 2, 3), NAMES])

@@ -112,8 +112,10 @@ def _stroke(colour: str, width: float) -> dict[str, str]:
 def _labels() -> Element:
     labeling = Element("labeling", type="simple")
     settings = SubElement(labeling, "settings")
+    # Qt 5 and Qt 6 number their weights differently. Both take -1 for the default.
+    bold = {"fontWeight": "-1", "forcedBold": "1"}
     text = SubElement(
-        settings, "text-style", fieldName="territory", fontSize="11", fontWeight="75", textColor=_rgba(INK)
+        settings, "text-style", bold, fieldName="territory", fontSize="11", textColor=_rgba(INK)
     )
     SubElement(text, "text-buffer", bufferDraw="1", bufferSize="1", bufferColor=_rgba("#ffffff"))
     SubElement(settings, "placement", placement="4")  # level, and inside the outline

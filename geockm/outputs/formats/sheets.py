@@ -24,6 +24,7 @@ _FORMULA = r"^\s*[=+@-]"
 _SIGNED_NUMBER = r"^\s*[+-]\d*[.,]?\d*([eE][+-]?\d+)?\s*$"
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_LETTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
+_MEASURED_ROWS, _WIDEST = 100, 60  # a column is made as wide as its first rows need, up to so many letters
 _FIRST_DAY = dt.date(1900, 3, 1)  # spreadsheets disagree on the days before
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _REMEDY = "Write a GeoPackage (.gpkg) or CSV instead."
@@ -56,6 +57,7 @@ def check_xlsx(frame: pd.DataFrame) -> None:
 def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | None = None) -> list[str]:
     """Write a sheet for each table, and return the notices."""
     from openpyxl import Workbook
+    from openpyxl.utils import get_column_letter
 
     book, notices = Workbook(write_only=True), []
     book.properties.creator, book.properties.description = "geockm", record
@@ -66,6 +68,9 @@ def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | Non
         # A sheet that an error leaves open would print a traceback when it is collected.
         with closing(book.create_sheet(title)) as sheet:
             sheet.freeze_panes = "A2"
+            for number, (name, column) in enumerate(table.head(_MEASURED_ROWS).items(), 1):
+                letters = max(len(text or "") for text in [name, *column_types.texts(column)])
+                sheet.column_dimensions[get_column_letter(number)].width = min(letters + 2, _WIDEST)
             sheet.append([_cell(sheet, name) for name in table.columns])
             for row in zip(*(column_types.values(column) for _, column in table.items()), strict=True):
                 sheet.append([_cell(sheet, value) for value in row])
