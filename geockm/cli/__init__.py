@@ -12,6 +12,7 @@ import signal
 import sys
 import tempfile
 import threading
+import traceback
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn
 
@@ -31,19 +32,23 @@ def main() -> NoReturn:
         _leave("Interrupted.", INTERRUPTED)
     except OSError as error:
         _leave(f"Error: cannot start ({error}). Check that the disk has room for temporary files.", BAD_INPUT)
-    if status < 0:
-        _leave(f"Error: the system ended geockm ({signal.strsignal(-status)}). Is memory short?", BROKEN)
     sys.exit(status)
 
 
 def _supervise(scratch: str) -> int:
     heard, tell = multiprocessing.Pipe(duplex=False)
-    worker = multiprocessing.Process(target=_work, args=(sys.argv[1:], scratch, heard))
+    result, report = multiprocessing.Pipe(duplex=False)
+    worker = multiprocessing.Process(target=_work, args=(sys.argv[1:], scratch, heard, report))
     try:
         worker.start()
         while worker.exitcode is None:
             worker.join(0.2)  # on Windows an endless wait cannot be interrupted
-        return worker.exitcode
+        # Its exit code would not do: a crash or a kill can give any, and on Windows often gives 1.
+        if result.poll():
+            return int(result.recv())
+        code = worker.exitcode
+        cause = signal.strsignal(-code) if code < 0 else f"exit code {code:#x}"
+        _leave(f"Error: the system ended geockm ({cause}). Is memory short?", BROKEN)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         tell.send("stop")
@@ -58,20 +63,26 @@ def _leave(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _work(arguments: list[str], scratch: str, heard: Connection) -> None:
+def _work(arguments: list[str], scratch: str, heard: Connection, report: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.set_threshold(100_000)  # by default, collecting takes a tenth of the time that imports do
     tempfile.tempdir = scratch  # so that nothing is left behind, even by a kill
     threading.Thread(target=_stop_when_told, args=(heard, scratch), daemon=True).start()
-    from geockm.cli.commands import geockm
-
     try:
+        _run(arguments)
+    except SystemExit as end:
+        report.send(end.code or 0)
+
+
+def _run(arguments: list[str]) -> None:
+    try:
+        from geockm.cli.commands import geockm
+
         geockm(arguments, prog_name="geockm")
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - Python's own status, 1, would pass for "no valid plan"
         if os.environ.get("GEOCKM_DEBUG"):
-            raise
-        # Python's own status for this is 1, which a script would take for "no valid plan".
+            traceback.print_exc()
         advice = "Please report it, with what it prints when GEOCKM_DEBUG=1 is set."
         _leave(f"Error: geockm met a bug of its own: {error!a}. {advice}", BROKEN)
 
@@ -80,7 +91,7 @@ def _stop_when_told(heard: Connection, scratch: str) -> None:
     """End this process tidily when its parent says so, or is gone."""
     parent = multiprocessing.parent_process()
     wait([heard, parent.sentinel] if parent else [heard])
-    from geockm.outputs.saving.safety import abandon
+    from geockm.outputs.saving.atomic import abandon
 
     abandon()
     shutil.rmtree(scratch, ignore_errors=True)

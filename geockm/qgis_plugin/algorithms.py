@@ -12,7 +12,6 @@ from qgis.core import (
     NULL,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputBoolean,
     QgsProcessingOutputNumber,
@@ -82,10 +81,6 @@ class _Command(QgsProcessingAlgorithm):
                 self.arguments += option.arguments(self, values, context)
             elif option is INPUT or values.get(option.name) not in (None, "", NULL):
                 self.inputs[option] = layers.Input(self, option.name, values.get(option.name), context)
-        # The command sees only copies, so it cannot guard the originals.
-        for file in (given.file for given in self.inputs.values()):
-            if file in self.files.values():
-                raise QgsProcessingException(f"{file} is an input, so it is kept. Choose another name.")
         return True
 
     def processAlgorithm(
@@ -98,8 +93,9 @@ class _Command(QgsProcessingAlgorithm):
                 self.arguments.append(str(copy) if option is INPUT else f"{option.flag}={copy}")
                 words[str(copy)] = given.source.sourceName()
             original = self.inputs[INPUT].file  # a plan's streets are looked for beside it
+            originals = [str(given.file) for given in self.inputs.values() if given.file]
             summary = command.run(
-                self.arguments, original.parent if original else Path(folder), words, feedback
+                self.arguments, original.parent if original else Path(folder), originals, words, feedback
             )
         if not summary:
             return {}

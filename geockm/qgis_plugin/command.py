@@ -22,14 +22,19 @@ _REINSTALL = "If it was moved or removed, run `geockm qgis-plugin` again and ins
 
 
 def run(
-    arguments: list[str], folder: Path, words: dict[str, str], feedback: QgsProcessingFeedback
+    arguments: list[str],
+    folder: Path,
+    originals: list[str],
+    words: dict[str, str],
+    feedback: QgsProcessingFeedback,
 ) -> dict[str, Any]:
     """Run geockm in `folder` and return its summary, or nothing if the user cancels.
 
-    In what geockm says, `words` replace the options and files that the user has never seen.
+    It reads copies of the files `originals`, which it must not replace. In what it says, `words` replace the
+    options and files that the user has never seen.
     """
     with tempfile.TemporaryFile() as output:
-        with _start([*arguments, "--json"], folder, output) as process:
+        with _start([*arguments, "--json"], folder, originals, output) as process:
             threading.Thread(target=_end_on_cancel, args=(process, feedback), daemon=True).start()
             error = _follow(process.stderr or (), feedback)
         output.seek(0)
@@ -43,9 +48,12 @@ def run(
     return {**summary, "notices": [_reworded(notice, words) for notice in summary["notices"]]}
 
 
-def _start(arguments: list[str], folder: Path, output: IO[bytes]) -> subprocess.Popen[str]:
+def _start(
+    arguments: list[str], folder: Path, originals: list[str], output: IO[bytes]
+) -> subprocess.Popen[str]:
     installation = json.loads(Path(__file__).with_name("installation.json").read_text("utf-8"))
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_QGIS_ONLY)}
+    environment["GEOCKM_ORIGINALS"] = json.dumps(originals)
     try:
         return subprocess.Popen(
             [installation["python"], "-P", "-m", "geockm", *arguments],

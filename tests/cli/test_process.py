@@ -38,6 +38,17 @@ if __name__ == "__main__":
     main()
 """
 
+# Windows gives a crashed or killed process a positive exit code, which is often 1.
+CRASH = """
+import os
+from geockm.cli import main
+from geockm.outputs.saving import plugin_zip
+
+plugin_zip.write_plugin = lambda *_, **__: {}
+if __name__ == "__main__":
+    main()
+"""
+
 
 @pytest.fixture
 def start(tmp_path):
@@ -79,6 +90,14 @@ def test_a_bug_has_a_status_of_its_own(start, tmp_path):
     (script := tmp_path / "bug.py").write_text(BUG)
     process = start(script, "qgis-plugin")
     assert process.communicate()[1].startswith("Error: geockm met a bug of its own: TypeError")
+    assert process.returncode == 3
+
+
+@pytest.mark.parametrize("end", ["os._exit(1)", "os._exit(0xC5)", "os.kill(os.getpid(), 9)"])
+def test_a_crash_is_reported_whatever_its_exit_code(start, tmp_path, end):
+    (script := tmp_path / "crash.py").write_text(CRASH.format(end))
+    process = start(script, "qgis-plugin")
+    assert process.communicate()[1].startswith("Error: the system ended geockm")
     assert process.returncode == 3
 
 

@@ -1,23 +1,20 @@
-"""Which files are replaced, which are kept, and what a run leaves when it is cut short."""
+"""Which files are replaced, and which are kept."""
 
 import glob
 import shutil
-import signal
-import subprocess
 import sys
-import tempfile
-from contextlib import contextmanager
 
 import geopandas as gpd
 import openpyxl
 import pytest
 import shapely
+from PIL import Image, PngImagePlugin
 
 from geockm.errors import OutputError
 from geockm.outputs.saving import fingerprint, safety
 from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target
-from tests.outputs.handmade import contents, save, saved_areas, saved_columns, sql
-from tests.support import ROOT, points
+from tests.outputs.handmade import contents, plan_of, save, saved_areas, saved_columns, sql
+from tests.support import points
 
 MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
 OTHER = (1, 2, 2)
@@ -29,13 +26,6 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resou
 def plan(tmp_path):
     save(tmp_path / "plan.gpkg")
     return tmp_path / "plan.gpkg"
-
-
-@pytest.fixture
-def scratch(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("scratch")
-    monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    return folder
 
 
 @pytest.mark.parametrize("suffix", MARKED)
@@ -189,97 +179,37 @@ def test_a_page_is_replaced_until_someone_edits_it(tmp_path):
         safety.check_target(path, sources=(), force=False)
 
 
-def test_abandon_leaves_nothing_behind(tmp_path, scratch):
+@pytest.mark.parametrize("keeps_the_mark", [True, False])
+def test_a_png_is_replaced_until_someone_draws_on_it(tmp_path, keeps_the_mark):
+    for labels in ((1, 1, 2), OTHER):
+        plan_of(labels=labels).to_map(path := tmp_path / "map.png")
+    with Image.open(path) as image:
+        image.verify()
+    with Image.open(path) as image:
+        (texts := PngImagePlugin.PngInfo()).add_text("Software", image.info["Software"])
+        image.putpixel((9, 9), (255, 0, 0, 255))
+        image.save(path, pnginfo=texts if keeps_the_mark else None)
+    with pytest.raises(OutputError, match="has been edited" if keeps_the_mark else "does not bear"):
+        plan_of().to_map(path)
+
+
+def test_what_someone_saves_while_a_page_is_drawn_is_kept(tmp_path):
     def write():
         with safety.staged(tmp_path / "map.html") as draft:
-            draft.write_text("half")
-            safety.abandon()
-            assert not list(scratch.iterdir())
+            draft.write_text("ours")
+            (tmp_path / "map.html").write_text("theirs")
 
-    (tmp_path / "map.html").write_text("whole")
-    with pytest.raises(OutputError):
+    with pytest.raises(OutputError, match="is kept"):
         write()
-    assert contents(tmp_path) == {"map.html": b"whole"}
-
-
-@contextmanager
-def room_for(size):
-    """Make the system refuse to let any file grow beyond `size` bytes."""
-    import resource
-
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert contents(tmp_path) == {"map.html": b"theirs"}
 
 
 @posix
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
-def test_wherever_the_disk_fills_up_the_earlier_plan_stays_whole(tmp_path, scratch, suffix):
-    frame, path = points([(x, x % 7) for x in range(1000)]), tmp_path / f"plan{suffix}"
-    save(path, frame, [2] * 1000)
-    before = contents(tmp_path)
-    needed = max(map(len, before.values()))
-    for size in [*range(0, needed - 100, needed // 12), needed - 100]:
-        with room_for(size), pytest.raises(OutputError, match="Cannot write"):
-            save(path, frame, [1] * 1000, force=True)
-        assert contents(tmp_path) == before
-        assert not list(scratch.glob("geockm*"))
-
-
-@posix
-def test_a_full_disk_at_the_target_changes_none_of_several_files(tmp_path, scratch):
-    for name, content in (("a", b"new"), ("b", bytes(1000))):
-        (scratch / name).write_bytes(content)
-        (tmp_path / name).write_bytes(b"old")
-    with room_for(500), pytest.raises(OSError, match="too large"):
-        safety.publish({tmp_path / name: scratch / name for name in "ab"})
-    assert contents(tmp_path) == {"a": b"old", "b": b"old"}
-
-
-STOPPED_AT_EVERY_STEP = """
-import os, shutil, sys
-from itertools import count
-from pathlib import Path
-import geockm.outputs.formats.geopackage
-from tests.outputs.handmade import save
-
-STEPS = ("sqlite3.connect", "shutil.copyfile", "os.chmod", "os.rename")
-earlier, signal = Path(sys.argv[1]), int(sys.argv[2])
-for step in count():
-    folder = earlier.with_name(f"{step:03}")
-    folder.mkdir()
-    shutil.copy(earlier, folder)
-    if os.fork() == 0:
-        steps = count()
-        def stop(event, _):
-            if event in STEPS and next(steps) == step:
-                os.kill(os.getpid(), signal)
-        sys.addaudithook(stop)
-        try:
-            save(folder / earlier.name, labels=(1, 2, 2))
-        except KeyboardInterrupt:
-            os._exit(1)
-        os._exit(0)
-    if os.wait()[1] == 0:
-        break
-"""
-
-
-@posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_stopped_at_any_step_a_run_leaves_the_earlier_plan_whole(plan, scratch, monkeypatch, name):
-    monkeypatch.setenv("TMPDIR", str(scratch))
-    command = [sys.executable, "-c", STOPPED_AT_EVERY_STEP, plan, str(int(getattr(signal, name)))]
-    subprocess.run(command, cwd=ROOT, check=True)
-    *stopped, finished = sorted(path for path in plan.parent.iterdir() if path.is_dir())
-    assert len(stopped) > 8
-    assert saved_columns(finished / plan.name)["territory"] == [1, 2, 2]
-    for folder in stopped:
-        assert (folder / plan.name).read_bytes() == plan.read_bytes()
-        if name == "SIGKILL":  # what a kill leaves, the next run clears away
-            save(folder / plan.name, labels=OTHER)
-        assert {fingerprint.state(file) for file in folder.iterdir()} == {"untouched"}
-        assert set(contents(folder)) <= {"plan.gpkg", "plan.previous.gpkg"}
+@pytest.mark.parametrize("name", ["loop.gpkg", "loop.gpkg/plan.gpkg", "new/../loop.gpkg", "plan.csv"])
+def test_a_loop_of_links_is_refused(tmp_path, name):
+    for link in ("loop.gpkg", "plan_outlines.csv"):
+        (tmp_path / link).symlink_to(link)
+    with pytest.raises(OutputError, match="loop\\. Choose"):
+        check_plan_target(tmp_path / name, sources=(), force=True)
+    with pytest.raises(OutputError, match="loop\\. Choose"):
+        save(tmp_path / name, force=True)

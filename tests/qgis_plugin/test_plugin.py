@@ -118,10 +118,21 @@ def test_an_error_speaks_of_the_dialog(qgis, tmp_path):
     assert done["added"] == {}
 
 
-def test_the_input_is_never_replaced(qgis, tmp_path):
-    save(plan := tmp_path / "plan.gpkg")
-    done = qgis("run", "replan", {"INPUT": f"{plan}|layername=areas", "OUTPUT": plan, "FORCE": True})
-    assert "is an input" in done["errors"][0]
+@pytest.mark.parametrize("name", ["plan.gpkg", "Plan.gpkg"])
+def test_the_input_is_never_replaced(qgis, tmp_path, name):
+    save(plan := tmp_path / "plan.gpkg", options={"capacity": 30})
+    if not (tmp_path / name).exists():
+        (tmp_path / name).hardlink_to(plan)  # two names of one file, as on macOS
+    values = {"INPUT": f"{plan}|layername=areas", "OUTPUT": tmp_path / name, "FORCE": True}
+    assert "is an input" in qgis("run", "replan", values)["errors"][0]
+
+
+def test_the_input_is_not_replaced_by_the_earlier_plan_either(qgis, tmp_path):
+    for labels in ((1, 2, 2), (1, 2, 3)):
+        save(plan := tmp_path / "plan.gpkg", labels=labels, options={"capacity": 50})
+    before = (previous := tmp_path / "plan.previous.gpkg").read_bytes()
+    assert qgis("run", "check", {"INPUT": f"{previous}|layername=areas", "OUTPUT": plan})["errors"] == []
+    assert previous.read_bytes() == before
 
 
 def test_cancel_stops_the_command(qgis, tmp_path):

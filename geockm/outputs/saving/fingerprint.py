@@ -10,6 +10,7 @@ import mmap
 import re
 import sqlite3
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,9 @@ MARK = _WORDS + _BLANK
 _ANY_MARK = re.compile(rf"{_WORDS}([0-9a-f]{{32}})".encode())
 _CHUNK = 1 << 20
 
+# In a PNG the mark is the text "Software", and is followed by a checksum of so many bytes.
+_PNG_TEXT, _PNG_CHECKSUM = b"tEXtSoftware\0", 4
+
 # What GDAL keeps for itself, and may bring up to date in a GeoPackage that it has only opened.
 _BOOKKEEPING = re.compile(rb"rtree_|sqlite_|gpkg_(contents|ogr_contents|extensions|metadata_reference)$")
 
@@ -31,14 +35,14 @@ def state(path: Path) -> Literal["untouched", "edited", "foreign"]:
     try:
         if (sealed := sealed_fingerprint(path)) is None:
             return "foreign"
-        return "untouched" if _is_png(path) or sealed == fingerprint(path) else "edited"
+        return "untouched" if sealed == fingerprint(path) else "edited"
     except UNREADABLE:
         return "foreign"
 
 
 def seal(path: Path) -> str | None:
     """Put the file's fingerprint in its mark, if it has one, and return it."""
-    if _is_png(path) or (found := _find(path)) is None:
+    if (found := _find(path)) is None:
         return None
     digest = fingerprint(path)
     sealed = _WORDS + digest
@@ -49,6 +53,8 @@ def seal(path: Path) -> str | None:
         with path.open("r+b") as file:
             file.seek(found[0])
             file.write(sealed.encode())
+            if _is_png(path):
+                file.write(zlib.crc32(_PNG_TEXT + sealed.encode()).to_bytes(_PNG_CHECKSUM))
     return digest
 
 
@@ -64,11 +70,10 @@ def fingerprint(path: Path) -> str:
 def sealed_fingerprint(path: Path) -> str | None:
     """The fingerprint that the file had when geockm wrote it."""
     found = _find(path)
-    return found[1] if found else None
+    return found[1] if found and found[1] != _BLANK else None
 
 
 def _is_png(path: Path) -> bool:
-    """Sealing would break a PNG's checksums, so its mark stays blank."""
     return path.suffix.lower() == ".png"
 
 
@@ -85,7 +90,7 @@ def _bytes(path: Path) -> Iterator[bytes]:
         if found:
             for done in range(0, found[0], _CHUNK):
                 yield file.read(min(_CHUNK, found[0] - done))
-            file.read(len(MARK))
+            file.read(len(MARK) + _PNG_CHECKSUM * _is_png(path))
         yield from iter(lambda: file.read(_CHUNK), b"")
 
 

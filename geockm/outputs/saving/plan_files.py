@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from geockm import record
 from geockm.errors import OutputError
-from geockm.outputs.saving import fingerprint, safety
+from geockm.outputs.saving import atomic, fingerprint, safety
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -68,14 +68,15 @@ def write_plan(plan: PlanData, path: Path, *, force: bool) -> Written:
         draft = folder / f"draft{path.suffix.lower()}"
         notices = _write_drafts(plan, draft)
         fingerprints = [fingerprint.seal(file) for file in _layer_files(draft)]
-        # As late as can be, since someone may have edited the earlier plan meanwhile.
-        check_plan_target(path, sources=plan.sources, force=force)
-        drafts = dict(zip(_all_files(path), _all_files(draft), strict=True))
-        if _holds_another_plan(path, fingerprints, is_untouched=not force):
-            previous = _previous(path, plan.sources)
-            drafts = dict(zip(_all_files(previous), _all_files(path), strict=True)) | drafts
-            notices.append(f"The earlier plan differs from this one, and is kept as {previous}.")
-        safety.publish(drafts)
+        with safety.exclusive(path):
+            # As late as can be, since someone may have edited the earlier plan meanwhile.
+            check_plan_target(path, sources=plan.sources, force=force)
+            drafts = dict(zip(_all_files(path), _all_files(draft), strict=True))
+            if _holds_another_plan(path, fingerprints, is_untouched=not force):
+                previous = _previous(path, plan.sources)
+                drafts = dict(zip(_all_files(previous), _all_files(path), strict=True)) | drafts
+                notices.append(f"The earlier plan differs from this one, and is kept as {previous}.")
+            atomic.publish(drafts)
     return Written(tuple(_layer_files(path)), tuple(dict.fromkeys(notices)))
 
 
