@@ -1,4 +1,4 @@
-"""What a saved plan says of itself: its format version, geockm's version and its options."""
+"""What a saved plan says of itself: its format version, geockm's version, its options and its layers."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import os
 import re
 import sqlite3
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from urllib.parse import quote
 from geockm.errors import InputError
 from geockm.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Rises only when an older geockm would misread a plan. Every earlier version keeps opening."""
 
 XLSX_PROPERTIES = "docProps/core.xml"
@@ -28,10 +28,10 @@ _START = re.compile(r'\{\s*"geockm_format":\s*\d')  # QGIS spaces a GeoJSON file
 _LONGEST = 1 << 22  # bytes; a record is long only with a roster
 
 
-def describe(options: Mapping[str, Any], mark: str) -> str:
-    """The record of a plan with these options, as JSON."""
+def describe(options: Mapping[str, Any], mark: str, carries: Iterable[str] = ()) -> str:
+    """The record of a plan with these options, as JSON. Its file `carries` these inputs as layers."""
     record = {"geockm_format": FORMAT_VERSION, "version": __version__, "options": dict(options)}
-    return json.dumps(record | {"mark": mark}, default=lambda number: number.item())
+    return json.dumps(record | {"carries": list(carries), "mark": mark}, default=lambda number: number.item())
 
 
 def recall(path: Path) -> dict[str, Any]:
@@ -43,6 +43,16 @@ def recall(path: Path) -> dict[str, Any]:
             f"This is geockm {__version__}, which reads up to format {FORMAT_VERSION}. Upgrade it."
         )
     return dict(record.get("options", {}))
+
+
+def carried(path: Path) -> frozenset[str]:
+    """Which of ``streets``, ``barriers`` and ``depots`` a saved plan has as layers of its own."""
+    listed = _read(path).get("carries", ()) if path.suffix.lower() == ".gpkg" else ()
+    if not listed:
+        return frozenset()
+    with open_geopackage(path) as database:  # one may have been deleted since
+        layers = database.execute("SELECT table_name FROM gpkg_contents").fetchall()
+    return frozenset(listed) & {name.decode() for (name,) in layers}
 
 
 def is_plan(path: Path) -> bool:

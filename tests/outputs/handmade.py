@@ -14,7 +14,7 @@ from pyarrow import parquet
 
 from geockm.outputs.saving.plan_files import write_plan
 from geockm.plan import Plan
-from tests.support import grid
+from tests.support import EAST, NORTH, UTM, grid, square
 
 
 def plan_of(frame=None, labels=(1, 1, 2), **fields):
@@ -41,6 +41,18 @@ def plan_of(frame=None, labels=(1, 1, 2), **fields):
         crossings=gpd.GeoDataFrame(geometry=[], crs=frame.crs),
         **fields,
     )
+
+
+def with_rounds():
+    """The fields of a plan whose two postmen walk east along one street, from a depot and past a pond."""
+    street = shapely.LineString([(EAST - 100, NORTH + 50), (EAST + 300, NORTH + 50)])
+    walks = [shapely.LineString([(EAST + x, NORTH + 50), (EAST + x + 150, NORTH + 50)]) for x in (0, 150)]
+    return {
+        "routes": gpd.GeoDataFrame({"territory": [1, 2]}, geometry=walks, crs=UTM),
+        "streets": gpd.GeoDataFrame({"name": ["Mühlweg"]}, geometry=[street], crs=UTM),
+        "barriers": gpd.GeoSeries([square(0, 200), shapely.affinity.translate(street, 0, 100)], crs=UTM),
+        "depots": gpd.GeoDataFrame(geometry=[shapely.get_point(street, 0)], crs=UTM),
+    }
 
 
 def save(path, frame=None, labels=(1, 1, 2), force=False, **fields):

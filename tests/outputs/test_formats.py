@@ -21,7 +21,7 @@ FEET = "+proj=tmerc +lat_0=31 +lon_0=-111.9 +k=0.9999 +x_0=213360 +datum=NAD83 +
 
 
 def read_excel(path):
-    return pd.read_excel(path, engine="calamine")
+    return pd.read_excel(path, engine="openpyxl")
 
 
 def layer(*shapes, crs=UTM):

@@ -13,7 +13,7 @@ from PIL import Image, PngImagePlugin
 from geockm.errors import OutputError
 from geockm.outputs.saving import fingerprint, safety
 from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target
-from tests.outputs.handmade import contents, plan_of, save, saved_areas, saved_columns, sql
+from tests.outputs.handmade import contents, plan_of, save, saved_areas, saved_columns, sql, with_rounds
 from tests.support import points
 
 MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
@@ -37,6 +37,28 @@ def test_the_same_plan_replaces_itself_and_another_keeps_it(tmp_path, suffix):
     assert str(previous) in notice
     save(path, labels=OTHER)
     assert (saved_columns(path)["territory"], saved_columns(previous)["territory"]) == ([1, 2, 2], [1, 1, 2])
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".parquet"])
+def test_the_routes_file_goes_with_its_plan(tmp_path, suffix):
+    *_, routes = save(path := tmp_path / f"plan{suffix}", **with_rounds()).paths
+    assert (routes.stem, saved_areas(routes).geom_type.tolist()) == ("plan_routes", ["LineString"] * 2)
+    before = routes.read_bytes()
+    save(path)
+    assert (routes.exists(), routes.with_stem("plan.previous_routes").read_bytes()) == (False, before)
+    save(path, labels=OTHER)
+    assert not list(tmp_path.glob("*routes*"))
+
+
+def test_other_files_with_the_name_of_the_routes_are_left_alone(tmp_path):
+    (theirs := tmp_path / "plan_routes.geojson").write_text("mine")
+    save(path := tmp_path / "plan.geojson", force=True)
+    with pytest.raises(OutputError, match=r"plan_routes\.geojson does not bear"):
+        check_plan_target(path, sources=(), force=False, routes=True)
+    assert theirs.read_text() == "mine"
+    before = save(theirs, force=True).paths[0].read_bytes()
+    save(path, labels=OTHER)
+    assert theirs.read_bytes() == before
 
 
 def move_an_area(path):

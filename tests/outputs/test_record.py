@@ -4,13 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
+import geopandas as gpd
 import pyogrio
 import pytest
 
 import geockm
 from geockm import record
 from geockm.outputs.saving import fingerprint
-from tests.outputs.handmade import save
+from tests.outputs.handmade import save, sql, with_rounds
 from tests.support import SAMPLE, UTM
 
 MARKED = [".gpkg", ".geojson", ".parquet", ".xlsx"]
@@ -27,7 +28,7 @@ def test_a_plan_remembers_its_options(tmp_path, suffix):
 def test_other_programs_can_read_the_record(tmp_path):
     save(path := tmp_path / "plan.gpkg", options={"capacity": 30})
     saved = json.loads(pyogrio.read_info(path, layer="areas")["layer_metadata"]["geockm"])
-    assert (saved["geockm_format"], saved["version"]) == (1, geockm.__version__)
+    assert (saved["geockm_format"], saved["version"]) == (2, geockm.__version__)
     assert [file.name for file in tmp_path.iterdir()] == ["plan.gpkg"]
 
 
@@ -49,10 +50,32 @@ def test_any_other_file_remembers_nothing(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", MARKED)
 def test_a_plan_in_a_later_format_asks_for_an_upgrade(tmp_path, monkeypatch, suffix):
     with monkeypatch.context() as future:
-        future.setattr(record, "FORMAT_VERSION", 2)
+        future.setattr(record, "FORMAT_VERSION", 3)
         save(path := tmp_path / f"plan{suffix}")
-    with pytest.raises(geockm.InputError, match=r"plan format 2\. .* up to format 1\. Upgrade"):
+    with pytest.raises(geockm.InputError, match=r"plan format 3\. .* up to format 2\. Upgrade"):
         geockm.check(path, capacity=30)
+
+
+def test_a_geopackage_carries_its_streets_barriers_and_depots(tmp_path):
+    save(path := tmp_path / "plan.gpkg", **(layers := with_rounds()))
+    assert record.carried(path) == {"streets", "barriers", "depots"}
+    for name, layer in layers.items():
+        assert gpd.read_file(path, layer=name).geometry.tolist() == layer.geometry.tolist()
+    assert gpd.read_file(path, layer="streets")["name"].tolist() == ["Mühlweg"]
+    sql(path, "DELETE FROM gpkg_contents WHERE table_name = 'depots'")
+    assert record.carried(path) == {"streets", "barriers"}
+
+
+def test_a_layer_without_rows_is_carried_too(tmp_path):
+    save(path := tmp_path / "plan.gpkg", **{name: layer[:0] for name, layer in with_rounds().items()})
+    assert record.carried(path) == {"streets", "barriers", "depots"}
+
+
+def test_a_users_own_layer_is_not_carried_nor_is_any_by_another_format(tmp_path):
+    save(path := tmp_path / "plan.gpkg")
+    with_rounds()["streets"].to_file(path, layer="streets")
+    save(other := tmp_path / "plan.geojson", **with_rounds())
+    assert record.carried(path) == record.carried(other) == set()
 
 
 def test_a_plan_holds_no_folder_names(tmp_path):

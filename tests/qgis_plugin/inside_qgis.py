@@ -47,14 +47,21 @@ def draw(uris, path=None, size=(600, 400), spots=(), crs=None):
     pixels = [settings.mapToPixel().transform(x, y) for x, y in spots]
     return {
         "labels": sorted(label.labelText for label in labels.labelsWithinRect(settings.visibleExtent())),
+        "bold": all(label.labelFont.bold() for label in labels.labelsWithinRect(settings.visibleExtent())),
         "spots": [image.pixelColor(int(pixel.x()), int(pixel.y())).getRgb()[:3] for pixel in pixels],
     }
 
 
-def has_bold_labels(uri):
-    layer = open_layer(uri)
-    text = layer.labeling().settings().format()
-    return text.scaledFont(core.QgsRenderContext()).bold()
+def symbol_parts(uri):
+    """What the layer's first symbol is made of."""
+    layer, parts = open_layer(uri), []
+    symbol = layer.renderer().symbols(core.QgsRenderContext())[0]
+    for part in symbol.symbolLayers():
+        parts.append(part.layerType())
+        if part.subSymbol():
+            marker = part.subSymbol().symbolLayer(0)
+            parts.append(f"{marker.layerType()} {marker.properties()['name']}")
+    return parts
 
 
 def edit(uri, changes=None, save=True):

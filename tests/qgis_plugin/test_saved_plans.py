@@ -6,10 +6,10 @@ import shapely
 
 from geockm import record
 from geockm.errors import OutputError
-from geockm.outputs.cartography.colours import FAULT, territory_colours
+from geockm.outputs.cartography.colours import BARRIER, FAULT, INK, STREET, mix, territory_colours
 from geockm.outputs.saving import fingerprint
 from geockm.outputs.saving.plan_files import write_plan
-from tests.outputs.handmade import plan_of, save
+from tests.outputs.handmade import plan_of, save, with_rounds
 from tests.support import EAST, NORTH, UTM, grid, square
 
 SPOTS = [(EAST + x, NORTH + 50) for x in (50, 150, 250)]
@@ -47,8 +47,8 @@ def test_areas_open_in_the_colours_of_the_map(qgis, tmp_path, family, labels):
 def test_territories_open_coloured_and_labelled(qgis, tmp_path, labels):
     layer, colours = saved(tmp_path, SHAPES["Polygon"], labels)
     assert qgis("colours", layer + "territories") == colours[1:]
-    assert qgis("draw", [layer + "territories", layer + "areas"])["labels"] == sorted(map(str, labels[1:]))
-    assert qgis("has_bold_labels", layer + "territories")
+    drawn = qgis("draw", [layer + "territories", layer + "areas"])
+    assert (drawn["labels"], drawn["bold"]) == (sorted(map(str, labels[1:])), True)
 
 
 @pytest.mark.parametrize("labels", [(1, 2, 3), NAMES])
@@ -72,6 +72,21 @@ def test_an_area_given_to_another_or_a_new_territory_stays_visible(qgis, tmp_pat
     for order in (["areas", "territories"], ["territories", "areas"]):
         (pixel,) = qgis("draw", [layer + name for name in order], spots=[(EAST + 170, NORTH + 20)])["spots"]
         assert pixel[0] > max(pixel[1:]) + 50
+
+
+def test_routes_open_in_their_territories_colours_with_arrows(qgis, tmp_path):
+    plan = plan_of(**with_rounds())
+    write_plan(plan, path := tmp_path / "plan.gpkg", force=False)
+    routes = f"{path}|layername=routes"
+    assert qgis("colours", routes) == [mix(colour, INK, 0.35) for colour in territory_colours(plan)]
+    assert qgis("symbol_parts", routes) == ["MarkerLine", "SimpleMarker filled_arrowhead", "SimpleLine"]
+
+
+def test_the_carried_layers_open_in_the_colours_of_the_map(qgis, tmp_path):
+    save(path := tmp_path / "plan.gpkg", **with_rounds())
+    layers = ["streets", "depots", "barriers|geometrytype=Polygon", "barriers|geometrytype=LineString"]
+    colours = [qgis("colours", f"{path}|layername={layer}") for layer in layers]
+    assert colours == [[STREET], [INK], [BARRIER], [BARRIER]]
 
 
 def test_a_plan_that_qgis_only_opened_is_replaced_but_not_one_that_it_edits(qgis, tmp_path):

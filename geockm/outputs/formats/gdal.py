@@ -44,7 +44,7 @@ def write_layer(
                 wkb = pa.array(
                     shapely.to_wkb(geometry[start : start + _BATCH], flavor="iso"), pa.large_binary()
                 )
-                yield from table.slice(start, _BATCH).append_column(geometry_name, wkb).to_batches()
+                yield from pa.table([*table.slice(start, _BATCH).columns, wkb], schema=schema).to_batches()
         except KeyboardInterrupt as interrupt:
             interrupts.append(interrupt)
 

@@ -1,8 +1,10 @@
-"""A plan as a GeoPackage: both layers, their QGIS styles and the record."""
+"""A plan as a GeoPackage: its layers, their QGIS styles and the record."""
 
 import datetime as dt
+from collections.abc import Mapping
 from pathlib import Path
 
+import geopandas as gpd
 import pandas as pd
 import pyarrow as pa
 import pyogrio
@@ -26,11 +28,21 @@ def check(frame: pd.DataFrame) -> None:
             )
 
 
-def write(plan: PlanData, path: Path, record: str) -> list[str]:
-    """Write the plan, and return the notices."""
+def carried_inputs(plan: PlanData) -> dict[str, gpd.GeoDataFrame]:
+    """The layers without which the plan could not be checked elsewhere, by name."""
+    inputs = {"streets": plan.streets, "barriers": plan.barriers, "depots": plan.depots}
+    return {
+        name: gpd.GeoDataFrame(geometry=layer) if isinstance(layer, gpd.GeoSeries) else layer
+        for name, layer in inputs.items()
+        if layer is not None
+    }
+
+
+def write(plan: PlanData, layers: Mapping[str, gpd.GeoDataFrame], path: Path, record: str) -> list[str]:
+    """Write the plan's `layers`, and return the notices."""
     notices, style_rows = [], []
-    qml = qgis_styles.layer_styles(plan, gdal.families(plan.areas.geometry))
-    for layer, frame in (("areas", plan.areas), ("territories", plan.territories)):
+    legend = qgis_styles.legend(plan)
+    for layer, frame in layers.items():
         check(frame)
         table, renamed = column_types.attributes(frame, ignore_case=True)
         notices += renamed
@@ -50,7 +62,8 @@ def write(plan: PlanData, path: Path, record: str) -> list[str]:
         with gdal.failing_as_files_do():
             saved = pyogrio.read_info(path, layer=layer)
         gdal.require_whole(saved["capabilities"]["fast_spatial_filter"] and bool(saved["layer_metadata"]))
-        style_rows.append(_style_row(layer, geometry, qml[layer]))
+        qml = qgis_styles.layer_style(layer, gdal.families(frame.geometry), legend)
+        style_rows.append(_style_row(layer, geometry, qml))
     with gdal.failing_as_files_do():
         pyogrio.write_arrow(
             pa.Table.from_pylist(style_rows), path, layer="layer_styles", layer_options={"FID": "id"}

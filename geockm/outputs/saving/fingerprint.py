@@ -40,12 +40,11 @@ def state(path: Path) -> Literal["untouched", "edited", "foreign"]:
         return "foreign"
 
 
-def seal(path: Path) -> str | None:
-    """Put the file's fingerprint in its mark, if it has one, and return it."""
+def seal(path: Path) -> None:
+    """Put the file's fingerprint in its mark, if it has one."""
     if (found := _find(path)) is None:
-        return None
-    digest = fingerprint(path)
-    sealed = _WORDS + digest
+        return
+    sealed = _WORDS + fingerprint(path)
     if path.suffix == ".gpkg":
         with closing(sqlite3.connect(path)) as database, database:
             database.execute("UPDATE gpkg_metadata SET metadata = replace(metadata, ?, ?)", (MARK, sealed))
@@ -55,7 +54,6 @@ def seal(path: Path) -> str | None:
             file.write(sealed.encode())
             if _is_png(path):
                 file.write(zlib.crc32(_PNG_TEXT + sealed.encode()).to_bytes(_PNG_CHECKSUM))
-    return digest
 
 
 def fingerprint(path: Path) -> str:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 PLAN_SUFFIXES = (".gpkg", ".geojson", ".shp", ".parquet", ".csv", ".xlsx")
 TABLE_SUFFIXES = (".csv", ".xlsx")
 
+_WITH_ROUTES_FILE = (".geojson", ".parquet")
+"""The one-layer formats with a record, by which routes that have gone stale are told from a user's own."""
+
 _SIDECARS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj")
 """What belongs to a shapefile. The last four are other programs', and go stale when it is replaced."""
 
@@ -33,11 +36,11 @@ class Written:
     notices: tuple[str, ...]
 
 
-def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
-    """Raise OutputError unless a plan can be written to `path` and its companions with nothing lost."""
+def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool, routes: bool = False) -> None:
+    """Raise OutputError unless a plan, with `routes` or without, can be written with nothing lost."""
     safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
     sources = tuple(sources)
-    for file in _all_files(path):
+    for file in _all_files(path, routes or _has_routes_file(path)):
         safety.check_target(file, sources=sources, force=force)
 
 
@@ -66,18 +69,19 @@ def write_plan(plan: PlanData, path: Path, *, force: bool) -> Written:
     safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
     with safety.scratch_folder(path) as folder:
         draft = folder / f"draft{path.suffix.lower()}"
-        notices = _write_drafts(plan, draft)
-        fingerprints = [fingerprint.seal(file) for file in _layer_files(draft)]
+        notices, routes = _write_drafts(plan, draft), plan.routes is not None
+        for file in _layer_files(draft, routes):
+            fingerprint.seal(file)
         with safety.exclusive(path):
             # As late as can be, since someone may have edited the earlier plan meanwhile.
-            check_plan_target(path, sources=plan.sources, force=force)
-            drafts = dict(zip(_all_files(path), _all_files(draft), strict=True))
-            if _holds_another_plan(path, fingerprints, is_untouched=not force):
+            check_plan_target(path, sources=plan.sources, force=force, routes=routes)
+            drafts = _replacing(path, draft)
+            if _holds_another_plan(path, draft, is_untouched=not force):
                 previous = _previous(path, plan.sources)
-                drafts = dict(zip(_all_files(previous), _all_files(path), strict=True)) | drafts
+                drafts = _replacing(previous, path) | drafts
                 notices.append(f"The earlier plan differs from this one, and is kept as {previous}.")
             atomic.publish(drafts)
-    return Written(tuple(_layer_files(path)), tuple(dict.fromkeys(notices)))
+    return Written(tuple(_layer_files(path, routes)), tuple(dict.fromkeys(notices)))
 
 
 def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
@@ -95,10 +99,13 @@ def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
 def _write_drafts(plan: PlanData, draft: Path) -> list[str]:
     from geockm.outputs.formats import geojson, geopackage, parquet, shapefile, sheets
 
-    described = record.describe(plan.options, fingerprint.MARK)
     layers = {"areas": plan.areas, "territories": plan.territories}
+    if plan.routes is not None and draft.suffix in (".gpkg", *_WITH_ROUTES_FILE):
+        layers["routes"] = plan.routes
+    carried = geopackage.carried_inputs(plan) if draft.suffix == ".gpkg" else {}
+    described = record.describe(plan.options, fingerprint.MARK, carried)
     if draft.suffix == ".gpkg":
-        return geopackage.write(plan, draft, described)
+        return geopackage.write(plan, layers | carried, draft, described)
     if draft.suffix == ".xlsx":
         return sheets.write_xlsx(layers, draft, described)
     writers = {
@@ -107,39 +114,58 @@ def _write_drafts(plan: PlanData, draft: Path) -> list[str]:
         ".parquet": parquet.write,
         ".csv": sheets.write_csv,
     }
-    files = zip(layers.items(), _layer_files(draft), strict=True)
+    files = zip(layers.items(), _layer_files(draft, "routes" in layers), strict=True)
     return [
         note for (name, frame), file in files for note in writers[draft.suffix](frame, name, file, described)
     ]
 
 
-def _layer_files(path: Path) -> list[Path]:
-    """`path`, and the file for the outlines where the format has only one layer."""
+def _layer_files(path: Path, routes: bool) -> list[Path]:
+    """`path`, and the files for the other layers where the format has only one."""
     if path.suffix.lower() in (".gpkg", ".xlsx"):
         return [path]
-    return [path, path.with_stem(f"{path.stem}_outlines")]
+    others = ["outlines", "routes"] if routes and path.suffix.lower() in _WITH_ROUTES_FILE else ["outlines"]
+    return [path, *(path.with_stem(f"{path.stem}_{other}") for other in others)]
 
 
-def _all_files(path: Path) -> list[Path]:
+def _all_files(path: Path, routes: bool) -> list[Path]:
     sidecars = _SIDECARS if path.suffix.lower() == ".shp" else ()
-    return [each for file in _layer_files(path) for each in (file, *map(file.with_suffix, sidecars))]
+    return [each for file in _layer_files(path, routes) for each in (file, *map(file.with_suffix, sidecars))]
 
 
-def _holds_another_plan(path: Path, fingerprints: list[str | None], *, is_untouched: bool) -> bool:
-    """Whether `path` began as a plan of geockm's, and differs from the one with these fingerprints."""
-    read = fingerprint.sealed_fingerprint if is_untouched else fingerprint.fingerprint
-    files = zip(_layer_files(path), fingerprints, strict=True)
-    return record.is_plan(path) and any(file.exists() and read(file) != new for file, new in files)
+def _has_routes_file(path: Path) -> bool:
+    """Whether the file for the plan's routes is there and holds routes, not a plan that has that name."""
+    if path.suffix.lower() not in _WITH_ROUTES_FILE:
+        return False
+    routes = _layer_files(path, routes=True)[-1]
+    return record.is_plan(routes) and not _layer_files(routes, routes=False)[-1].exists()
+
+
+def _replacing(path: Path, other: Path) -> dict[Path, Path]:
+    """Each file of the plan at `path`, with the one that takes its place from the `other` plan."""
+    routes = _has_routes_file(path) or _has_routes_file(other)
+    return dict(zip(_all_files(path, routes), _all_files(other, routes), strict=True))
+
+
+def _holds_another_plan(path: Path, draft: Path, *, is_untouched: bool) -> bool:
+    """Whether `path` began as a plan of geockm's, and differs from the one at `draft`."""
+    sealed = fingerprint.sealed_fingerprint
+    read = sealed if is_untouched else fingerprint.fingerprint
+    return record.is_plan(path) and any(
+        old.exists() and not (new.exists() and read(old) == sealed(new))
+        for old, new in _replacing(path, draft).items()
+    )
 
 
 def _previous(path: Path, sources: Iterable[Path]) -> Path:
     """``<stem>.previous``, with a number if that file too is someone's work."""
+    routes = _has_routes_file(path)
     for number in count(1):
         previous = path.with_stem(f"{path.stem}.previous{number if number > 1 else ''}")
         try:
-            check_plan_target(previous, sources=sources, force=False)
+            check_plan_target(previous, sources=sources, force=False, routes=routes)
         except OutputError:
-            if any(file.exists() for file in _all_files(previous)):
+            if any(file.exists() for file in _all_files(previous, routes=True)):
                 continue
             raise
         break
