@@ -31,6 +31,12 @@ def match_column(columns: Iterable[str], name: str) -> str | None:
     return found[0] if found else None
 
 
+def sole_match(frame: pd.DataFrame, name: str) -> str | None:
+    """A column that nobody asked for by name, so that several candidates are no error."""
+    found = [column for column in attributes(frame) if fold(column) == fold(name)]
+    return name if name in found else found[0] if len(found) == 1 else None
+
+
 def find_column(frame: pd.DataFrame, name: str) -> str:
     """The column that `name` means, or an error that lists them all."""
     if (column := match_column(attributes(frame), name)) is None:

@@ -18,7 +18,9 @@ Positions: TypeAlias = NDArray[np.float64]
 
 WGS84 = CRS.from_epsg(4326)
 _SLACK = 1e-6  # world maps pass the poles and the antimeridian by a rounding error
-_FAR_DEGREES, _FAR_UNITS = 1, 100_000
+_FAR_DEGREES = 1
+_POLAR = 85
+_EARTH_RADIUS_M = 6_371_000
 
 
 def parse_crs(code: object) -> CRS | None:
@@ -71,7 +73,7 @@ def resolve_crs(table: Table, override: object, xy: Positions) -> CRS | None:
     if (crs := stated_crs(table, xy)) is not None or table.crs == "planar":
         return crs
     if could_be_degrees(xy):
-        swapped = _on_globe(xy).sum() < _on_globe_swapped(xy).sum()
+        swapped = on_globe(xy).sum() < _on_globe_swapped(xy).sum()
         raise InputError(
             "The input states no CRS, and its coordinates could be degrees"
             f"{', though only with latitude and longitude swapped' if swapped else ''}. Give --crs EPSG:4326 "
@@ -84,22 +86,39 @@ def resolve_crs(table: Table, override: object, xy: Positions) -> CRS | None:
     return None
 
 
+def crs_beside(table: Table, xy: Positions, crs_of_areas: CRS | None) -> CRS | None:
+    """The CRS of another layer. If it states none, it shares that of the areas where its numbers allow."""
+    if np.isnan(xy).all():
+        raise InputError("No row has a shape.")
+    if crs_of_areas is None:
+        return None
+    if (crs := stated_crs(table, xy)) is not None:
+        return crs
+    if could_be_degrees(xy):
+        return crs_of_areas if crs_of_areas.is_geographic else WGS84
+    if crs_of_areas.is_geographic:
+        raise InputError("They state no CRS, and are not in degrees like the areas. Save them with a CRS.")
+    return crs_of_areas
+
+
 def could_be_degrees(xy: Positions) -> bool:
     """Whether positions fit longitude and latitude in either order, a few typing errors aside."""
     xy = xy[~np.isnan(xy[:, 0])]
-    fits = max(_on_globe(xy), _on_globe_swapped(xy), key=np.count_nonzero)
+    fits = max(on_globe(xy), _on_globe_swapped(xy), key=np.count_nonzero)
     return bool(fits.all() or (fits.mean() > 0.5 and np.ptp(xy[fits], axis=0).max() < 30))
 
 
-def check_positions(xy: Positions, crs: CRS | None, rows: Rows, notices: list[str]) -> None:
+def check_positions(
+    xy: Positions, crs: CRS | None, rows: Rows, notices: list[str], *, allow_far: bool = False
+) -> None:
     """Refuse positions that their CRS cannot hold, and swapped axes."""
     located = ~np.isnan(xy[:, 0])
     if crs is None or not crs.is_geographic:
-        if crs is not None and _on_globe(xy[located]).all() and 0 < np.ptp(xy[located], axis=0).max() < 1:
+        if crs is not None and on_globe(xy[located]).all() and 0 < np.ptp(xy[located], axis=0).max() < 1:
             notices.append(f"The CRS is {crs.name}, but the coordinates look like degrees. Check --crs.")
         return
-    off = located & ~_on_globe(xy)
-    swapped = off if off.any() else _mirrored(xy)
+    off = located & ~on_globe(xy)
+    swapped = off if off.any() or allow_far else _mirrored(xy)
     if swapped.any() and _on_globe_swapped(xy[swapped]).all():
         x, y = xy[swapped.argmax()]
         raise InputError(
@@ -115,18 +134,28 @@ def check_positions(xy: Positions, crs: CRS | None, rows: Rows, notices: list[st
         )
 
 
-def failed_geocodes(xy: Positions, crs: CRS | None) -> NDArray[np.bool_]:
-    """The rows at (0, 0), if that is far from all the others."""
-    origin = np.asarray((xy == 0).all(axis=1))
-    others = xy[~origin & ~np.isnan(xy[:, 0])] if origin.any() else xy[:0]
-    if len(others) == 0:
-        return np.zeros_like(origin)
-    far = _FAR_DEGREES if crs is not None and crs.is_geographic else _FAR_UNITS
-    gap = np.abs(others).max(axis=1).min()
-    return origin if gap > max(far, np.ptp(others, axis=0).max() / 2) else np.zeros_like(origin)
+def off_globe(xy: Positions, crs: CRS | None) -> NDArray[np.bool_]:
+    """The rows whose degrees cannot be, such as a latitude of 99.999999 for none, if most are sound."""
+    located = ~np.isnan(xy[:, 0])
+    off = located & ~on_globe(xy)
+    sound = xy[located & ~off]
+    # Where latitudes run up to a pole and on past it, the whole file is swapped.
+    if crs is None or not crs.is_geographic or off.sum() >= len(sound) or np.abs(sound[:, 1]).max() > _POLAR:
+        return np.zeros_like(off)
+    return np.asarray(off & ~_mirrored(xy))
 
 
-def _on_globe(xy: Positions) -> NDArray[np.bool_]:
+def in_metres(xy: Positions, crs: CRS | None) -> NDArray[np.float64]:
+    """Positions between which a straight line is roughly their distance; in space if they are degrees."""
+    if crs is None or not crs.is_geographic:
+        return xy if crs is None else xy * crs.axis_info[0].unit_conversion_factor
+    lon, lat = np.radians(xy).T
+    directions = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    return np.asarray(_EARTH_RADIUS_M * directions)
+
+
+def on_globe(xy: Positions) -> NDArray[np.bool_]:
+    """Which positions could be a longitude and a latitude."""
     return np.asarray((np.abs(xy[:, 0]) <= 360 + _SLACK) & (np.abs(xy[:, 1]) <= 90 + _SLACK))
 
 

@@ -20,6 +20,8 @@ PLAIN: Notation = {".": True}
 POINT: Notation = {".": True, ",": False}
 COMMA: Notation = {",": True, ".": False}
 
+_FLOAT32_DIGITS = 7
+_WRITTEN_OUT = 1e-11  # relative error of a number that a shapefile has cut to 15 decimals
 _SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _AMBIGUOUS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
@@ -37,7 +39,26 @@ def to_amounts(values: pd.Series, notation: Notation, rows: Rows) -> NDArray[np.
     amounts = to_numbers(values, notation, rows)
     if (negative := amounts < 0).any():
         raise InputError(f"{values.name!r} is negative in {rows.count(negative)}. Make it 0 or more.")
-    return amounts
+    return _as_meant(amounts)
+
+
+def are_whole(numbers: NDArray[np.float64]) -> bool:
+    """Whether an integer can hold each number that is there."""
+    return bool(np.all(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 2**53))))
+
+
+@np.errstate(all="ignore")
+def _as_meant(amounts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Numbers that were once float32 as the decimals that they stood for, so that ten of 0.1 make 1.
+
+    It goes by value and not by type, since most formats write such a 0.1 out as 0.10000000149.
+    """
+    single = amounts.astype(np.float32)
+    if are_whole(amounts) or not np.allclose(single, amounts, rtol=_WRITTEN_OUT, atol=0, equal_nan=True):
+        return amounts
+    scale = 10 ** (_FLOAT32_DIGITS - 1 - np.floor(np.log10(amounts)))
+    short = np.round(amounts * scale) / scale
+    return np.where((scale >= 1) & (short.astype(np.float32) == single), short, amounts)
 
 
 def to_numbers(values: pd.Series, notation: Notation, rows: Rows) -> NDArray[np.float64]:

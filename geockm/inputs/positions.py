@@ -1,4 +1,4 @@
-"""Give a plain table its shapes, from coordinate columns or a column of WKT."""
+"""Give a plain table its shapes, from its coordinates or a column of WKT."""
 
 import re
 from collections.abc import Sequence
@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import shapely
+from numpy.typing import NDArray
 
 from geockm.errors import InputError
+from geockm.inputs import one_column
 from geockm.inputs.column_lookup import Rows, as_text, attributes, find_column, fold, listing
-from geockm.inputs.crs import is_degrees
+from geockm.inputs.crs import could_be_degrees, is_degrees
 from geockm.inputs.numbers import to_numbers
 from geockm.inputs.table import Table, with_shapes
 from geockm.options import Reading
@@ -37,6 +39,10 @@ _WKT = r"(?i)(SRID=\d+;)?\s*(MULTI)?(POINT|LINESTRING|POLYGON|GEOMETRYCOLLECTION
 _HEX_WKB = r"(?i)0[01][\da-f]{40,}$"
 
 
+class NoPositionsError(InputError):
+    """A table has no columns that say where its rows are."""
+
+
 class Axes(NamedTuple):
     """A pair of coordinate columns."""
 
@@ -49,9 +55,14 @@ def location_columns(names: Sequence[str], reading: Reading) -> list[str]:
     """The columns that say where a row is, going by their names alone."""
     if reading.x is not None and reading.y is not None:
         given = [name for name in names if fold(name) in (fold(reading.x), fold(reading.y))]
-        return given if len(given) > 1 else []
+        return given if len(given) >= len({fold(reading.x), fold(reading.y)}) else []
     shapes = [name for name in names if _names_shapes(name)]
     return next((list(axes[:2]) for axes in _find_axes(names)), shapes[:1])
+
+
+def is_place(cell: str) -> bool:
+    """Whether a cell holds a shape, or both coordinates."""
+    return bool(re.match(_WKT, cell) or one_column.is_pair(cell))
 
 
 def add_shapes(table: Table, reading: Reading, rows: Rows) -> None:
@@ -61,19 +72,27 @@ def add_shapes(table: Table, reading: Reading, rows: Rows) -> None:
         raise InputError("--x and --y go together. Give both.")
     if reading.x is not None and reading.y is not None:
         x, y = find_column(frame, reading.x), find_column(frame, reading.y)
-        if x == y:
-            raise InputError(f"--x and --y are both {x!r}. Name two columns.")
         if hasattr(frame, "active_geometry_name"):
             table.notices.append(f"Points at {x!r} and {y!r} take the place of the file's own shapes.")
         table.frame = pd.DataFrame(frame[attributes(frame)])
-        _add_points(table, Axes(x, y, Axes(x, y, True) in _find_axes([x, y])), rows)
+        if x == y:
+            _add_pairs(table, x, reading, rows)
+        else:
+            _add_points(table, Axes(x, y, Axes(x, y, True) in _find_axes([x, y])), rows)
     elif hasattr(frame, "active_geometry_name"):
         return
     elif (column := _shape_column(frame)) is not None:
         _parse_shapes(table, column, rows)
         table.wgs84_by_default = any(axes.degrees for axes in _find_axes(list(frame)))
+    elif candidates := _find_axes(list(frame)):
+        _add_points(table, _choose_axes(table, candidates, reading), rows)
+    elif (column := one_column.pair_column(frame)) is not None:
+        _add_pairs(table, column, reading, rows)
     else:
-        _add_points(table, _choose_axes(table, reading), rows)
+        raise NoPositionsError(
+            "No columns give coordinates, such as 'lon' and 'lat', or 'x' and 'y', or shapes as WKT. "
+            f"Name others with --x and --y. The columns are: {listing(list(frame))}."
+        )
 
 
 def _find_axes(names: Sequence[str]) -> list[Axes]:
@@ -89,15 +108,8 @@ def _find_axes(names: Sequence[str]) -> list[Axes]:
     return pairs
 
 
-def _choose_axes(table: Table, reading: Reading) -> Axes:
+def _choose_axes(table: Table, pairs: list[Axes], reading: Reading) -> Axes:
     frame = table.frame
-    pairs = _find_axes(list(frame.columns))
-    if not pairs:
-        raise InputError(
-            "No columns give coordinates, such as 'lon' and 'lat', or 'x' and 'y', or shapes as WKT. "
-            "If one column holds both numbers, split it in two. Name others with --x and --y. "
-            f"The columns are: {listing(list(frame.columns))}."
-        )
     pairs = [axes for axes in pairs if frame[axes.x].notna().any()] or pairs
     if (crs := reading.crs or table.crs) is not None:
         pairs = [axes for axes in pairs if axes.degrees == is_degrees(crs)] or pairs
@@ -117,10 +129,26 @@ def _add_points(table: Table, axes: Axes, rows: Rows) -> None:
     x, y = (to_numbers(table.frame[name], notation, rows) for name in axes[:2])
     for name, numbers in ((axes.x, x), (axes.y, y)):
         table.store(name, numbers)
+    _set_points(table, x, y, degrees=axes.degrees)
+
+
+def _add_pairs(table: Table, column: str, reading: Reading, rows: Rows) -> None:
+    xy = one_column.read_pairs(table.frame[column], rows)
+    crs = reading.crs or table.crs
+    degrees = could_be_degrees(xy) if crs is None else is_degrees(crs)
+    if (y_first := one_column.named_order(column)) is None:
+        y_first = degrees and one_column.could_start_with_latitude(xy)
+        order = "latitude, longitude" if y_first else "longitude, latitude" if degrees else "x, y"
+        table.notices.append(f"{column!r} was read as {order}. A name such as 'lon,lat' settles the order.")
+    x, y = (xy[:, ::-1] if y_first else xy).T
+    _set_points(table, x, y, degrees=degrees and crs is None and not one_column.names_x_and_y(column))
+
+
+def _set_points(table: Table, x: NDArray[np.float64], y: NDArray[np.float64], *, degrees: bool) -> None:
     points = shapely.points(x, y)
     points[np.isnan(x) | np.isnan(y)] = None
     table.frame = with_shapes(table.frame, points)
-    if axes.degrees and (table.crs is None or not is_degrees(table.crs)):
+    if degrees and (table.crs is None or not is_degrees(table.crs)):
         table.crs = "EPSG:4326"
 
 

@@ -1,26 +1,29 @@
 """What every reader is asked for and returns, and the limits that they share."""
 
-import sys
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
-import chardet
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from geockm.errors import InputError, first_few
-from geockm.inputs.numbers import PLAIN, Notation
+from geockm.inputs.column_lookup import Rows, fold
+from geockm.inputs.numbers import PLAIN, Notation, are_whole
 from geockm.options import Reading
 
 MAX_AREAS = 10_000_000
 MAX_GROUPED_AREAS = 100_000_000
 MAX_COLUMNS = 2_000  # SQLite's limit, and so a GeoPackage's
-MAX_UNPACKED_BYTES = 8_000_000_000
+
+# Words in the name of a layer or file that show what it holds, as in Geofabrik's and OSMnx's downloads.
+_ROLE_WORDS = {"streets": "streets|roads|edges|lines", "barriers": "barriers", "depot": "depots?"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Request:
         Given column names, those that every real row fills, or none if they are not there. A row
         or a sheet that has them is the header or the sheet wanted.
     role
-        ``areas``, ``streets``, ``barriers`` or ``roster``.
+        ``areas``, ``streets``, ``barriers``, ``depot``, ``roster`` or ``volumes``.
     """
 
     essentials: Callable[[Sequence[str]], Sequence[str]]
@@ -44,9 +47,10 @@ class Request:
     def check_size(self, rows: int, columns: int = 0) -> None:
         """Refuse a table past the limits."""
         if rows > self.max_rows:
+            by = f", or plan office by office with --by, which takes up to {MAX_GROUPED_AREAS:,} areas"
             raise InputError(
-                f"There are {rows:,} rows, and the limit is {self.max_rows:,}. Split the file, or plan "
-                f"office by office with --by, which takes up to {MAX_GROUPED_AREAS:,} areas."
+                f"There are {rows:,} rows, and the limit is {self.max_rows:,}. Split the file"
+                f"{by if self.role == 'areas' and self.max_rows < MAX_GROUPED_AREAS else ''}."
             )
         if columns > MAX_COLUMNS:
             raise InputError(f"There are {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Delete some.")
@@ -58,14 +62,22 @@ class Request:
             found = [name for name in names if name == asked or _stem(name) == _stem(asked)]
             if asked in found or len(found) == 1:
                 return asked if asked in found else found[0]
-            raise InputError(f"No single {noun} is called {asked!r}. Give --layer one of {listed}.")
+            raise InputError(f"No single {noun} is called {asked!r}. {self.choosing}: {listed}.")
         if len(likely) == 1:
             return likely[0]
         stems = {_stem(name): name for name in likely}
         if self.role in stems and (self.role != "areas" or "territories" in stems):
             return stems[self.role]
-        remedy = "Choose one with --layer" if self.role == "areas" else f"Save the {self.role} by themselves"
-        raise InputError(f"More than one {noun} could hold the {self.role}: {listed}. {remedy}.")
+        words = _ROLE_WORDS.get(self.role)
+        if words and len(named := [name for name in likely if re.search(rf"\b({words})\b", fold(name))]) == 1:
+            return named[0]
+        raise InputError(f"More than one {noun} could hold the {self.role}: {listed}. {self.choosing}.")
+
+    @property
+    def choosing(self) -> str:
+        """How the user settles which layer, sheet or file is meant."""
+        flag = {"areas": "--layer", "volumes": "--volumes-layer"}.get(self.role)
+        return f"Choose one with {flag}" if flag else f"Save the {self.role} in a separate file"
 
 
 @dataclass
@@ -84,6 +96,8 @@ class Table:
         How its text writes numbers.
     typed
         False where all values came as text or cells, so that columns have no type of their own.
+    doubts
+        What the reader had to assume, which any error about the table should mention.
     """
 
     frame: pd.DataFrame
@@ -92,39 +106,32 @@ class Table:
     wgs84_by_default: bool = False
     notation: Notation = field(default_factory=lambda: PLAIN)
     typed: bool = True
+    doubts: list[str] = field(default_factory=list)
+
+    def rows(self, names: pd.Series | None = None) -> Rows:
+        """The rows by their numbers."""
+        index = self.frame.index
+        plain = index.is_unique and index.nlevels == 1
+        return Rows(pd.Series(index if plain else range(1, len(index) + 1), name="row"), True, names)
 
     def store(self, column: str, numbers: NDArray[np.float64]) -> None:
         """Keep a column as the numbers that it was read as, unless it has a type of its own."""
         if not self.typed:
-            whole = np.all(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 2**53)))
-            self.frame[column] = pd.Series(numbers, self.frame.index, "Int64" if whole else float)
+            self.frame[column] = pd.array(numbers, "Int64") if are_whole(numbers) else numbers
 
+    def tolerate(self, fault: str, remedy: str, outcome: str, *, allowed: bool) -> None:
+        """Refuse a fault, or with ``--allow-missing`` note it and its outcome."""
+        if not allowed:
+            raise InputError(f"{fault} {remedy} with --allow-missing.")
+        self.notices.append(f"{fault} {outcome}")
 
-def count_in_file(path: Path, mark: bytes) -> int:
-    """About how often `mark` occurs, without loading the file."""
-    with path.open("rb") as file:
-        return sum(block.count(mark) for block in iter(lambda: file.read(1 << 24), b""))
-
-
-def to_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
-    """Text in the given encoding, or else in the detected one, as UTF-8 with no byte-order mark."""
-    encoding = encoding or detect_encoding(data, notices)
-    try:
-        return data.decode(encoding).removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        raise InputError(f"The text is not {encoding}. Name its encoding with --encoding.") from error
-
-
-def detect_encoding(data: bytes, notices: list[str], among: Sequence[str] | None = None) -> str:
-    """The encoding of text that declares none; any but UTF-8 is reported."""
-    encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sys.maxsize, include_encodings=among
-    )["encoding"]
-    if encoding is None:
-        raise InputError("The file is not text. Save the table as CSV or .xlsx.")
-    if encoding.lower() not in ("ascii", "utf-8", "utf-8-sig"):
-        notices.append(f"The text was read as {encoding}. If names look garbled, set --encoding.")
-    return encoding
+    @contextmanager
+    def explaining(self, opening: str = "") -> Iterator[None]:
+        """Put the `opening` before any error about this table, and the doubts after it."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(" ".join([f"{opening}{error}", *self.doubts])) from error
 
 
 def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:
@@ -133,7 +140,7 @@ def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:
     for position, name in enumerate(names):
         if not name.strip() or counts[name] > 1:
             stem = name.strip() or "column"
-            distinct[position] = _free_name(stem, {stem, *distinct})
+            distinct[position] = free_name(stem, {stem, *distinct})
     if renamed := [new for old, new in zip(names, distinct, strict=True) if old != new]:
         listed = first_few(map(repr, renamed), len(renamed))
         notices.append(f"Columns with no name or the same name were renamed to {listed}.")
@@ -142,11 +149,12 @@ def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:
 
 def with_shapes(frame: pd.DataFrame, shapes: NDArray[np.object_]) -> gpd.GeoDataFrame:
     """`frame` with these shapes as its geometry, under a name that no column has."""
-    name = _free_name("geometry", set(frame.columns))
+    name = free_name("geometry", set(frame.columns))
     return gpd.GeoDataFrame(frame.assign(**{name: gpd.array.from_shapely(shapes)}), geometry=name)
 
 
-def _free_name(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: set[str]) -> str:
+    """`name`, with a number after it if it is taken."""
     numbered = (f"{name}_{number}" for number in count(1))
     return next(new for new in chain([name], numbered) if new not in taken)
 

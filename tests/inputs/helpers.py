@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pytest
 
 from geockm.errors import InputError
@@ -39,3 +40,14 @@ def feature(at=(13.4, 52.5), demand=1, members=None, **properties):
 def geojson(folder, features, name="areas.geojson", encoding="utf-8", **members):
     collection = {"type": "FeatureCollection", **members, "features": features}
     return write(folder, json.dumps(collection, ensure_ascii=False), name, encoding)
+
+
+def workbook(folder, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "areas.xlsx")
+    return folder / "areas.xlsx"

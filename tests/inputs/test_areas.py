@@ -6,7 +6,8 @@ import shapely
 from geopandas.testing import assert_geodataframe_equal
 
 from geockm.errors import InputError
-from geockm.inputs import read_keys, read_layer
+from geockm.inputs import read_areas, read_keys, read_layer
+from geockm.options import Reading
 from tests.inputs.helpers import demands, feature, geojson, read, refusal, write
 from tests.support import UTM, grid, points
 
@@ -67,6 +68,47 @@ def test_poor_ids_are_a_notice_by_default_and_an_error_if_asked_for(ids, cause):
     assert areas.id_column is None
     assert cause in areas.notices[0]
     assert cause in refusal(frame, id="id")
+
+
+@pytest.mark.parametrize(
+    ("street", "number"),
+    [
+        ("addr:street", "addr:housenumber"),
+        ("Straße", "Haus-Nr."),
+        ("STREET_NAME", "No"),
+        ("addr_stree", "addr_house"),
+    ],
+)
+def test_an_area_goes_by_its_label_or_name_or_address(street, number):
+    columns = {street: ["Mill Lane", "Mill Lane", "Elm Row", None], number: [2, 4, None, 7]}
+    frame = grid([1] * 4, **columns, name=["Inn", None, None, None], flat=[None, "b", None, None])
+    areas = read(frame.set_axis([0, 0, 1, 1]))
+    assert areas.names.fillna("-").tolist() == ["Inn", "Mill Lane 4", "Elm Row", "-"]
+    assert areas.addresses["number"].fillna("-").tolist() == ["2", "4", "-", "7"]
+    assert read(frame, label=(number, "flat")).names.tolist() == ["2", "4 b", "Elm Row", "7"]
+    assert "no column 'floor'" in refusal(frame, label=("floor",))
+
+
+def test_door_times_are_read_like_a_demand():
+    frame = grid([1, 2], Seconds=["30,5", "12"])
+    assert read_areas(frame, Reading(), ["demand"], door="seconds").door.tolist() == [30.5, 12]
+    with pytest.raises(InputError, match="negative"):
+        read_areas(frame.assign(Seconds=-1), Reading(), ["demand"], door="seconds")
+
+
+def test_where_no_demand_is_needed_areas_count_unless_they_have_one():
+    assert demands(read_areas(grid([5]), Reading(), None)) == [5]
+    assert demands(read_areas(grid([5]).drop(columns="demand"), Reading(), None)) == [1]
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson", ".shp", ".fgb"])
+@pytest.mark.parametrize("stored", ["float32", "float64"])
+def test_float32_demands_are_the_decimals_that_they_stood_for(tmp_path, suffix, stored):
+    meant = [0, 0.001, 0.1, 0.7, 12.35, 20_000.1, 100_000.125, 2**30]
+    frame = grid(meant).astype({"demand": "float32"}).astype({"demand": stored})
+    assert demands(read(frame)) == meant
+    frame[:-2].to_file(tmp_path / f"town{suffix}")
+    assert sorted(demands(read(tmp_path / f"town{suffix}"))) == meant[:-2]
 
 
 def test_keys_compare_across_files():

@@ -33,3 +33,23 @@ def test_an_awkward_file_gives_its_known_answers(shared, case):
     assert (areas.frame.crs is None) == name.startswith("no_prj")
     if cell:
         assert areas.frame.loc[cell[:2]] == cell[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "demand", "options", "total"),
+    [
+        ("column_names.kml", "世帯数", {}, 120),
+        ("no_header.csv", "count", {"crs": 27700, "x": "column_3", "y": "column_4"}, 12),
+        ("near_zero.csv", "count", {"allow_missing": True}, 12),
+        ("no_position.csv", "count", {"allow_missing": True}, 12),
+        ("one_column.csv", "count", {}, 12),
+        ("folders.kml", "count", {}, 12),
+        ("addresses.csv.gz", "count", {}, 12),
+        ("waypoints.gpx", "count", {}, 12),
+        ("customers.xls", "KG", {}, 120),
+    ],
+)
+def test_a_planners_file_gives_its_twelve_areas(shared, name, demand, options, total):
+    areas = read(shared / "data" / "cases" / name, demand, **options)
+    assert areas.located.sum() == 12
+    assert areas.demand[demand][areas.located].sum() == total

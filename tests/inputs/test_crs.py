@@ -136,3 +136,38 @@ def test_a_failed_geocode_is_caught(tmp_path):
 @pytest.mark.parametrize(("xy", "crs"), [([(0, 0), (0.01, 0)], 4326), ([(0, 0), (11_000, 0)], "planar")])
 def test_the_origin_among_other_points_is_a_place(tmp_path, xy, crs):
     assert read(table(tmp_path, xy, "x,y"), crs=crs).located.all()
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "point"),
+    [
+        ("place", "52.5, 13.4", (13.4, 52.5)),
+        ("place", "(52.5,13.4)", (13.4, 52.5)),
+        ("place", "[52.5 -13.4]", (-13.4, 52.5)),
+        ("place", "52,5; 13,4", (13.4, 52.5)),
+        ("place", "139.7,35.6,0", (139.7, 35.6)),
+        ("Geocode Lng/Lat", "-75.16,39.93", (-75.16, 39.93)),
+        ("lonlat", "13.4, 52.5", (13.4, 52.5)),
+        ("lat, lon", "13.4, 52.5", (52.5, 13.4)),
+    ],
+)
+def test_both_coordinates_may_be_in_one_column(tmp_path, name, cell, point):
+    areas = read(write(tmp_path, f'Title\n"{name}",demand\n"{cell}","3,5"\n'))
+    assert areas.frame.geometry.tolist() == [shapely.Point(point)]
+    assert areas.frame.crs == "EPSG:4326"
+    assert areas.frame[name].tolist() == [cell]
+    assert bool(areas.notices) == (name == "place")
+
+
+def test_one_stray_pair_does_not_turn_the_others_round(tmp_path):
+    path = write(tmp_path, "place;demand\n57.1, -2.2;1\n57.2, -2.1;1\n99.999999, 0.0;1\n")
+    assert read(path, allow_missing=True).frame.geometry[0] == shapely.Point(-2.2, 57.1)
+
+
+def test_pairs_that_are_broken_or_ambiguous_get_their_cause(tmp_path):
+    assert "row 4. The first holds 'n/a'" in refusal(
+        write(tmp_path, "at;demand\n1.5, 2.5;1\n1.5, 2.5;1\nn/a;1\n")
+    )
+    path = write(tmp_path, "from;to;demand\n52.5, 13.4;48.1, 11.5;1\n")
+    assert "Several columns give coordinates" in refusal(path)
+    assert read(path, x="to", y="to").frame.geometry[0] == shapely.Point(11.5, 48.1)

@@ -44,3 +44,13 @@ def test_each_demand_has_its_own_column():
 def test_a_bad_roster_gets_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read_roster(write(tmp_path, text), ["demand"])
+
+
+def test_a_day_may_take_the_place_of_capacities_when_work_is_timed():
+    frame = pd.DataFrame({"name": ["Ann", "Bob"], "Day": [300, 240]})
+    roster = read_roster(frame, ["demand"], timed=True)
+    assert (roster.day.tolist(), roster.capacity.tolist()) == ([300, 240], [[float("inf")]] * 2)
+    assert read_roster(frame.assign(capacity=5), ["demand"], timed=True).capacity.tolist() == [[5], [5]]
+    assert read_roster(frame.assign(capacity=5, Day="Monday"), ["demand"]).day is None
+    with pytest.raises(InputError, match="'Day' is empty or 0"):
+        read_roster(frame.assign(Day=[300, None]), ["demand"], timed=True)

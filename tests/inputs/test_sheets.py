@@ -6,7 +6,6 @@ import io
 import tempfile
 from pathlib import Path
 
-import openpyxl
 import pandas as pd
 import pytest
 import shapely
@@ -14,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from geockm.errors import InputError
-from tests.inputs.helpers import demands, read, refusal, write
+from tests.inputs.helpers import demands, read, refusal, workbook, write
 
 CLEAN = "id,name,lon,lat,demand\nA,Sülz,6.92,50.91,12\nB,Köln,6.95,50.93,3.5\nC,Nippes,6.96,50.96,7\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -26,17 +25,6 @@ def assert_is_clean(areas):
     assert demands(areas) == [12, 3.5, 7]
     assert areas.frame.geometry.x.tolist() == [6.92, 6.95, 6.96]
     assert areas.frame.crs == "EPSG:4326"
-
-
-def workbook(folder, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(folder / "areas.xlsx")
-    return folder / "areas.xlsx"
 
 
 SAVED_AS = {
@@ -87,16 +75,39 @@ def test_a_small_western_table_is_not_taken_for_a_baltic_one(tmp_path, names):
     assert read(write(tmp_path, text, encoding="cp1252")).names.tolist() == names
 
 
-def test_both_coordinates_in_one_column_get_the_remedy(tmp_path):
-    assert "split it in two" in refusal(write(tmp_path, '"lat, lon",demand\n"52.5, 13.4",1\n'))
-
-
 @pytest.mark.parametrize(
     ("last", "expected"), [("Total Garage,13.6,52.7,7", [3, 4, 7]), ("Total of all,26.9,105.1,7", [3, 4])]
 )
 def test_a_name_that_starts_like_a_total_is_one_only_if_its_position_is_a_sum(tmp_path, last, expected):
     text = f"name,lon,lat,demand\nA,13.4,52.5,3\nB,13.5,52.6,4\n{last}\n"
     assert demands(read(write(tmp_path, text))) == expected
+
+
+def test_a_row_with_a_shape_is_no_total(tmp_path):
+    text = "name,outline,demand\nAisne,POINT (3 49),30\nOise,POINT (2 49),40\nSomme,POINT (2 50),70\n"
+    assert demands(read(write(tmp_path, text), crs=4326)) == [30, 40, 70]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ('"AB 1",,5,447100,1141000\n"Long name",x,6,447138,1141000\n', {"x": "column_4", "y": "column_5"}),
+        ("1;;5;447100,5;1141000\n2;;6;447138,5;1141000\n", {"x": "column_4", "y": "column_5"}),
+        ("Export\n\n1,POINT (447100 1141000),5\nb,POINT (447138 1141000),6\n", {}),
+        ('a,"447100.5, 1141000.5",5\nb,"447138.5, 1141000.5",6\n', {}),
+    ],
+)
+def test_a_table_without_a_header_keeps_its_first_row(tmp_path, text, columns):
+    path = write(tmp_path, text)
+    assert demands(read(path, "column_3", crs=27700, **columns)) == [5, 6]
+    assert "no header, so its columns go by number: column_1 (" in refusal(path, crs=27700)
+    rows = list(csv.reader(text.replace(";", "\t").splitlines(), delimiter="\t" if ";" in text else ","))
+    assert demands(read(workbook(tmp_path, data=rows), "column_3", crs=27700, **columns)) == [5, 6]
+
+
+def test_a_header_may_name_columns_by_numbers(tmp_path):
+    text = "Title\noutline,2023,2024\n,1,2\nPOINT (1000 0),3,4\n"
+    assert demands(read(write(tmp_path, text), "2024", allow_missing=True)) == [2, 4]
 
 
 def test_a_named_encoding_is_obeyed_or_refused(tmp_path):
@@ -116,7 +127,9 @@ def test_a_row_of_bare_sums_is_a_total(tmp_path):
     assert demands(read(write(tmp_path, f"x,y,demand\n{rows}6021,12021,21\n"))) == [1, 2, 3, 4, 5, 6]
 
 
-@pytest.mark.parametrize("last", ["D,Total petrol station,6.97,50.97,5", "D,Big,6.97,50.97,22.5"])
+@pytest.mark.parametrize(
+    "last", ["D,Total petrol station,6.97,50.97,5", "D,Big,6.97,50.97,22.5", "D,Somme,6.97,50.97,22.5"]
+)
 def test_a_real_last_row_is_no_total(tmp_path, last):
     assert len(read(write(tmp_path, f"{CLEAN}{last}\n")).frame) == 4
 
@@ -204,6 +217,17 @@ def test_of_two_tables_one_must_be_chosen(tmp_path):
     path = workbook(tmp_path, North=[HEADER, CELLS[0]], South=[HEADER, *CELLS])
     assert "'North', 'South'. Choose one with --layer" in refusal(path)
     assert_is_clean(read(path, layer="south"))
+
+
+def test_where_no_sheet_has_coordinates_the_error_lists_them_all(tmp_path):
+    path = workbook(tmp_path, settings=[["speed"], [30]], orders=[["order", "e", "n"], ["a", 1, 2]])
+    assert "'settings' with 'speed'; 'orders' with 'order', 'e', 'n'" in refusal(path)
+
+
+def test_a_spreadsheet_is_read_by_its_content(tmp_path):
+    assert_is_clean(read(write(tmp_path, SAVED_AS["tabs"], "export.xls")))
+    assert_is_clean(read(workbook(tmp_path, data=[HEADER, *CELLS]).rename(tmp_path / "areas.csv")))
+    assert "web page" in refusal(write(tmp_path, "<html><table></table></html>", "export.xls"))
 
 
 def test_cells_keep_their_types(tmp_path):

@@ -1,6 +1,7 @@
 """GIS formats, archives, odd paths and limits."""
 
 import datetime as dt
+import gzip
 import http.server
 import sqlite3
 import struct
@@ -16,7 +17,8 @@ import shapely
 
 from geockm.errors import InputError
 from geockm.inputs import areas as areas_module
-from geockm.inputs import read_areas, sources
+from geockm.inputs import read_areas
+from geockm.inputs.readers import archives, sources
 from geockm.options import Reading
 from tests.inputs.helpers import demands, feature, geojson, read, refusal, write
 from tests.outputs import handmade
@@ -103,10 +105,33 @@ def test_layers_are_never_picked_by_chance(tmp_path):
 def test_a_key_is_a_column_if_the_user_named_it(tmp_path):
     grid([1, 2], id=[7, 9]).to_file(tmp_path / "named.gpkg", FID="id")
     assert read(tmp_path / "named.gpkg").frame["id"].tolist() == [7, 9]
-    path = save(grid([1, 2], fid=[7, 9]), tmp_path / "plain.gpkg")
+    assert read(save(grid([1, 2], fid=[7, 9]), tmp_path / "own.gpkg")).frame["fid"].tolist() == [7, 9]
+    path = save(grid([1, 2]), tmp_path / "plain.gpkg")
     assert "fid" not in read(path).frame
-    assert read(path).ids.tolist() == [7, 9]
     assert read(path, id="fid").id_column == "fid"
+
+
+def test_empty_layers_are_passed_over(tmp_path):
+    waypoint = '<wpt lat="39.9" lon="-75.1"><name>Mill</name></wpt>'
+    frame = read(write(tmp_path, f'<gpx version="1.1">{waypoint}</gpx>', "a.gpx"), "count").frame
+    assert frame.to_dict("list") == {"name": ["Mill"], "geometry": [shapely.Point(-75.1, 39.9)]}
+    TOWN[:0].to_file(tmp_path / "a.gpkg", layer="old")
+    pyogrio.write_dataframe(
+        pd.DataFrame({"lon": [13], "lat": [52], "demand": [4]}), tmp_path / "a.gpkg", layer="new"
+    )
+    assert demands(read(tmp_path / "a.gpkg")) == [4]
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".csv"])
+def test_a_gzipped_file_reads_like_the_plain_one(tmp_path, monkeypatch, suffix):
+    plain, path = tmp_path / f"town{suffix}", tmp_path / f"town{suffix}.gz"
+    TOWN.to_csv(plain) if suffix == ".csv" else save(TOWN, plain)
+    path.write_bytes(gzip.compress(plain.read_bytes()))
+    assert demands(read(path)) == [1, 2]
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 100)
+    assert "limit for archives" in refusal(path)
+    path.write_bytes(path.read_bytes()[:30])
+    assert "damaged" in refusal(path)
 
 
 def test_curves_become_lines(tmp_path):
@@ -130,7 +155,28 @@ def test_geojson_feature_ids_are_kept_if_they_are_sound(tmp_path, ids, column):
     areas = read(geojson(tmp_path, [feature(demand=n, members={"id": key}) for n, key in enumerate(ids)]))
     assert areas.id_column == column
     assert demands(areas) == [0, 1]
-    assert areas.frame["id"].tolist() == ids if column else "duplicates" in areas.notices[0]
+    assert areas.frame["id"].tolist() == ids
+    assert column or "duplicates" in areas.notices[0]
+
+
+@pytest.mark.parametrize("own", [[9, 8], ["x", "y"]])
+@pytest.mark.parametrize(
+    ("ids", "name"), [([7, 3], "id"), (["b", "a"], "id"), (["b", 3], "id"), ([7, 3], "ID")]
+)
+def test_a_feature_id_survives_beside_a_property_id(tmp_path, own, ids, name):
+    features = [feature(members={"id": key}, **{name: value}) for key, value in zip(ids, own, strict=True)]
+    areas = read(geojson(tmp_path, features))
+    assert areas.frame[name].tolist() == own
+    assert areas.values("feature_id").tolist() == list(map(str, ids))
+    assert areas.id_column == name
+
+
+def test_a_feature_id_that_repeats_the_property_is_not_kept_twice(tmp_path):
+    assert list(read(geojson(tmp_path, [feature(members={"id": 7}, id=7)])).frame) == [
+        "demand",
+        "id",
+        "geometry",
+    ]
 
 
 def test_properties_named_like_a_features_members_are_not_counted_as_features(tmp_path):
@@ -248,10 +294,11 @@ def test_of_several_files_in_an_archive_one_must_be_chosen(tmp_path):
         ("map.png", "not a data file"),
         ("map.gpkg", "not a data file"),
         ("map.csv", "not text"),
-        ("map.xlsx", "damaged"),
+        ("map.xlsx", "not text"),
+        ("map.kmz", "not text"),
+        ("map.csv.gz", "Not a gzipped file"),
         ("map.zip", "damaged"),
         ("map.parquet", "damaged"),
-        ("map.xls", "damaged"),
     ],
 )
 def test_a_picture_is_no_data(tmp_path, name, cause):
@@ -321,9 +368,9 @@ def test_too_many_areas_are_refused_unless_grouped(tmp_path, monkeypatch, suffix
     frame.to_csv(path) if suffix == ".csv" else save(frame, path)
     with pytest.raises(InputError, match=r"Cannot read .* 3 rows, and the limit is 2\."):
         read(path)
-    assert len(read_areas(path, Reading(), [], grouped=True).frame) == 3
+    assert len(read_areas(path, Reading(), [], by="demand").frame) == 3
 
 
 def test_an_archive_that_unpacks_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
     assert "limit for archives" in refusal(zipped(tmp_path, padding="0" * 1001))

@@ -15,7 +15,8 @@ import shapely
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import fold
-from geockm.inputs.sidecars import dbf_encoding, deleted_rows
+from geockm.inputs.readers.file_bytes import first_bytes
+from geockm.inputs.readers.sidecars import dbf_encoding, deleted_rows
 from geockm.inputs.table import Request, Table, distinct_names, with_shapes
 
 _GDAL_SETTINGS = {
@@ -24,9 +25,12 @@ _GDAL_SETTINGS = {
     "OGR_GEOJSON_DATE_AS_STRING": "YES",
     "OGR_GEOJSON_ARRAY_AS_STRING": "YES",
     "GML_DOWNLOAD_SCHEMA": "NO",
+    "OSM_USE_CUSTOM_INDEXING": "NO",  # which loses ways if ids are not in order, as after editing
     "SHAPE_RESTORE_SHX": "YES",  # only ever on a copy
 }
 _POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<Product_Observational"
+_SHAPEFILE = (".shp", ".dbf")
+_UNSUITABLE = {"streets": "Point|Polygon", "barriers": "Point", "depot": "Line|Polygon"}
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
     **{
@@ -34,9 +38,6 @@ _NULLABLE = {
         for name in (f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))
     },
 }
-# GDAL gives every KML layer these columns, whether or not the file has them.
-_KML_TIMES = ("timestamp", "begin", "end")
-_KML_EXTRAS = (*_KML_TIMES, "altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon")
 
 RENUMBERED = "Several features with id"
 """How GDAL's warning starts when it replaces feature ids that repeat."""
@@ -62,7 +63,7 @@ def read_parquet(path: Path, request: Request) -> Table:
 def read_gdal(path: Path, request: Request) -> Table:
     """Read a layer of any other format that GDAL knows."""
     notices: list[str] = []
-    encoding, is_shapefile = request.reading.encoding, path.suffix.lower() == ".shp"
+    encoding, is_shapefile = request.reading.encoding, path.suffix.lower() in _SHAPEFILE
     with gdal_session(path, notices):
         layer = choose_layer(path, request)
         info = pyogrio.read_info(path, layer=layer, encoding=encoding)
@@ -70,37 +71,42 @@ def read_gdal(path: Path, request: Request) -> Table:
         if is_shapefile:
             encoding = dbf_encoding(path, encoding, notices)
         table, fids = read_features(path, layer, notices, encoding)
+        if request.role == "streets" and layer == "lines":
+            table.frame = _with_squares(path, table.frame)
     lost = info["features"] - len(fids)
     if lost > 0 and lost > (deleted_rows(path) if is_shapefile else 0):
         raise InputError(f"Only {len(fids):,} of {info['features']:,} rows can be read. Export it again.")
-    if info["driver"] == "LIBKML":
-        table.frame = table.frame.drop(
-            columns=[name for name in _KML_EXTRAS if table.frame[name].nunique() < 2]
-        )
-    # A key that the user named or chose is one of their columns; one that the format made up is not.
-    if (key := info["fid_column"]) and key not in table.frame:
-        if not re.fullmatch(r"(ogc_)?fid(_\d+)?", key) or fold(key) == fold(request.reading.id):
+    if info["driver"] == "GPX":  # GDAL gives it every column that the format allows
+        table.frame = table.frame.dropna(axis="columns", how="all")
+    # A key is one of the user's columns, unless the format made it up and it only counts the rows.
+    if (key := info["fid_column"]) and key not in table.frame and len(fids) == len(table.frame):
+        made_up = re.fullmatch(r"(ogc_)?fid(_\d+)?", key) and np.array_equal(fids, table.frame.index)
+        if not made_up or _is_named(key, request):
             table.frame.insert(0, key, fids.to_numpy())
         table.frame.index = fids.to_numpy()
     return table
 
 
-def read_kml(path: Path, request: Request, scratch: Path) -> Table:
-    """Read KML. GDAL drops the columns of a schema that sits in a folder, so schemas move to the top."""
-    data, schema = path.read_bytes(), rb"(?s)<Schema\b[^<>]*(?<!/)>.*?</Schema>"
-    schemas = b"".join(re.findall(schema, data))
-    if schemas and (document := re.search(rb"<Document\b[^<>]*>", data)):
-        path = scratch / f"{path.stem}.mended.kml"
-        path.write_bytes(data[: document.end()] + schemas + re.sub(schema, b"", data[document.end() :]))
-    return read_gdal(path, request)
+def _is_named(column: str, request: Request) -> bool:
+    """Whether an option names this column."""
+    reading = request.reading
+    return fold(column) in map(fold, [reading.id, *(reading.on or "").split("="), *(reading.label or ())])
 
 
-def first_bytes(path: Path) -> bytes:
-    """The start of a file; nothing for a folder."""
-    if path.is_dir():
-        return b""
-    with path.open("rb") as file:
-        return file.read(65536)
+def _with_squares(path: Path, lines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """The lines of an OpenStreetMap extract and the rims of its squares, which GDAL makes polygons."""
+    layer = "multipolygons"
+    if (
+        layer not in dict(pyogrio.list_layers(path))
+        or "other_tags" not in pyogrio.read_info(path, layer)["fields"]
+    ):
+        return lines
+    squares = pyogrio.read_dataframe(
+        path, layer, where="""other_tags LIKE '%"highway"=>%'""", on_invalid="ignore"
+    )
+    rims = squares.filter(["name", "other_tags"]).assign(area="yes")
+    rims = with_shapes(rims, shapely.boundary(squares.geometry.to_numpy())).explode()
+    return pd.concat([lines, rims], ignore_index=True) if len(rims) else lines
 
 
 @contextmanager
@@ -123,18 +129,26 @@ def gdal_session(path: Path, notices: list[str]) -> Iterator[list[warnings.Warni
 
 
 def choose_layer(path: Path, request: Request) -> str:
-    """The layer that was asked for, or the only one whose shapes suit the request."""
-    kinds = dict(pyogrio.list_layers(path))
-    spatial = [name for name, kind in kinds.items() if kind is not None]
-    useless = {"streets": "Point|Polygon", "barriers": "Point"}.get(request.role, "^$")
-    likely = [name for name in spatial if not re.search(useless, kinds[name])] or spatial or list(kinds)
-    if len(likely) > 1:
-        likely = [name for name in likely if pyogrio.read_info(path, layer=name)["features"]] or likely[:1]
-    if request.role == "streets" and "lines" in likely:  # an OpenStreetMap extract
-        return "lines"
-    if not likely:
+    """The layer that was asked for, or the only one that has rows and suits the request."""
+    kinds = {name: kind for name, kind in pyogrio.list_layers(path) if name != "layer_styles"}
+    if not kinds:
         raise InputError("The file has no layers, so there are no rows.")
-    return request.choose([name for name in kinds if name != "layer_styles"], likely, "layer")
+    likely = list(kinds)
+    if request.role == "streets" and kinds.keys() >= {"lines", "multipolygons"}:
+        return "lines"  # of an OpenStreetMap extract, which is slow to count
+    if len(kinds) > 1 and request.reading.layer is None:
+        infos = {name: pyogrio.read_info(path, name, force_feature_count=True) for name in kinds}
+        unsuitable = _UNSUITABLE.get(request.role, "^$")
+        for suits in (
+            lambda name: infos[name]["features"],
+            lambda name: request.role in ("volumes", "roster") and request.essentials(infos[name]["fields"]),
+            lambda name: kinds[name] is not None,
+            lambda name: not re.search(unsuitable, kinds[name] or ""),
+        ):
+            likely = list(filter(suits, likely)) or likely
+        if not infos[likely[0]]["features"]:
+            return str(likely[0])
+    return request.choose(list(kinds), likely, "layer")
 
 
 def read_features(
@@ -142,7 +156,7 @@ def read_features(
 ) -> tuple[Table, pa.ChunkedArray]:
     """A layer and its feature ids. Arrow keeps big integers exact beside nulls, and is the fastest way."""
     # pyogrio recodes only shapefiles on the way to Arrow.
-    recoded = encoding if path.suffix.lower() == ".shp" else None
+    recoded = encoding if path.suffix.lower() in _SHAPEFILE else None
     meta, arrow = pyogrio.read_arrow(path, layer, recoded, return_fids=True, datetime_as_string=True)
     # Columns go by position, because a field may have the name of the key or of the geometry.
     fids, *fields = arrow.columns

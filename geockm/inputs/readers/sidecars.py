@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from geockm.errors import InputError
-from geockm.inputs.table import detect_encoding
+from geockm.inputs.readers.file_bytes import detect_encoding
 
 _ANSI = 0x57  # a .dbf header's code for Windows-1252, which programs also put on UTF-8
 

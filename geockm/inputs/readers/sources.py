@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import lzma
 import re
 import shutil
 import warnings
@@ -21,11 +22,15 @@ from shapely.errors import GEOSException
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import listing
-from geockm.inputs.gdal_layers import first_bytes, read_gdal, read_kml, read_parquet
-from geockm.inputs.json_files import read_json
-from geockm.inputs.sidecars import sidecar
-from geockm.inputs.spreadsheets import read_csv, read_workbook
-from geockm.inputs.table import MAX_UNPACKED_BYTES, Request, Table
+from geockm.inputs.readers.archives import COMPRESSED, check_unpacked_size, decompress, unzip
+from geockm.inputs.readers.delimited import read_csv
+from geockm.inputs.readers.file_bytes import first_bytes
+from geockm.inputs.readers.gdal_layers import read_gdal, read_parquet
+from geockm.inputs.readers.json_files import read_json
+from geockm.inputs.readers.kml_files import read_kml
+from geockm.inputs.readers.sidecars import sidecar
+from geockm.inputs.readers.workbooks import read_workbook
+from geockm.inputs.table import Request, Table
 from geockm.options import Source
 
 _TEXT = (".csv", ".tsv", ".txt", ".psv")
@@ -35,13 +40,13 @@ _JSON = (".geojson", ".json", ".topojson", ".geojsonl", ".geojsons", ".ndjson", 
 # What to look for in an archive, in order, since a shapefile often comes with a read-me or a key.
 _PACKED = (
     (".shp", ".gpkg", ".gdb", ".geojson", ".topojson", ".fgb", ".kml", ".gml", ".tab", ".mif", *_PARQUET),
-    (".csv", ".tsv", ".sqlite", ".gpx", ".kmz", ".dxf", *_WORKBOOKS, *_JSON),
+    (".csv", ".tsv", ".sqlite", ".gpx", ".kmz", ".dxf", ".osm", ".pbf", *_WORKBOOKS, *_JSON),
     _TEXT,
 )
 # What the libraries raise for a damaged file. Any other error is a bug, and must not be blamed on the file.
 _DAMAGE: tuple[type[Exception], ...] = (
     DataSourceError, DataLayerError, ArrowException, CalamineError, GEOSException, CRSError,
-    zipfile.BadZipFile, zlib.error, EOFError, csv.Error, JSONDecodeError, UnicodeError,
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, csv.Error, JSONDecodeError, UnicodeError,
 )  # fmt: skip
 
 
@@ -89,31 +94,48 @@ def _read_path(path: Path, request: Request) -> Table:
 
 def _read_file(path: Path, request: Request, scratch: Path) -> Table:
     _check_readable(path, request.reading.encoding)
+    if path.suffix.lower() in COMPRESSED:
+        path = decompress(path, scratch / "decompressed")
+        _check_readable(path, None)
     if path.suffix.lower() == ".zip":
         path, request = _unpack(path, request, scratch / "unpacked")
     if path.suffix.lower() in (".dbf", ".shx", ".prj", ".cpg"):
-        if (shp := sidecar(path, ".shp")) is None:
+        if (shp := sidecar(path, ".shp")) is None and (
+            path.suffix.lower() != ".dbf" or sidecar(path, ".shx")
+        ):
             raise InputError("It is one part of a shapefile, and the .shp is missing. Put them together.")
-        path = shp
+        path = shp or path
     suffix = path.suffix.lower()
-    if suffix in _TEXT:
-        table = read_csv(path, request)
-        if (prj := sidecar(path, ".prj")) and not sidecar(path, ".shp"):
-            table.crs = prj.read_text("utf-8-sig", "replace")
-        return table
-    if suffix in _WORKBOOKS:
-        return read_workbook(path, request)
+    if suffix in (*_TEXT, *_WORKBOOKS):
+        return _read_spreadsheet(path, request)
+    if suffix in (".kml", ".kmz"):
+        files = unzip(path, scratch / "kmz") if zipfile.is_zipfile(path) else [path]
+        documents = [file for file in files if file == path or file.suffix.lower() == ".kml"]
+        return read_kml(documents, request, scratch)
     if suffix in _PARQUET:
         return read_parquet(path, request)
     # pyogrio takes some characters for URI syntax, and GDAL writes a missing .shx or .gfs beside the file.
     odd = re.search("[!;?]", str(path)) or not str(path).isprintable()
     if odd or suffix in (".gml", ".xml") or (suffix == ".shp" and not sidecar(path, ".shx")):
         path = _plain_copy(path, scratch)
-    if suffix == ".kml":
-        return read_kml(path, request, scratch)
     if suffix in _JSON or first_bytes(path).lstrip(codecs.BOM_UTF8 + b" \t\r\n\x1e").startswith(b"{"):
         return read_json(path, request, scratch)
     return read_gdal(path, request)
+
+
+def _read_spreadsheet(path: Path, request: Request) -> Table:
+    """Go by content, since many programs export text as ``.xls``, and people rename workbooks to ``.csv``."""
+    start = first_bytes(path)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(path, request)
+    if re.match(rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta)\b", start):
+        raise InputError(
+            "It holds a web page or XML. Open it in a spreadsheet program, and save it as .xlsx."
+        )
+    table = read_csv(path, request)
+    if (prj := sidecar(path, ".prj")) and not sidecar(path, ".shp"):
+        table.crs = prj.read_text("utf-8-sig", "replace")
+    return table
 
 
 def _check_readable(path: Path, encoding: str | None) -> None:
@@ -127,23 +149,12 @@ def _check_readable(path: Path, encoding: str | None) -> None:
         codecs.lookup(encoding or "utf-8")
     except LookupError as error:
         raise InputError(f"--encoding {encoding} is not known. Try one such as utf-8 or cp1252.") from error
-    if zipfile.is_zipfile(path):  # workbooks and KMZ files are archives too
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"It unpacks to {size / 1e9:,.1f} GB, and the limit for archives is "
-                f"{MAX_UNPACKED_BYTES / 1e9:g} GB. Unpack it yourself, or split it."
-            )
+    check_unpacked_size(path)
 
 
 def _unpack(path: Path, request: Request, folder: Path) -> tuple[Path, Request]:
     """Unpack an archive. Returns its data file, and the request less a --layer that named that file."""
-    with zipfile.ZipFile(path) as archive:
-        if any(member.flag_bits & 1 for member in archive.infolist()):
-            raise InputError("The archive has a password. Unpack it first.")
-        archive.extractall(folder, [name for name in archive.namelist() if not re.search(r"(^|/)\._", name)])
-    files = sorted(file.relative_to(folder) for file in folder.rglob("*"))
+    files = [file.relative_to(folder) for file in unzip(path, folder)]
     kinds = [[file.as_posix() for file in files if file.suffix.lower() in kind] for kind in _PACKED]
     if not (names := list(dict.fromkeys(name for kind in kinds for name in kind))):
         raise InputError("The archive holds no data file, such as a shapefile, a GeoPackage or CSV.")
