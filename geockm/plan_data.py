@@ -81,6 +81,8 @@ class PlanData:
         After `replan`: how many fewer postmen a fresh plan was found to need.
     routes
         With streets: each ``territory``'s round as one line in walking direction, from and to the depot.
+    crossing_minutes
+        With streets: how long all rounds together spend crossing gaps between them.
     streets, barriers, depots
         Those in and around the areas, in their CRS. The streets can be walked, and have a ``name``.
     groups, group_column
@@ -128,6 +130,7 @@ class PlanData:
     new: np.ndarray | None = None
     postmen_before: int | None = None
     spare_postmen: int = 0
+    crossing_minutes: float | None = None
     routes: gpd.GeoDataFrame | None = None
     depots: gpd.GeoDataFrame | None = None
     group_column: str | None = None
@@ -146,6 +149,11 @@ class PlanData:
             if self.groups is None
             else self.territories[self.group_column].rename(self.groups.index.name)
         )
+
+    @property
+    def load_suffixes(self) -> list[str]:
+        """For each demand, what follows ``load`` and ``capacity`` in the names of its columns."""
+        return [f"_{name}" for name in self.demand] if self.demand.shape[1] > 1 else [""]
 
     @property
     def n_territories(self) -> int:

@@ -114,6 +114,8 @@ def _statistics(scores: Iterable[GroupScore]) -> tuple[Stage, ...]:
 def _groups(
     inputs: RunInputs, evaluated: Mapping[int, GroupEvaluation], scores: Mapping[int, GroupScore]
 ) -> pd.DataFrame:
+    any_spare = any(score.spare_postmen for score in scores.values())
+
     def figures(group: int) -> dict[str, object]:
         verdict, score = evaluated[group].verdict, scores[group]
         loads = pd.Series(verdict.load[:, 0] / verdict.postmen)
@@ -126,6 +128,7 @@ def _groups(
             "max_load": loads.max(),
             "distance": verdict.distance,
             "silhouette": np.nan if score.silhouette is None else score.silhouette,
+            **({"spare_postmen": score.spare_postmen} if any_spare else {}),
         }
 
     return pd.DataFrame(map(figures, evaluated), inputs.groups[list(evaluated)].rename(inputs.by))

@@ -68,8 +68,10 @@ def with_memory(
     options = kind.checked(keywords)
     given = {name: value for name, value in keywords.items() if value is not None}
     plans: tuple[Any, ...] = () if options.forget else (given.get("from_"), areas, like)
-    plan, saved = next(((plan, saved) for plan in plans if (saved := _recall(plan))), (None, {}))
-    if plan is None:
+    for plan in plans:
+        if saved := _recall(plan):
+            break
+    else:
         return options, ""
     kept = _still_standing(saved, given, options)
     if plan is not areas:

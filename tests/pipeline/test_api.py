@@ -132,12 +132,32 @@ def test_the_users_own_territory_before_is_not_lost():
 
 
 def test_the_summary_gives_a_manager_the_figures():
-    assert geockm.assign(ROW, capacity=160).summary().splitlines()[:5] == [
+    assert geockm.assign(ROW, capacity=160).summary().splitlines()[:4] == [
         "A valid plan: 2 postmen for 6 areas in 2 territories",
         "",
         "  Lower bound     2, so this is the proven minimum",
         "  Loads (demand)  150, mean 150; capacity 160, 93.8% used",
-        "  Distance        400 m in all, 66.7 m from an area to its centre",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "ending"),
+    [
+        ({"by": "office"}, "3, so this is the proven minimum under --by office"),
+        ({"max_radius": 60}, "3, so this is the proven minimum under --max-radius 60"),
+        ({"max_radius": 500}, "2, so this is the proven minimum"),
+    ],
+)
+def test_a_proof_names_the_conditions_that_it_needs(keywords, ending):
+    plan = geockm.assign(ROW.assign(office=list("AABBCC")), capacity=150, **keywords)
+    assert plan.summary().splitlines()[2].endswith(ending)
+
+
+def test_each_territory_has_its_row_in_the_json():
+    rows = geockm.assign(ROW, territories=2).to_dict()["per_territory"]
+    assert [(row["territory"], row["load"], row["capacity"]) for row in rows] == [
+        (1, 150, None),
+        (2, 150, None),
     ]
 
 

@@ -104,3 +104,20 @@ def test_what_moved_and_what_is_new_is_known_again_from_the_file(tmp_path):
     opened = open_plan(path)
     assert opened.moved.to_dict("index") == {2: {"before": 1, "after": 2}}
     assert opened.new.tolist() == made.new.tolist() == [False] * 4 + [True]
+
+
+def test_when_demand_falls_the_summary_says_how_to_free_postmen():
+    quiet = grid([20] * 16, territory=[1 + n // 4 for n in range(16)])
+    plan = geockm.replan(quiet, capacity=160)
+    assert "2 postmen: replan with --territories 2" in plan.summary()
+    assert plan.summary().splitlines()[-2:] == [
+        "4 postmen before, 4 after: no change.",
+        "No area changes territory.",
+    ]
+    assert (
+        "4 postmen before, 2 after: 2 saved." in geockm.replan(quiet, capacity=160, territories=2).summary()
+    )
+
+
+def test_spare_capacity_that_no_plan_can_use_frees_nobody():
+    assert geockm.replan(grid([60] * 20, territory=range(20)), capacity=100).spare_postmen == 0
