@@ -77,6 +77,12 @@ def to_labels(values: pd.Series) -> pd.Series:
     return keys if usual.equals(spellings) else keys.map(usual).astype("str")
 
 
+def natural_order(names: pd.Index) -> NDArray[np.intp]:
+    """Positions that sort names as people do, with "Round 2" before "Round 10"."""
+    padded = names.str.casefold().str.replace(r"\d+", lambda number: number[0].zfill(20), regex=True)
+    return np.asarray(padded.argsort(stable=True))
+
+
 def as_text(values: pd.Series) -> pd.Series:
     """Values as text with no spaces around it and its accents composed; blanks are NA."""
     text = values.astype("str").str.strip()
