@@ -10,7 +10,7 @@ from geockm.errors import InputError
 from geockm.options import Options, Source
 from geockm.pipeline import Planner, earlier
 from geockm.pipeline.run_inputs import RunInputs, read_inputs
-from geockm.pipeline.saved_options import AnyOptions, with_memory
+from geockm.pipeline.saved_options import AnyOptions, is_saved, with_memory
 from geockm.plan import Plan
 from geockm.plan_data import PlanData
 
@@ -30,7 +30,7 @@ def read(areas: "Source | Plan", options: Options, said: str = "") -> RunInputs:
     if options.progress:
         options.progress("Reading", None)
     try:
-        inputs = read_inputs(source_of(areas), options)
+        inputs = read_inputs(source_of(areas), options, saved=is_saved(areas))
     except InputError as error:
         if said:
             raise InputError(f"{error}\n{said} Give others, or --forget to drop them all.") from error

@@ -19,7 +19,7 @@ class Run:
     def __init__(self, source: str, as_json: bool, quiet: bool, force: bool, **keywords: Any) -> None:  # noqa: ANN401 - of many types
         self.source, self.keywords = source, keywords
         self.as_json, self.quiet, self.force = as_json, quiet, force
-        self._sources = files_read(source, keywords)
+        self.sources = files_read(source, keywords)
         self._taken: set[str] = set()
 
     def default(self, ending: str) -> Path:
@@ -28,14 +28,14 @@ class Run:
 
     def default_plan(self) -> Path:
         """Where a plan goes without ``-o``. That is often where ``--from`` is, which must stay."""
-        usual, inputs = self.default("territories.gpkg"), set(map(os.path.realpath, self._sources))
+        usual, inputs = self.default("territories.gpkg"), set(map(os.path.realpath, self.sources))
         return self.default("replanned.gpkg") if os.path.realpath(usual) in inputs else usual
 
     def claim(self, path: Path | None, check: Callable[..., None], **settings: object) -> None:
         """Make sure that `path`, if given, can be written and is named only once."""
         if path is None:
             return
-        check(path, sources=self._sources, force=self.force, **settings)
+        check(path, sources=self.sources, force=self.force, **settings)
         if os.path.realpath(path) in self._taken:
             raise OutputError(f"Two outputs are both called {path}. Give each a name of its own.")
         self._taken.add(os.path.realpath(path))
@@ -52,7 +52,7 @@ class Run:
         """Claim a plan and its map, and tell where that goes."""
         if no_map and (map_file or show):
             raise InputError("--no-map cannot go with --map or --open. Leave one out.")
-        self.claim(output, plan_files.check_plan_target)
+        self.claim(output, plan_files.check_plan_target, routes=self.keywords.get("streets") is not None)
         if map_file is None and not no_map and (output or show):
             map_file = output.with_suffix(".html") if output else self.default("check.html")
         self.claim(map_file, maps.check_map_target, tiles=tiles)

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from geockm.core.problem import Bools
-from geockm.inputs.column_lookup import fold
+from geockm.inputs.column_lookup import fold, natural_order
 from geockm.options import STREET_M
 from geockm.pipeline import messages
 from geockm.pipeline.group_steps import Drawing, GroupEvaluation
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.naming import name_territories
 from geockm.pipeline.plan_columns import TERRITORY
-from geockm.pipeline.run_inputs import natural_order
 from geockm.plan_data import PlanData
 
 

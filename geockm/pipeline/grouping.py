@@ -53,11 +53,10 @@ class Grouping:
         """The areas of one group, and what lies around them."""
         inputs, rows = self.inputs, self.rows[group]
         shapes = self._shapes.iloc[rows]
-        around = geometry.near(
-            inputs.layers | ({"others": self._shapes} if len(self.rows) > 1 else {}), shapes
-        )
-        if (others := around.get("others")) is not None:
-            around["others"] = others[self.group[others.index] != group]
+        around = inputs.layers
+        if len(self.rows) > 1:
+            around = geometry.near(around | {"others": self._shapes}, shapes)
+            around["others"] = around["others"][self.group[around["others"].index] != group]
         return GroupAreas(
             prefix=inputs.within(group),
             shapes=shapes,

@@ -12,7 +12,7 @@ from geockm import geometry
 from geockm.core.problem import NONE, Ints
 from geockm.errors import InputError, first_few
 from geockm.inputs import Areas, Roster, read_areas, read_layer, read_roster
-from geockm.inputs.column_lookup import fold
+from geockm.inputs.column_lookup import fold, natural_order
 from geockm.options import COUNT, STREET_M, Options, Source, files_read
 from geockm.options.rules import MAIN
 
@@ -28,7 +28,7 @@ class RunInputs:
     demands
         Each demand's real name, with the name under which the options give its capacity.
     layers
-        The ``streets`` that can be walked and the ``barriers``, where given.
+        The ``streets`` that can be walked and the ``barriers``, as far as they lie near the areas.
     columns
         The real names of the columns that ``id``, ``lock``, ``together`` and ``by`` give.
     group
@@ -95,13 +95,13 @@ class RunInputs:
         return f"In {self.by} {self.groups[group]}: " if self.by else ""
 
 
-def read_inputs(source: Source, options: Options) -> RunInputs:
-    """Read and check the areas, and the files that the options name."""
+def read_inputs(source: Source, options: Options, *, saved: bool) -> RunInputs:
+    """Read and check the areas, and the files that the options name. `saved` says that they are a plan's."""
     typed = _typed_demands(options)
     measured = [key for key, name in typed.items() if options.streets is not None and _is_street_m(name)]
     read = [name for key, name in typed.items() if key not in measured]
     try:
-        areas = read_areas(source, options, read, grouped=options.by is not None)
+        areas = read_areas(source, options, read, by=options.by, saved=saved)
     except InputError as error:
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
@@ -119,6 +119,7 @@ def read_inputs(source: Source, options: Options) -> RunInputs:
         layers["streets"] = geometry.walkable(read_layer(options.streets, areas.frame.crs, "streets"))
     if options.barriers is not None:
         layers["barriers"] = read_layer(options.barriers, areas.frame.crs, "barriers").geometry
+    layers = geometry.near(layers, areas.frame.geometry[areas.located])
     inputs = RunInputs(
         areas, demands, roster, layers, columns, group, groups, files_read(source, vars(options))
     )
@@ -132,12 +133,6 @@ def spelt_as(names: pd.Index, keys: pd.Series) -> pd.Series:
     usual = pd.Series(names, names.str.lower())
     spelt = keys.str.lower().map(usual[~usual.index.duplicated()])
     return keys.where(keys.isin(names) | spelt.isna(), spelt)
-
-
-def natural_order(names: pd.Index) -> np.ndarray:
-    """Positions that sort names as people do, with "Round 2" before "Round 10"."""
-    padded = names.str.casefold().str.replace(r"\d+", lambda number: number[0].zfill(20), regex=True)
-    return np.asarray(padded.argsort(stable=True))
 
 
 def _typed_demands(options: Options) -> dict[str, str]:
@@ -186,4 +181,5 @@ def _roster_here(source: Source, demands: list[str], by: str | None, groups: pd.
         column[here].reset_index(drop=True) for column in (roster.names, roster.base, group)
     )
     notices = roster.notices if here.all() else (*roster.notices, f"{notice} They are left out.")
-    return Roster(names, roster.capacity[here], base, group, notices)
+    day = None if roster.day is None else roster.day[here]
+    return Roster(names, roster.capacity[here], base, group, notices, day)

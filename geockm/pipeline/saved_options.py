@@ -1,7 +1,7 @@
 """The columns and limits that a plan remembers, so that later commands need not repeat them."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,7 @@ from geockm.options import COUNT, Limits, Options, as_typed
 from geockm.options.rules import MAIN
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import PlanData
-from geockm.record import recall
+from geockm.record import carried, is_plan, recall
 
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
@@ -26,6 +26,24 @@ _KEPT = (
 
 # A keyword that is given displaces its remembered value, and also one of these.
 _DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
+
+
+@dataclass(frozen=True)
+class _Carried:
+    """A layer of a plan's own GeoPackage, and the name of the file that it first came from."""
+
+    plan: Path
+    file_name: str
+
+    def __fspath__(self) -> str:
+        return str(self.plan)
+
+
+def is_saved(areas: object) -> bool:
+    """Whether the areas are those of a plan that geockm made."""
+    return isinstance(areas, PlanData) or (
+        isinstance(areas, str | PathLike) and is_plan(Path(areas).expanduser())
+    )
 
 
 def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | None]) -> dict[str, Any]:
@@ -46,8 +64,7 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
     values |= {name: renamed.get(column, column) for name, column in columns.items()}
     values["crs"] = "planar" if inputs.areas.frame.crs is None else None
     values["roster"] = _roster_table(inputs)
-    for name in inputs.layers:
-        values[name] = Path(values[name]).name if isinstance(values[name], str | PathLike) else ""
+    values |= {name: _file_name(values[name]) if len(rows) else None for name, rows in inputs.layers.items()}
     return {name: value for name, value in values.items() if value != getattr(Options, name)}
 
 
@@ -62,8 +79,9 @@ def with_memory(
     """The options of a run that starts from a plan, and a notice of those that the plan supplied.
 
     They come from the first that remembers any of ``from_``, `areas` and the plan that those are `like`.
-    A plan knows its streets and barriers only by file name, and without them it would be judged by
-    other neighbours than it was made with. That is an error if `strict`; else contiguity goes unjudged.
+    Unless it carries its streets and barriers, a plan knows them only by file name, and without them it would
+    be judged by other neighbours than it was made with. That is an error if `strict`; else contiguity goes
+    unjudged.
     """
     options = kind.checked(keywords)
     given = {name: value for name, value in keywords.items() if value is not None}
@@ -82,9 +100,7 @@ def with_memory(
     if "roster" in kept:
         kept["roster"] = pd.DataFrame(kept["roster"])
     for name in sorted(kept.keys() & LAYERS):
-        kept[name] = (
-            getattr(plan, name).to_frame() if isinstance(plan, PlanData) else _beside(plan, kept[name])
-        )
+        kept[name] = _layer(plan, name, kept[name])
         if kept[name] is not None:
             continue
         lost = f"{plan} was made with --{name} {saved[name] or 'from Python'}, which is not beside it."
@@ -121,10 +137,21 @@ def _standing_capacities(saved: Mapping[str, Any], options: Options) -> dict[str
     return {name: most for name, most in capacities.items() if fold(name or main) not in named}
 
 
-def _beside(plan: str | PathLike[str], name: object) -> Path | None:
-    file = Path(str(name)).name
-    folders = Path(plan).expanduser().parent, Path()
-    return next((folder / file for folder in folders if (folder / file).is_file()), None)
+def _layer(plan: PlanData | str | PathLike[str], name: str, file_name: object) -> object:
+    """A plan's streets or barriers: those that it holds, or else the file beside it, if there is one."""
+    if isinstance(plan, PlanData):
+        layer = getattr(plan, name)
+        return layer if isinstance(layer, pd.DataFrame) else layer.to_frame()
+    path, file = Path(plan).expanduser(), Path(str(file_name)).name
+    if name in carried(path):
+        return _Carried(path, file)
+    return next((folder / file for folder in (path.parent, Path()) if (folder / file).is_file()), None)
+
+
+def _file_name(source: object) -> str:
+    if isinstance(source, _Carried):
+        return source.file_name
+    return Path(source).name if isinstance(source, str | PathLike) else ""
 
 
 def _roster_table(inputs: RunInputs) -> dict[str, list[object]] | None:

@@ -103,10 +103,19 @@ def test_the_number_of_territories_is_remembered_only_as_the_sole_limit():
     assert geockm.replan(crew, capacity=100).n_territories == 3
 
 
-def test_barriers_are_remembered_by_name_and_never_silently_dropped(tmp_path):
+def test_a_geopackage_carries_its_barriers(tmp_path):
+    far = FENCE.assign(geometry=FENCE.translate(50_000))
+    pd.concat([FENCE, far]).to_file(fence := tmp_path / "fence.gpkg")
+    geockm.assign(ROW, capacity=300, barriers=fence).to_file(path := tmp_path / "plan.gpkg")
+    fence.unlink()
+    plan = geockm.check(path)
+    assert (plan.lower_bound, len(plan.barriers), plan.options["barriers"]) == (2, 1, "fence.gpkg")
+
+
+def test_other_formats_remember_barriers_by_name_and_never_silently_drop_them(tmp_path):
     FENCE.to_file(fence := tmp_path / "fence.gpkg")
     made = geockm.assign(ROW, capacity=300, barriers=fence)
-    made.to_file(path := tmp_path / "plan.gpkg")
+    made.to_file(path := tmp_path / "plan.parquet")
     assert made.options["barriers"] == "fence.gpkg"
     assert geockm.check(path).lower_bound == 2
     fence.unlink()
