@@ -1,0 +1,143 @@
+"""From a plan with its order to the arrays that the kernels work on, and back."""
+
+import threading
+
+import numpy as np
+
+from geockm.core import graph
+from geockm.core.problem import NONE, Floats, Ints
+from geockm.core.routing.kernels import paths, tours
+from geockm.core.routing.parameters import TASKS
+from geockm.core.routing.rounds import numbered
+from geockm.core.routing.street_map import depot_metres, street_map
+from geockm.core.routing.tasks import Tasks
+from geockm.core.routing.travel import Travel
+
+
+class Layout:
+    """Rounds of tasks that are free of every limit, until some are set in `tours`.
+
+    Parameters
+    ----------
+    row, stop
+        Per area, its round, from 0 without holes, and its place there. Those without one are fitted in.
+    xy
+        Per area, the position by which compactness is measured.
+    demand
+        Per area, its loads other than minutes.
+    trading
+        Whether tasks may change rounds, and so have any others nearby.
+    """
+
+    def __init__(
+        self,
+        travel: Travel,
+        tasks: Tasks,
+        row: Ints,
+        stop: Ints,
+        *,
+        xy: Floats,
+        demand: Floats,
+        links: Ints,
+        trading: bool,
+    ) -> None:
+        self.travel, self.tasks, self._desks = travel, tasks, threading.local()
+        self._streets = street_map(travel.streets)
+        count, rounds = tasks.count, int(row.max()) + 1
+        every = count + rounds * travel.has_depot
+
+        port = np.zeros(2 * every, tours.PORT)
+        port["post"] = port["turn"] = NONE
+        port["mate"] = np.arange(len(port)) ^ 1
+        real, node = port[: 2 * count], travel.node[tasks.ends]
+        real["x"], real["y"] = travel.streets.xy[node].T
+        real["post"], real["ride"] = self._streets.post[node], depot_metres(travel)[tasks.ends] * travel.depot_pace
+
+        task = np.zeros(every, tours.TASK)
+        task["before"] = task["after"] = task["tied"] = np.arange(every)
+        task["label"], task["home"] = np.r_[row[tasks.first], :rounds][:every], NONE
+        centre = graph.means(tasks.of, xy)
+        task["x"][:count], task["y"][:count], task["size"][:count] = *centre.T, np.diff(tasks.start)
+        np.maximum.at(task["extent"], tasks.of, graph.lengths(xy - centre[tasks.of]))
+        neighbours = graph.as_matrix(tasks.of[links], every)
+        task["first"], task["last"] = neighbours.indptr[:-1], neighbours.indptr[1:]
+
+        loads = graph.sums(tasks.of, np.c_[travel.door_minutes, demand], every)
+        loads[:count, 0] += np.diff(self._streets.chains.post["at"][real["post"]])[::2] * travel.pace
+        account = np.zeros((rounds, loads.shape[1]), tours.ACCOUNT)
+        account["high"] = account["ceiling"] = np.inf
+        rules = np.zeros(1, tours.RULES)
+        rules["pace"], rules["radius"], rules["stiffness"], rules["trading"] = travel.pace, np.inf, 1, trading
+
+        near, metres = self._nearest(real["post"], task["label"][:count].repeat(2) * (not trading))
+        memo = np.zeros((2 * count, TASKS.memo), tours.MEMO)
+        self.tours = tours.Tours(
+            port,
+            task,
+            np.zeros(rounds, tours.ROUND),
+            account,
+            loads,
+            near,
+            metres * travel.pace,
+            neighbours.indices.astype(np.int64),
+            memo,
+            rules,
+            self._streets.chains,
+        )
+        self._thread(stop)
+
+    @property
+    def desk(self) -> tours.Desk:
+        """This thread's scratch space."""
+        if not hasattr(self._desks, "desk"):
+            queue, moved = np.empty((2, len(self.tours.task)), np.int64)
+            shift = np.zeros((2, self.tours.demand.shape[1]))
+            self._desks.desk = tours.Desk(self._streets.frontier(), queue, moved, shift)
+        return self._desks.desk  # type: ignore[no-any-return]
+
+    @property
+    def typical_leg(self) -> float:
+        """The minutes to a task nearby, which is the unit of temperatures."""
+        legs = self.tours.near_leg[:, :4]
+        return float(legs[np.isfinite(legs)].sum() / legs.size) or self.travel.pace
+
+    def keep_order(self, home: Ints, stop: Ints) -> None:
+        """Have areas keep this order for as long as they are in the round `home`."""
+        self.tours.port["turn"][: 2 * self.tasks.count] = stop[self.tasks.ends]
+        self.tours.task["home"][: self.tasks.count] = home[self.tasks.first]
+        self.tours.rules["ordered"] = (stop != NONE).any()
+
+    def read(self) -> tuple[Ints, Ints]:
+        """Per area, its round and its stop."""
+        tasks = self.tasks
+        row = self.tours.task["label"][tasks.of]
+        rank = self.tours.port["rank"][2 * tasks.of]
+        place = np.argsort(tasks.areas)
+        return row, numbered(row, np.lexsort((np.where(rank & 1, -place, place), rank, row)))
+
+    def _nearest(self, post: Ints, group: Ints) -> tuple[Ints, Floats]:
+        """Per port, ports nearby and their metres. Where there are too few, the rest is its own task's."""
+        others = np.bincount(group)[group] - 2
+        metres = np.where(np.arange(TASKS.near) < others[:, None], np.inf, -np.inf)
+        near = np.full(metres.shape, NONE)
+        chains = self._streets.chains
+        start = np.searchsorted(chains.post["chain"][post], np.arange(len(chains.chain) + 1))
+        paths.find_nearest(chains, self._streets.frontier(), post.copy(), start, group, near, metres)
+        return np.where(near == NONE, np.arange(len(post))[:, None] ^ 1, near), np.abs(metres)
+
+    def _thread(self, stop: Ints) -> None:
+        """Give the ports their mates."""
+        port, label, count = self.tours.port, self.tours.task["label"], self.tasks.count
+        ends = np.r_[stop[self.tasks.ends], np.zeros(len(port) - 2 * count)].reshape(-1, 2)
+        placed = ends[:, 0] != NONE
+        placed[np.unique(label, return_index=True)[1]] |= (np.bincount(label, placed) == 0)
+        order = np.flatnonzero(placed)
+        order = order[np.lexsort((ends[order, 0], label[order]))]
+        entering = 2 * order + (ends[order, 0] > ends[order, 1])
+        first = np.flatnonzero(np.diff(label[order], prepend=NONE))
+        following = np.roll(entering, -1)
+        following[np.roll(first, -1) - 1] = self.tours.round["anchor"] = entering[first]
+        port["mate"][entering ^ 1], port["mate"][following] = following, entering ^ 1
+        # In random order, the first tasks sketch the whole round, and the later ones fill it in.
+        tours.thread(self.tours, self.desk, np.random.default_rng(0).permutation(np.flatnonzero(~placed)))
+        tours.measure(self.tours)
