@@ -85,7 +85,7 @@ def natural_order(names: pd.Index) -> NDArray[np.intp]:
 
 def as_text(values: pd.Series) -> pd.Series:
     """Values as text with no spaces around it and its accents composed; blanks are NA."""
-    text = values.astype("str").str.strip()
+    text = values.astype("str").str.rstrip("\0").str.strip()  # fixed-width exports pad with NUL
     if (accented := text.notna() & ~text.str.isascii()).any():
         text[accented] = text[accented].str.normalize("NFC")
     return text.mask(text == "")

@@ -4,7 +4,7 @@ import pytest
 import shapely
 from pyproj import CRS
 
-from tests.inputs.helpers import feature, geojson, read, refusal, write
+from tests.inputs.helpers import demands, feature, geojson, read, refusal, write
 from tests.support import UTM, grid
 
 BERLIN = [(13.40, 52.50), (13.41, 52.51), (13.42, 52.50), (13.43, 52.52)]
@@ -157,6 +157,12 @@ def test_both_coordinates_may_be_in_one_column(tmp_path, name, cell, point):
     assert areas.frame.crs == "EPSG:4326"
     assert areas.frame[name].tolist() == [cell]
     assert bool(areas.notices) == (name == "place")
+
+
+def test_a_table_of_pairs_has_its_header_and_notes_found(tmp_path):
+    text = 'name,at,demand\n"Two\nlines",%s,1\nB,"52.5, 13.4",2\nC,"52.6, 13.4",4\nSource: council\n'
+    assert demands(read(write(tmp_path, text % '"52.4, 13.4"'))) == [1, 2, 4]
+    assert "The first holds 'unknown'" in refusal(write(tmp_path, text % "unknown"), "count")
 
 
 def test_one_stray_pair_does_not_turn_the_others_round(tmp_path):

@@ -39,6 +39,8 @@ SAVED_AS = {
     "trailing separator on data only": CLEAN.replace("\n", ",\n").replace("demand,", "demand"),
     "sep line": "sep=;\n" + GERMAN,
     "title": "Rounds, north\n\n# Exported: 2024-01-31\n" + GERMAN,
+    "title on two lines": '"Rounds\nlon,lat"\n' + CLEAN,
+    "padded with NUL": CLEAN.replace("B,", "B\0,"),
     "group names": "Details,,Geometry,,\n" + CLEAN,
     "empty rows": CLEAN.replace("\nB", "\n\n,,,,\n  \nB") + ",,,,\n\n",
     "header case": CLEAN.replace("id,name,lon,lat,demand", "ID,Name,Longitude ,LATITUDE, Demand\xa0"),

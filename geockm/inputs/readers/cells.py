@@ -54,9 +54,8 @@ def find_start(rows: Sequence[Sequence[str]], request: Request) -> tuple[int, bo
         return max(filled, key=lambda number: len(cells[number])), True
     kinds = [[is_value(row[at]) for at in valued & row.keys()] for row in cells]
     first = next((number for number in filled if kinds[number] and all(kinds[number])), len(rows))
-    for number in reversed(range(first)):
-        if 2 * kinds[number].count(False) > len(valued):
-            return number, True
+    if worded := [number for number in range(first) if 2 * kinds[number].count(False) > len(valued)]:
+        return max(worded, key=lambda number: (len(cells[number]) > 1, _words(rows[number]))), True
     return next(number for number in filled if len(cells[number]) > 1 or any(kinds[number])), False
 
 
@@ -88,7 +87,9 @@ def to_table(
         notices.append("The table has no header, so its first row counts like any other.")
 
     notation = find_notation(body.iloc[: max(len(body) - 3, 3)], semicolons=semicolons)  # footer aside
-    essentials = request.essentials(list(body))
+    essentials = request.essentials(list(body)) or [
+        column for column in body if any(map(is_place, as_words(body[column].head(HEAD))))
+    ]
     footer: list[str] = []
     while len(footer) < HEAD and len(body) > 1 and _ends_in_footer(body, essentials, notation):
         footer.insert(0, f"row {body.index[-1]} ({as_text(body.iloc[-1]).dropna().iloc[0][:30]!r})")
@@ -101,8 +102,6 @@ def to_table(
 def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Notation) -> bool:
     """Whether the last row is a total or a note, and not just a row with values missing."""
     last = as_text(body.iloc[-1]).dropna()
-    if any(map(is_place, last)) and not essentials:
-        return False
     numbers = last[last.str.fullmatch(NUMBER_LIKE)]
     words = [fold(word) for word in last.drop(numbers.index)]
     labelled = any(re.match(_TOTAL, word) for word in words)

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -26,18 +27,15 @@ def read_csv(path: Path, request: Request) -> Table:
     request.check_size(count_in_file(path, b"\n") - 1)
     notices: list[str] = []
     data = to_utf8(path.read_bytes(), request.reading.encoding, notices)
-    head = data[: 1 << 20].splitlines(keepends=True)[:HEAD]
+    lines = data[: 1 << 20].splitlines(keepends=True)
     with _long_fields():
-        splits = {
-            mark: [next(csv.reader([line.decode(errors="ignore")], delimiter=mark)) for line in head]
-            for mark in _SEPARATORS
-        }
-        separator = max(splits, key=lambda mark: _fit(splits[mark], request))
-        top, headed = find_start(splits[separator], request)
-        first = splits[separator][top]
+        heads = {mark: _head(lines, mark) for mark in _SEPARATORS}
+        separator = max(heads, key=lambda mark: _fit(list(heads[mark].values()), request))
+        top, headed = find_start(list(heads[separator].values()), request)
+        line, first = list(heads[separator].items())[top]
         request.check_size(0, len(first))
         spaced = len(first) > 1 and all(cell[:1].strip() == "" for cell in first[1:])
-        data = data[sum(map(len, head[:top])) :]
+        data = data[sum(map(len, lines[:line])) :]
         cells = None if spaced else _regular_cells(data, separator, len(first))
         if cells is None:
             cells = _irregular_cells(data, separator, top, spaced=spaced)
@@ -47,6 +45,15 @@ def read_csv(path: Path, request: Request) -> Table:
         table.frame = table.frame.apply(lambda text: text.str.replace(_FORMULA_GUARD, r"\1", regex=True))
         table.frame.columns = table.frame.columns.str.replace(_FORMULA_GUARD, r"\1", regex=True)
     return table
+
+
+def _head(lines: Sequence[bytes], separator: str) -> dict[int, list[str]]:
+    """The first rows, each under the position of the line on which it starts."""
+    reader = csv.reader((line.decode(errors="ignore") for line in lines), delimiter=separator)
+    rows, start = {}, 0
+    for row in islice(reader, HEAD):
+        rows[start], start = row, reader.line_num
+    return rows
 
 
 def _fit(rows: Sequence[Sequence[str]], request: Request) -> tuple[int, int]:
