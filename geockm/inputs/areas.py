@@ -98,7 +98,6 @@ def read_areas(
     by: str | None = None,
     door: str | None = None,
     saved: bool = False,
-    grouped: bool = False,
 ) -> Areas:
     """Read and validate areas.
 
@@ -118,7 +117,7 @@ def read_areas(
     saved
         Whether the source is a saved plan, whose rows have passed the test for strays.
     """
-    limit = MAX_GROUPED_AREAS if grouped or by else MAX_AREAS
+    limit = MAX_GROUPED_AREAS if by else MAX_AREAS
     joining = reading.volumes is not None
     # Points are added up in polygons, so --x and --y can only mean the columns of the volumes.
     own = replace(reading, x=None, y=None) if joining and reading.on is None else reading

@@ -87,7 +87,9 @@ def as_text(values: pd.Series) -> pd.Series:
     """Values as text with no spaces around it and its accents composed; blanks are NA."""
     text = values.astype("str").str.rstrip("\0").str.strip()  # fixed-width exports pad with NUL
     if (accented := text.notna() & ~text.str.isascii()).any():
-        text[accented] = text[accented].str.normalize("NFC")
+        spellings = text[accented].drop_duplicates()  # normalising is slow, and streets repeat
+        if not (composed := spellings.str.normalize("NFC")).equals(spellings):
+            text[accented] = text[accented].map(composed.set_axis(spellings))
     return text.mask(text == "")
 
 

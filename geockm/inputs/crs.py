@@ -150,8 +150,8 @@ def in_metres(xy: Positions, crs: CRS | None) -> NDArray[np.float64]:
     if crs is None or not crs.is_geographic:
         return xy if crs is None else xy * crs.axis_info[0].unit_conversion_factor
     lon, lat = np.radians(xy).T
-    directions = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-    return np.asarray(_EARTH_RADIUS_M * directions)
+    from_axis = _EARTH_RADIUS_M * np.cos(lat)
+    return np.column_stack([from_axis * np.cos(lon), from_axis * np.sin(lon), _EARTH_RADIUS_M * np.sin(lat)])
 
 
 def on_globe(xy: Positions) -> NDArray[np.bool_]:

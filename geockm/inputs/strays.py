@@ -66,12 +66,13 @@ def locate(
 def _strays(shapes: NDArray[np.object_], crs: CRS | None, groups: NDArray[np.intp]) -> NDArray[np.bool_]:
     """The rows that are far from the others of their group."""
     bounds = shapely.bounds(shapes)
-    low, high = in_metres(bounds[:, :2], crs), in_metres(bounds[:, 2:], crs)
+    low = in_metres(bounds[:, :2], crs)
+    high = low if np.array_equal(bounds[:, :2], bounds[:, 2:]) else in_metres(bounds[:, 2:], crs)
     strays = _at_origin(bounds, low, crs)
     # Each shape counts as the ball around its box, so that a vast polygon is not far from its neighbours.
-    centres, radii = (low + high) / 2, _norm(high - low) / 2
-    if _norm(np.ptp(centres, axis=0)) > GAP_M:
-        kept = np.flatnonzero(~strays)
+    centres = (low + high) / 2
+    if np.linalg.norm([np.ptp(axis) for axis in centres.T]) > GAP_M:
+        kept, radii = np.flatnonzero(~strays), _norm(high - low) / 2
         for members in pd.Series(kept).groupby(groups[kept]).indices.values():
             rows = kept[members]
             strays[rows[_outliers(centres[rows], radii[rows])]] = True
