@@ -66,7 +66,7 @@ def to_keys(values: pd.Series) -> pd.Series:
         exact = "int64[pyarrow]" if values.dtype.kind == "i" else "uint64[pyarrow]"  # also beside nulls
         return values.astype(exact).astype("str")
     text = as_text(values).str.replace("\N{NO-BREAK SPACE}", " ")
-    return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return text.mask(text.str.fullmatch(r"-?[0-9]+\.0"), text.str.removesuffix(".0"))
 
 
 def to_labels(values: pd.Series) -> pd.Series:

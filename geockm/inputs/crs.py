@@ -108,14 +108,15 @@ def could_be_degrees(xy: Positions) -> bool:
     return bool(fits.all() or (fits.mean() > 0.5 and np.ptp(xy[fits], axis=0).max() < 30))
 
 
-def check_positions(
-    xy: Positions, crs: CRS | None, rows: Rows, notices: list[str], *, allow_far: bool = False
-) -> None:
+def check_positions(xy: Positions, crs: CRS | None, rows: Rows, *, allow_far: bool) -> None:
     """Refuse positions that their CRS cannot hold, and swapped axes."""
     located = ~np.isnan(xy[:, 0])
     if crs is None or not crs.is_geographic:
         if crs is not None and on_globe(xy[located]).all() and 0 < np.ptp(xy[located], axis=0).max() < 1:
-            notices.append(f"The CRS is {crs.name}, but the coordinates look like degrees. Check --crs.")
+            raise InputError(
+                f"The CRS is {crs.name}, but the coordinates look like degrees, and span less than one unit. "
+                "Correct the CRS, as with --crs EPSG:4326 for the areas."
+            )
         return
     off = located & ~on_globe(xy)
     swapped = off if off.any() or allow_far else _mirrored(xy)

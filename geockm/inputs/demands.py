@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from geockm.errors import InputError
 from geockm.inputs.column_lookup import Rows, attributes, match_column
 from geockm.inputs.numbers import to_amounts
 from geockm.inputs.table import Table
@@ -16,6 +17,10 @@ def demand_column(table: Table, name: str, *, count: bool) -> str | None:
 
 def read_amounts(table: Table, column: str, rows: Rows, reading: Reading) -> NDArray[np.float64]:
     """A column of numbers from 0 up."""
+    if column in table.misread:
+        raise InputError(
+            f"{column!r} is declared as numbers, but holds {table.misread[column]!r}. Correct it."
+        )
     amounts = to_amounts(table.frame[column], table.notation, rows)
     if (blank := np.isnan(amounts)).any():
         fault = f"{column!r} is empty in {rows.count(blank)}."

@@ -145,7 +145,7 @@ def typed_if_lossless(values: pd.Series, notation: Notation) -> pd.Series:
         if not filled.str.contains(r"\.|^-0").any():
             return numbers.astype("Int64")
         written = pa.array(numbers.dropna()).cast(pa.string())
-        if written.equals(pa.array(filled.str.removesuffix(".0"), pa.string())):
+        if (pd.array(written, "str") == filled.str.removesuffix(".0").array).all():
             return numbers
     return values
 

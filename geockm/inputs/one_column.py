@@ -4,17 +4,19 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import Rows, as_text, fold, listing
 from geockm.inputs.crs import Positions
 
-_POINT, _EITHER = r"[-+]?\d+(?:\.\d+)?", r"[-+]?\d+(?:[.,]\d+)?"
+_POINT, _EITHER = r"[-+]?[0-9]+(?:\.[0-9]+)?", r"[-+]?[0-9]+(?:[.,][0-9]+)?"
 # A comma marks decimals only where something else parts the two numbers. A height may follow them.
 _PAIRS = (
-    rf"^({_POINT})\s*,\s*({_POINT})$",
-    rf"^([-+]?\d+\.\d+)\s*,\s*({_POINT})\s*,\s*{_POINT}$",
-    rf"^({_EITHER})(?:\s*;\s*|\s*,\s+|\s+)({_EITHER})$",
+    rf"^(?P<first>{_POINT})\s*,\s*(?P<second>{_POINT})$",
+    rf"^(?P<first>[-+]?[0-9]+\.[0-9]+)\s*,\s*(?P<second>{_POINT})\s*,\s*{_POINT}$",
+    rf"^(?P<first>{_EITHER})(?:\s*;\s*|\s*,\s+|\s+)(?P<second>{_EITHER})$",
 )
 _BRACKETS = "()[] "
 _X, _Y = "lon|lng|länge|east|rechts|[経经經]", "lat|breite|north|hoch|[緯纬]"
@@ -41,14 +43,10 @@ def pair_column(frame: pd.DataFrame) -> str | None:
 def parse_pairs(values: pd.Series) -> Positions:
     """The two numbers of each value in the order written; NaN where it is no pair."""
     text = as_text(values).str.replace("\N{MINUS SIGN}", "-").str.replace("\N{NO-BREAK SPACE}", " ")
-    text = text.str.strip(_BRACKETS)
-    pairs = np.full((len(text), 2), np.nan)
-    for pair in _PAIRS:
-        rows = text.str.match(pair).to_numpy()
-        for axis in (0, 1):
-            number = text[rows].str.replace(pair, f"\\{axis + 1}", regex=True)
-            pairs[rows, axis] = number.str.replace(",", ".").astype(float)
-    return pairs
+    cells = pa.array(text.str.strip(_BRACKETS))
+    found = compute.coalesce(*(compute.extract_regex(cells, pair) for pair in _PAIRS))
+    numbers = (compute.replace_substring(compute.struct_field(found, axis), ",", ".") for axis in (0, 1))
+    return np.column_stack([number.cast(pa.float64()) for number in numbers])
 
 
 def read_pairs(values: pd.Series, rows: Rows) -> Positions:

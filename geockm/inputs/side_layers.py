@@ -32,5 +32,5 @@ def read_shapes(source: Source, crs_of_areas: CRS | None, role: str) -> gpd.GeoD
         xy = coordinates.positions(table)
         crs = coordinates.crs_beside(table, xy, crs_of_areas)
         if role != "depot":  # which is checked against the areas
-            coordinates.check_positions(xy, crs, table.rows(), [], allow_far=True)
+            coordinates.check_positions(xy, crs, table.rows(), allow_far=True)
     return table.frame[~np.isnan(xy[:, 0])].set_crs(crs, allow_override=True)

@@ -35,7 +35,7 @@ def locate(
     off = coordinates.off_globe(xy, crs)
     placed = ~(missing | off)
     sound = np.where(placed[:, None], xy, np.nan)
-    coordinates.check_positions(sound, crs, rows, table.notices, allow_far=reading.allow_far or saved)
+    coordinates.check_positions(sound, crs, rows, allow_far=reading.allow_far or saved)
 
     far = np.zeros_like(placed)
     if not reading.allow_far and (reading.allow_missing or not saved):

@@ -98,6 +98,8 @@ class Table:
         False where all values came as text or cells, so that columns have no type of their own.
     doubts
         What the reader had to assume, which any error about the table should mention.
+    misread
+        Columns of numbers in which GDAL made up a value, each with the text that stood there.
     """
 
     frame: pd.DataFrame
@@ -107,6 +109,7 @@ class Table:
     notation: Notation = field(default_factory=lambda: PLAIN)
     typed: bool = True
     doubts: list[str] = field(default_factory=list)
+    misread: dict[str, str] = field(default_factory=dict)
 
     def rows(self, names: pd.Series | None = None) -> Rows:
         """The rows by their numbers."""
@@ -127,11 +130,11 @@ class Table:
 
     @contextmanager
     def explaining(self, opening: str = "") -> Iterator[None]:
-        """Put the `opening` before any error about this table, and the doubts after it."""
+        """Put the `opening` and the doubts before any error about this table."""
         try:
             yield
         except InputError as error:
-            raise InputError(" ".join([f"{opening}{error}", *self.doubts])) from error
+            raise InputError(opening + " ".join([*self.doubts, str(error)])) from error
 
 
 def distinct_names(names: Sequence[str], notices: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ def join_volumes(
     areas: Table, crs: CRS | None, area_rows: Rows, reading: Reading, wanted: Sequence[str]
 ) -> None:
     """Give the `areas` those of the `wanted` columns that the volumes have, in place of their own."""
-    own = Reading(x=reading.x, y=reading.y, layer=reading.volumes_layer)
+    own = Reading(x=reading.x, y=reading.y, on=reading.on, layer=reading.volumes_layer)
     area_key, key = (None, None) if reading.on is None else _key_names(areas, reading.on)
     essentials = (
         partial(location_columns, reading=own) if key is None else partial(_keyed_columns, key, wanted)
@@ -51,7 +51,7 @@ def join_volumes(
     with volumes.explaining("Cannot use the volumes. "):
         if area_key is None or key is None:
             rows = volumes.rows(read_names(volumes.frame, (), read_addresses(volumes.frame)))
-            amounts = _read_columns(volumes, wanted, reading, rows)
+            amounts = _read_columns(volumes, wanted, reading, rows, countable=True)
             area = _by_position(areas, crs, volumes, own, rows)
         else:
             keys = _read_keys(volumes, key, "volumes")
@@ -59,7 +59,7 @@ def join_volumes(
             kept = ~_totals(volumes, keys, area, wanted)
             volumes.frame, area = volumes.frame[kept], area[kept]
             rows = volumes.rows(keys[kept])
-            amounts = _read_columns(volumes, wanted, reading, rows)
+            amounts = _read_columns(volumes, wanted, reading, rows, countable=not keys.is_unique)
         _check_lost(volumes, amounts, area, rows, reading)
     areas.notices += [f"Volumes: {notice}" for notice in volumes.notices]
 
@@ -69,11 +69,15 @@ def join_volumes(
         areas.tolerate(
             fault, "Add them, or count them as 0", "They count as 0.", allowed=reading.allow_missing
         )
+    _replace_columns(areas, sums.fillna(0), wanted, int((area != _NO_AREA).sum()))
+
+
+def _replace_columns(areas: Table, sums: pd.DataFrame, wanted: Sequence[str], n_rows: int) -> None:
     columns = [match_column(attributes(areas.frame), name) for name in sums]
     for name, old in zip(sums, columns, strict=True):
-        numbers = sums[name].fillna(0).to_numpy()
+        numbers = sums[name].to_numpy()
         areas.frame[old or name] = numbers.astype(np.int64) if are_whole(numbers) else numbers
-    said = f"{counted(int((area != _NO_AREA).sum()), 'row')} of volumes gave {listing(list(sums))}"
+    said = f"{counted(n_rows, 'row')} of volumes gave {listing(list(sums))}"
     if replaced := [column for column in columns if column is not None]:
         said += f", in place of the areas' own {listing(replaced)}"
     if others := [name for name in wanted if not match_column(sums, name) and sole_match(areas.frame, name)]:
@@ -88,6 +92,8 @@ def _key_names(areas: Table, on: str) -> tuple[str, str]:
 
 
 def _read_keys(table: Table, name: str, whose: str) -> pd.Series:
+    if table.frame.index.name == name and name not in table.frame:  # as groupby leaves it
+        return to_keys(table.frame.index.to_series())
     if (column := match_column(attributes(table.frame), name)) is None:
         raise InputError(
             f"The {whose} have no column {name!r} to join on. Where the two files call it differently, give "
@@ -102,13 +108,19 @@ def _keyed_columns(key: str, wanted: Sequence[str], names: Sequence[str]) -> lis
     return [name for name in names if fold(name) in essential] if fold(key) in map(fold, names) else []
 
 
-def _read_columns(volumes: Table, wanted: Sequence[str], reading: Reading, rows: Rows) -> pd.DataFrame:
-    """Those of the `wanted` columns that the volumes have, as numbers."""
+def _read_columns(
+    volumes: Table, wanted: Sequence[str], reading: Reading, rows: Rows, *, countable: bool
+) -> pd.DataFrame:
+    """Those of the `wanted` columns that the volumes have, as numbers.
+
+    A plan remembers that its volumes were counted. That must not turn a table with one figure for each
+    key into 1 everywhere, so such a table is not `countable` without ``--count``.
+    """
     frame, amounts = volumes.frame, {}
     for name in wanted:
         if (column := demand_column(volumes, name, count=reading.count)) is not None:
             amounts[column] = read_amounts(volumes, column, rows, reading)
-        elif name == COUNT:
+        elif name == COUNT and (reading.count or countable):
             amounts[COUNT] = np.ones(len(frame))
     if not amounts:
         raise InputError(

@@ -122,8 +122,8 @@ def test_an_override_is_reported_and_moves_nothing():
     assert "not a known CRS" in refusal(grid([1]), crs="EPSG:0")
 
 
-def test_degrees_labelled_as_metres_get_a_notice(tmp_path):
-    assert "look like degrees" in read(table(tmp_path, BERLIN, "x,y"), crs=UTM).notices[0]
+def test_degrees_labelled_as_metres_are_refused(tmp_path):
+    assert "look like degrees" in refusal(table(tmp_path, BERLIN, "x,y"), crs=UTM)
 
 
 def test_a_failed_geocode_is_caught(tmp_path):

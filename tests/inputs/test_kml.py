@@ -26,7 +26,7 @@ def kml(*inside, encoding="UTF-8"):
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "Shift_JIS"])
 def test_every_column_keeps_its_name_and_values(tmp_path, encoding):
     names = ["世帯数", "投票区", "a b", "a_b", "Homes", "homes", "Name", "visibility", "geometry", "R&amp;D"]
-    data = {name: str(value) for value, name in enumerate(names, 1)}
+    data = {name: value for value, name in enumerate(names, 1)} | {"code": "007"}
     areas = read(
         write(tmp_path, kml(placemark("Stop", data), encoding=encoding), "a.kml", encoding), "世帯数"
     )
@@ -58,6 +58,14 @@ def test_all_folders_are_one_list(tmp_path, suffix):
         "South": 3,
     }
     assert demands(read(path, layer="south")) == [3]
+
+
+def test_a_declared_number_is_read_as_it_was_typed(tmp_path):
+    schema = '<Schema name="s" id="s"><SimpleField name="demand" type="float"/></Schema>'
+    data = '<SchemaData schemaUrl="#s"><SimpleData name="demand">%s</SimpleData></SchemaData>'
+    text = kml(folder("North", schema, f"<Placemark><ExtendedData>{data}</ExtendedData>{POINT}</Placemark>"))
+    assert demands(read(write(tmp_path, text % "3,5", "a.kml"))) == [3.5]
+    assert "'n/a'" in refusal(write(tmp_path, text % "n/a", "a.kml"))
 
 
 def test_what_has_no_positions_gets_its_cause(tmp_path):

@@ -129,6 +129,12 @@ def test_a_row_of_bare_sums_is_a_total(tmp_path):
     assert demands(read(write(tmp_path, f"x,y,demand\n{rows}6021,12021,21\n"))) == [1, 2, 3, 4, 5, 6]
 
 
+def test_a_total_may_have_the_mean_of_the_positions(tmp_path):
+    rows = "".join(f"a,{1000 + x},{2000 + x},{x}\n" for x in range(1, 7))
+    assert len(read(write(tmp_path, f"name,x,y,demand\n{rows}Total,1003.5,2003.5,21\n")).frame) == 6
+    assert len(read(write(tmp_path, f"name,x,y,demand\n{rows}Somme,1003,2004,21\n")).frame) == 7
+
+
 @pytest.mark.parametrize(
     "last", ["D,Total petrol station,6.97,50.97,5", "D,Big,6.97,50.97,22.5", "D,Somme,6.97,50.97,22.5"]
 )
@@ -157,6 +163,11 @@ def test_text_that_only_looks_like_a_number_stays_text(tmp_path):
     assert frame["whole"].tolist() == [3, pd.NA, -4]
     assert frame["share"].tolist() == [0.5, 2, 1.25]
     assert frame["demand"].dtype == "int64"
+
+
+def test_decimals_become_numbers_in_a_file_of_several_blocks(tmp_path):
+    text = "x,y,demand,share,note\n" + f"1000,0,1,0.5,{'a' * 1000}\n" * 1500
+    assert read(write(tmp_path, text)).frame["share"].sum() == 750
 
 
 def test_columns_with_no_name_or_the_same_name_are_kept(tmp_path):

@@ -27,6 +27,7 @@ def test_rows_with_one_key_are_added_up_whatever_their_case_spaces_and_zeros():
     areas = read(BLOCKS, volumes=TABLE, on="Code")
     assert demands(areas) == areas.frame["demand"].tolist() == [9, 2.5, 4]
     assert "demand" not in BLOCKS
+    assert demands(read(BLOCKS, volumes=TABLE.groupby("code").sum(), on="code")) == [9, 2.5, 4]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".csv.gz", ".xlsx", ".ods", ".parquet", ".gpkg", ".dbf", ".json"])
@@ -121,6 +122,12 @@ def test_new_figures_replace_the_old_column_in_its_place():
 )
 def test_bad_volumes_get_their_cause(tmp_path, text, on, cause):
     assert cause in refusal(BLOCKS, volumes=write(tmp_path, text), on=on)
+
+
+def test_a_table_with_one_row_to_a_key_is_counted_only_on_request():
+    assert demands(read(BLOCKS, "count", volumes=keyed(["c", "c", "7", "ab12"]), on="code")) == [1, 1, 2]
+    assert demands(read(BLOCKS, "count", volumes=TABLE[:3], on="code", count=True)) == [1, 1, 1]
+    assert "no column 'count'" in refusal(BLOCKS.assign(count=3), "count", volumes=TABLE[:3], on="code")
 
 
 def test_the_sheet_is_found_or_chosen(tmp_path):

@@ -5,7 +5,8 @@ import gzip
 import lzma
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -22,21 +23,16 @@ COMPRESSED: dict[str, Callable[[Path], BufferedIOBase]] = {
 def check_unpacked_size(path: Path) -> None:
     """Refuse an archive past the limit. Workbooks are archives too."""
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
+        with _opened(path) as archive:
             _check(sum(member.file_size for member in archive.infolist()))
 
 
 def unzip(path: Path, folder: Path) -> list[Path]:
     """Unpack an archive into `folder`, and list what it held, less the clutter of macOS."""
-    with zipfile.ZipFile(path) as archive:
+    with _opened(path) as archive:
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError("The archive has a password. Unpack it first.")
-        try:
-            archive.extractall(
-                folder, [name for name in archive.namelist() if not re.search(r"(^|/)\._", name)]
-            )
-        except NotImplementedError as error:  # Deflate64, which Windows uses for large files
-            raise InputError("The archive is packed in a way that geockm lacks. Unpack it first.") from error
+        archive.extractall(folder, [name for name in archive.namelist() if not re.search(r"(^|/)\._", name)])
     return sorted(folder.rglob("*"))
 
 
@@ -48,6 +44,15 @@ def decompress(path: Path, folder: Path) -> Path:
             _check(file.tell() + len(block))
             file.write(block)
     return folder / path.stem
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except NotImplementedError as error:  # such as Deflate64, which Windows uses for large files
+        raise InputError("The archive is packed in a way that geockm lacks. Unpack it first.") from error
 
 
 def _check(size: int) -> None:

@@ -16,6 +16,7 @@ from geockm.inputs.table import Request, Table, distinct_names
 HEAD = 50
 """Rows searched for the header, and from the end for totals and notes."""
 
+_FEW = 5  # among so few rows, a sum or a mean may be chance
 _NOTE = r"#\s|[*(©`]|\w[\w ]*:(\s|$)"
 _TOTAL = (
     r"(grand |sub ?)?(totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|totalt|somme|suma|summa|razem"
@@ -111,15 +112,17 @@ def _ends_in_footer(body: pd.DataFrame, essentials: Sequence[str], notation: Not
     if lacking and (labelled or re.match(_NOTE, last.iloc[0]) or (apart and len(last) == len(words) == 1)):
         return True
     sums = (_ends_in_sum(body[column], notation) for column in numbers.index)
-    if labelled and essentials:  # "Somme" and "Total Garage" are areas, unless their position too is a sum
-        return all(_ends_in_sum(body[column], notation) for column in essentials)
+    if labelled and essentials:  # "Somme" and "Total Garage" are areas, unless their position is computed
+        return all(_ends_in_sum(body[column], notation, or_mean=len(body) > _FEW) for column in essentials)
     if any(map(is_total, words)):
         return any(sums)
     # With no label, every number must be a sum, and of enough rows to rule out chance.
-    enough = (lacking or not words) if len(body) > 5 else (lacking and not words)
+    enough = (lacking or not words) if len(body) > _FEW else (lacking and not words)
     return enough and not numbers.empty and all(sums)
 
 
-def _ends_in_sum(values: pd.Series, notation: Notation) -> bool:
+def _ends_in_sum(values: pd.Series, notation: Notation, *, or_mean: bool = False) -> bool:
     numbers = np.nan_to_num(parse_numbers(values, notation)[0])
-    return bool(np.count_nonzero(numbers[:-1]) > 1 and np.isclose(numbers[:-1].sum(), numbers[-1], rtol=1e-6))
+    above, last = numbers[:-1], numbers[-1]
+    is_mean = or_mean and abs(above.mean() - last) < 1e-6 * np.ptp(above)
+    return bool(np.count_nonzero(above) > 1 and (is_mean or np.isclose(above.sum(), last, rtol=1e-6)))

@@ -29,6 +29,7 @@ _GDAL_SETTINGS = {
     "SHAPE_RESTORE_SHX": "YES",  # only ever on a copy
 }
 _POINTERS = rb"(?i)<OGR(VRT|WFS)DataSource|WFS_Capabilities|gdal_streamed_alg|<Product_Observational"
+_CUT_SHORT = r"Value '(?P<value>.*)' of field .*\.(?P<column>.+) parsed incompletely"
 _SHAPEFILE = (".shp", ".dbf")
 _UNSUITABLE = {"streets": "Point|Polygon", "barriers": "Point", "depot": "Line|Polygon"}
 _NULLABLE = {
@@ -51,7 +52,10 @@ def read_parquet(path: Path, request: Request) -> Table:
         metadata = pyarrow.parquet.read_metadata(file)
         request.check_size(metadata.num_rows)
         if b"geo" in (metadata.metadata or {}):
-            frame = gpd.read_parquet(file, to_pandas_kwargs={"types_mapper": _NULLABLE.get})
+            try:
+                frame = gpd.read_parquet(file, to_pandas_kwargs={"types_mapper": _NULLABLE.get})
+            except ValueError as error:  # all that geopandas raises for broken metadata
+                raise InputError(f"It is not sound GeoParquet ({error}). Export it again.") from error
         else:
             frame = pyarrow.parquet.read_table(file).to_pandas(types_mapper=_NULLABLE.get)
     named = [name for name in frame.index.names if name is not None and name not in frame]
@@ -64,7 +68,7 @@ def read_gdal(path: Path, request: Request) -> Table:
     """Read a layer of any other format that GDAL knows."""
     notices: list[str] = []
     encoding, is_shapefile = request.reading.encoding, path.suffix.lower() in _SHAPEFILE
-    with gdal_session(path, notices):
+    with gdal_session(path, notices) as messages:
         layer = choose_layer(path, request)
         info = pyogrio.read_info(path, layer=layer, encoding=encoding)
         request.check_size(info["features"])
@@ -73,6 +77,8 @@ def read_gdal(path: Path, request: Request) -> Table:
         table, fids = read_features(path, layer, notices, encoding)
         if request.role == "streets" and layer == "lines":
             table.frame = _with_squares(path, table.frame)
+    cut = filter(None, (re.match(_CUT_SHORT, str(message.message)) for message in messages))
+    table.misread = {found["column"]: found["value"] for found in cut}
     lost = info["features"] - len(fids)
     if lost > 0 and lost > (deleted_rows(path) if is_shapefile else 0):
         raise InputError(f"Only {len(fids):,} of {info['features']:,} rows can be read. Export it again.")

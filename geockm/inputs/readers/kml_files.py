@@ -16,6 +16,7 @@ from geockm.inputs.table import Request, Table, free_name, with_shapes
 
 _SCHEMA = r"(?s)<Schema\b[^<>]*(?<!/)>.*?</Schema>"
 _FIELD = r"""(<(?:\w+:)?(?:Data|SimpleData|SimpleField)\b[^<>]*?\sname\s*=\s*)(["'])(.*?)\2"""
+_NUMERIC = r"""(<SimpleField\b[^<>]*?\stype\s*=\s*["'])(?:xsd:)?(?:u?int|u?short|float|double)(?=["'])"""
 # GDAL gives every layer these columns, whether or not the file has them.
 _DISPLAY = (
     "timestamp",
@@ -54,7 +55,7 @@ def read_kml(documents: Sequence[Path], request: Request, scratch: Path) -> Tabl
     if len(folders) > 1:
         frame[free_name("folder", set(frame))] = pd.Index(names).repeat([len(part) for part in frames])
     frame.index += 1
-    return Table(with_shapes(frame, rows["geometry"].to_numpy()), notices, "EPSG:4326")
+    return Table(with_shapes(frame, rows["geometry"].to_numpy()), notices, "EPSG:4326", typed=False)
 
 
 def _mended(text: str, aliases: dict[str, str]) -> str:
@@ -62,6 +63,7 @@ def _mended(text: str, aliases: dict[str, str]) -> str:
 
     GDAL mangles a column's name unless it is plain ASCII, and lets ``Homes`` overwrite ``homes``, so
     each gets an alias. It drops the columns of a schema in a folder, so schemas move to the top.
+    It reads ``3,5`` and ``n/a`` in a column of numbers as 3 and 0, so all columns become text.
     """
 
     def aliased(field: re.Match[str]) -> str:
@@ -69,7 +71,7 @@ def _mended(text: str, aliases: dict[str, str]) -> str:
         return f'{field[1]}"{alias}"'
 
     text = re.sub(_FIELD, aliased, re.sub(r"^\s*<\?xml[^<>]*>", "", text))
-    schemas = "".join(re.findall(_SCHEMA, text))
+    schemas = re.sub(_NUMERIC, r"\1string", "".join(re.findall(_SCHEMA, text)))
     if schemas and (document := re.search(r"<Document\b[^<>]*>", text)):
         text = text[: document.end()] + schemas + re.sub(_SCHEMA, "", text[document.end() :])
     return '<?xml version="1.0" encoding="UTF-8"?>' + text

@@ -100,9 +100,8 @@ def _read_file(path: Path, request: Request, scratch: Path) -> Table:
     if path.suffix.lower() == ".zip":
         path, request = _unpack(path, request, scratch / "unpacked")
     if path.suffix.lower() in (".dbf", ".shx", ".prj", ".cpg"):
-        if (shp := sidecar(path, ".shp")) is None and (
-            path.suffix.lower() != ".dbf" or sidecar(path, ".shx")
-        ):
+        is_table = path.suffix.lower() == ".dbf" and not sidecar(path, ".shx")
+        if (shp := sidecar(path, ".shp")) is None and not is_table:
             raise InputError("It is one part of a shapefile, and the .shp is missing. Put them together.")
         path = shp or path
     suffix = path.suffix.lower()
@@ -116,8 +115,12 @@ def _read_file(path: Path, request: Request, scratch: Path) -> Table:
         return read_parquet(path, request)
     # pyogrio takes some characters for URI syntax, and GDAL writes a missing .shx or .gfs beside the file.
     odd = re.search("[!;?]", str(path)) or not str(path).isprintable()
-    if odd or suffix in (".gml", ".xml") or (suffix == ".shp" and not sidecar(path, ".shx")):
+    prj = sidecar(path, ".prj")
+    accented = prj is not None and not prj.read_bytes().isascii()  # pyogrio fails on one that is not UTF-8
+    if odd or accented or suffix in (".gml", ".xml") or (suffix == ".shp" and not sidecar(path, ".shx")):
         path = _plain_copy(path, scratch)
+        if prj := sidecar(path, ".prj"):
+            prj.write_bytes(prj.read_text("utf-8-sig", "replace").encode())
     if suffix in _JSON or first_bytes(path).lstrip(codecs.BOM_UTF8 + b" \t\r\n\x1e").startswith(b"{"):
         return read_json(path, request, scratch)
     return read_gdal(path, request)

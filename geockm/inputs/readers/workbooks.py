@@ -43,7 +43,7 @@ def read_workbook(path: Path, request: Request) -> Table:
         listed = "; ".join(
             f"{sheet!r} with {listing(list(filter(None, row)))}" for sheet, row in headers.items()
         )
-        table.doubts.append(f"The sheet {name!r} was read. The sheets are: {listed}. {request.choosing}.")
+        table.doubts.append(f"The sheets are: {listed}. {request.choosing}; the first was tried.")
     return table
 
 
