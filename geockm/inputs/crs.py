@@ -112,7 +112,10 @@ def check_positions(xy: Positions, crs: CRS | None, rows: Rows, *, allow_far: bo
     """Refuse positions that their CRS cannot hold, and swapped axes."""
     located = ~np.isnan(xy[:, 0])
     if crs is None or not crs.is_geographic:
-        if crs is not None and on_globe(xy[located]).all() and 0 < np.ptp(xy[located], axis=0).max() < 1:
+        # Data around the origin is in a local grid, since as degrees it would lie at sea.
+        placed = xy[located]
+        small = 0 < np.ptp(placed, axis=0).max() < 1 < np.abs(placed).max()
+        if crs is not None and small and on_globe(placed).all():
             raise InputError(
                 f"The CRS is {crs.name}, but the coordinates look like degrees, and span less than one unit. "
                 "Correct the CRS, as with --crs EPSG:4326 for the areas."
