@@ -26,17 +26,23 @@ def qgis_programs(tmp_path_factory):
     with zipfile.ZipFile(home / "plugin.zip") as archive:
         archive.extractall(home / "plugins")
     python = prefix / "share" / "qgis" / "python"
-    return prefix / "bin", os.environ | {
-        "QT_QPA_PLATFORM": "offscreen",
-        "QGIS_PREFIX_PATH": str(prefix),
-        "QGIS_CUSTOM_CONFIG_PATH": str(home),
-        "QGIS_PLUGINPATH": str(home / "plugins"),
-        "PROJ_DATA": str(prefix / "share" / "proj"),
-        "GDAL_DATA": str(prefix / "share" / "gdal"),
-        # As QGIS's launchers set them. Passed on, they would break geockm's own Python.
-        "PYTHONHOME": str(prefix),
-        "PYTHONPATH": os.pathsep.join(map(str, (python, python / "plugins", home / "plugins"))),
-    }
+    return (
+        prefix / "bin",
+        os.environ
+        | {
+            # Or QGIS would take an active virtual environment for its own Python.
+        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "QT_QPA_PLATFORM": "offscreen",
+            "QGIS_PREFIX_PATH": str(prefix),
+            "QGIS_CUSTOM_CONFIG_PATH": str(home),
+            "QGIS_PLUGINPATH": str(home / "plugins"),
+            "PROJ_DATA": str(prefix / "share" / "proj"),
+            "GDAL_DATA": str(prefix / "share" / "gdal"),
+            # As QGIS's launchers set them. Passed on, they would break geockm's own Python.
+            "PYTHONHOME": str(prefix),
+            "PYTHONPATH": os.pathsep.join(map(str, (python, python / "plugins", home / "plugins"))),
+        },
+    )
 
 
 @pytest.fixture(scope="session")
