@@ -22,6 +22,7 @@ MAX_AREAS = 10_000_000
 MAX_GROUPED_AREAS = 100_000_000
 MAX_COLUMNS = 2_000  # SQLite's limit, and so a GeoPackage's
 
+_PLAN_LAYERS = {"areas", "routes", "streets", "barriers", "depots"}  # besides its territories
 # Words in the name of a layer or file that show what it holds, as in Geofabrik's and OSMnx's downloads.
 _ROLE_WORDS = {"streets": "streets|roads|edges|lines", "barriers": "barriers", "depot": "depots?"}
 
@@ -66,7 +67,8 @@ class Request:
         if len(likely) == 1:
             return likely[0]
         stems = {_stem(name): name for name in likely}
-        if self.role in stems and (self.role != "areas" or "territories" in stems):
+        is_plan = "territories" in stems or stems.keys() <= _PLAN_LAYERS
+        if self.role in stems and (self.role != "areas" or is_plan):
             return stems[self.role]
         words = _ROLE_WORDS.get(self.role)
         if words and len(named := [name for name in likely if re.search(rf"\b({words})\b", fold(name))]) == 1:

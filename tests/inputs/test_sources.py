@@ -102,6 +102,13 @@ def test_layers_are_never_picked_by_chance(tmp_path):
     assert demands(read(path)) == [1, 2]
 
 
+def test_a_plan_without_its_outlines_opens_at_its_areas(tmp_path):
+    path = tmp_path / "plan.gpkg"
+    grid([9]).to_file(path, layer="barriers")
+    TOWN.to_file(path, layer="areas")
+    assert demands(read(path)) == [1, 2]
+
+
 def test_a_key_is_a_column_if_the_user_named_it(tmp_path):
     grid([1, 2], id=[7, 9]).to_file(tmp_path / "named.gpkg", FID="id")
     assert read(tmp_path / "named.gpkg").frame["id"].tolist() == [7, 9]
