@@ -1,7 +1,6 @@
 """Capacity-constrained k-means as a scikit-learn estimator."""
 
-from numbers import Integral, Real
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -11,13 +10,21 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_array, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from geockm import core
 from geockm.errors import InputError, NoPlanError, first_few
+from geockm.options.rules import POSITIVE, WHOLE, choice
 
 _DEFAULT_CLUSTERS = 8
+_RULES = {
+    "capacity": POSITIVE,
+    "n_clusters": WHOLE,
+    "effort": choice("fast", "normal", "thorough"),
+    "restarts": WHOLE,
+    "select": choice("distance", "silhouette"),
+    "time_limit": POSITIVE,
+}
 
 
 class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -72,18 +79,6 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
     (2, [10.0, 10.0])
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "capacity": [Interval(Real, 0, None, closed="neither"), None],
-        "n_clusters": [Interval(Integral, 1, None, closed="left"), None],
-        "connectivity": ["array-like", "sparse matrix", callable, None],
-        "effort": [StrOptions({"fast", "normal", "thorough"})],
-        "restarts": [Interval(Integral, 1, None, closed="left"), None],
-        "select": [StrOptions({"distance", "silhouette"})],
-        "time_limit": [Interval(Real, 0, None, closed="neither"), None],
-        "random_state": ["random_state"],
-        "n_jobs": [Integral, None],
-    }
-
     def __init__(
         self,
         capacity: float | None = None,
@@ -117,7 +112,9 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
         NoPlanError
             If no valid clustering is found.
         """
-        self._validate_params()
+        for name, rule in _RULES.items():
+            if (value := getattr(self, name)) is not None:
+                rule.apply(name, value)
         problem = self._problem(validate_data(self, X, dtype=np.float64), sample_weight)
         settings = core.Settings(
             effort=self.effort,
@@ -129,11 +126,12 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
             jobs=effective_n_jobs(self.n_jobs or -1),
         )
         try:
-            self.labels_, self.lower_bound_, _ = core.solve(problem, settings)
+            solution = core.solve(problem, settings)
         except core.UnsolvedError as error:
             outcome = "Impossible" if error.proven else "No valid clustering was found"
             remedy = "Raise capacity, or change n_clusters."
             raise NoPlanError(f"{outcome}: {error.reason}. {remedy}", error.proven) from None
+        self.labels_, self.lower_bound_ = solution.labels, solution.lower_bound
         verdict = core.judge(problem, self.labels_)
         if not verdict.valid:
             raise AssertionError(f"The search returned an invalid clustering: {verdict.faults[0]}")
@@ -159,7 +157,16 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
         return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))
 
     def _problem(self, X: NDArray[np.float64], sample_weight: ArrayLike | None) -> core.Problem:
-        weight = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        weight = np.ones(len(X)) if sample_weight is None else sample_weight
+        if np.ndim(weight) == 0:
+            weight = np.full(len(X), weight)
+        weight = check_array(
+            weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
+        )
+        if weight.shape != (len(X),):
+            raise InputError(f"sample_weight has shape {weight.shape}, but X has {len(X)} rows.")
+        if not weight.any():
+            raise InputError("Every sample_weight is zero. Leave it out to give each row a weight of 1.")
         capacity = np.inf if self.capacity is None else float(self.capacity)
         clusters = self.n_clusters or (min(_DEFAULT_CLUSTERS, len(X)) if self.capacity is None else None)
         if clusters is not None and clusters > len(X):

@@ -63,5 +63,11 @@ def test_a_sample_above_the_capacity_is_named():
         CapacitatedKMeans(capacity=5).fit(LINE, sample_weight=[1, 1, 6, 1])
 
 
+@pytest.mark.parametrize("wrong", [{"capacity": -1}, {"n_clusters": 2.5}, {"effort": "quick"}])
+def test_a_wrong_parameter_is_named(wrong):
+    with pytest.raises(ValueError, match=f"{next(iter(wrong))} must be"):
+        CapacitatedKMeans(**wrong).fit(LINE)
+
+
 def test_its_example_gives_what_is_shown():
     assert doctest.testmod(geockm.estimator) == (0, 2)
