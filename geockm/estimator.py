@@ -158,7 +158,7 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
 
     def _problem(self, X: NDArray[np.float64], sample_weight: ArrayLike | None) -> core.Problem:
         weight = np.ones(len(X)) if sample_weight is None else sample_weight
-        if np.ndim(weight) == 0:
+        if np.isscalar(weight):
             weight = np.full(len(X), weight)
         weight = check_array(
             weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
