@@ -12,6 +12,7 @@ import shapely
 from numpy.typing import NDArray
 
 from geockm.errors import counted
+from geockm.outputs.cartography.captions import texts
 from geockm.outputs.cartography.colours import territory_colours
 from geockm.outputs.cartography.longitudes import Shapes
 
@@ -29,7 +30,7 @@ POINT, LINE, POLYGON = 0, 1, 2
 
 
 class MapLayers:
-    """A plan's shapes, each put through `place`.
+    """A plan's shapes, each put through `place` when it is first asked for.
 
     Attributes
     ----------
@@ -41,19 +42,20 @@ class MapLayers:
         The positions of the territories that break a limit.
     flagged
         The rows that a fault singles out: those without a territory, or a stray part of one.
+    moved, new
+        The rows that a replan moved, and those that had no territory before it.
     complete
-        Whether all areas are drawn. If not, only the flagged and the moved ones are.
-    rows, areas
-        The rows that are drawn, in rising order, and their shapes.
+        Whether all areas are drawn. If not, only the flagged, the moved and the new ones are.
+    rows
+        The rows that are drawn, in rising order.
     """
 
     def __init__(
         self, plan: PlanData, place: Callable[[gpd.GeoSeries], Shapes], *, every_area: bool = False
     ) -> None:
-        self.plan = plan
+        self.plan, self.place = plan, place
         self.territories = pd.Index(plan.territories["territory"])
         self.names = [str(name) for name in self.territories]
-        self.colours = territory_colours(plan)
         self.owner = self.territories.get_indexer(plan.labels)
 
         self.at_fault = self.territories.get_indexer([fault.territory for fault in plan.faults])
@@ -67,22 +69,70 @@ class MapLayers:
         }
         self.flagged = np.array(sorted(flagged), dtype=int)
         self.moved = np.array([] if plan.moved is None else plan.moved.index, dtype=int)
+        self.new = np.flatnonzero([] if plan.new is None else plan.new)
 
         self.complete = every_area or len(plan.areas) <= MOST_AREAS
-        self.rows = (
-            np.arange(len(plan.areas)) if self.complete else np.union1d(self.flagged, self.moved)[:MOST_AREAS]
-        )
+        singled_out = np.unique(np.concatenate([self.flagged, self.moved, self.new]))
+        self.rows = np.arange(len(plan.areas)) if self.complete else singled_out[:MOST_AREAS]
+
+    @cached_property
+    def colours(self) -> list[str]:
+        """Each territory's colour."""
+        return territory_colours(self.plan)
+
+    @cached_property
+    def areas(self) -> Shapes:
+        """The shapes of `rows`."""
         # A row that has no territory and is no fault has no place, though a failed geocode may say (0, 0).
         placed = (self.owner[self.rows] >= 0) | np.isin(self.rows, self.flagged)
-        self.areas = np.full(len(self.rows), None)
-        self.areas[placed] = place(plan.areas.geometry.iloc[self.rows[placed]])
-        self.outlines = place(plan.territories.geometry)
-        seamed = ~shapely.is_valid(self.outlines)  # the halves of one that the antimeridian cut now touch
-        self.outlines[seamed] = shapely.make_valid(self.outlines[seamed], method="structure")
-        self.crossings = place(plan.crossings.geometry)
-        nothing = np.empty(0, object)
-        self.streets = nothing if plan.streets is None or not self.complete else place(plan.streets)
-        self.barriers = nothing if plan.barriers is None else place(plan.barriers)
+        areas = np.full(len(self.rows), None)
+        areas[placed] = self._placed(self.plan.areas.geometry.iloc[self.rows[placed]])
+        return areas
+
+    @cached_property
+    def outlines(self) -> Shapes:
+        """Each territory's outline."""
+        outlines = self._placed(self.plan.territories)
+        seamed = ~shapely.is_valid(outlines)  # the halves of one that the antimeridian cut now touch
+        outlines[seamed] = shapely.make_valid(outlines[seamed], method="structure")
+        return outlines
+
+    @cached_property
+    def routes(self) -> Shapes:
+        """Each territory's round as a line in walking direction, or None."""
+        if self.plan.routes is None:
+            return np.full(len(self.names), None)
+        return self._placed(self.plan.routes.set_index("territory").geometry.reindex(self.territories))
+
+    @cached_property
+    def depots(self) -> Shapes:
+        """The points at which rounds start and end."""
+        return self._placed(self.plan.depots)
+
+    @cached_property
+    def crossings(self) -> Shapes:
+        """The lines across the gaps that hold territories together."""
+        return self._placed(self.plan.crossings)
+
+    @cached_property
+    def streets(self) -> Shapes:
+        """The streets, row for row, unless the plan is too large."""
+        return self._placed(self.plan.streets if self.complete else None)
+
+    @cached_property
+    def street_names(self) -> NDArray[np.object_]:
+        """The name of each of `streets`, or a blank."""
+        if not (self.complete and isinstance(self.plan.streets, pd.DataFrame)):
+            return np.full(len(self.streets), "", object)
+        return np.array(texts(self.plan.streets["name"]), object)
+
+    @cached_property
+    def barriers(self) -> Shapes:
+        """The barriers."""
+        return self._placed(self.plan.barriers)
+
+    def _placed(self, layer: gpd.GeoDataFrame | gpd.GeoSeries | None) -> Shapes:
+        return np.empty(0, object) if layer is None or layer.empty else self.place(layer.geometry)
 
     def drawn(self, rows: NDArray[np.int64]) -> NDArray[np.int64]:
         """The positions in `areas` of those of `rows` that are drawn."""
@@ -95,7 +145,7 @@ class MapLayers:
         if not self.complete:
             return size_notices(self.plan)
         lost = int((shapely.get_num_coordinates(self.areas) == 0).sum())
-        return [f"Not drawn: {counted(lost, 'row')} without geometry."] if lost else []
+        return [f"Not drawn: {counted(lost, 'row')} without a usable position."] if lost else []
 
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
@@ -120,9 +170,6 @@ class MapLayers:
             radii = shapely.maximum_inscribed_circle(self.outlines[solid], width[solid] / 20)
             spots[solid] = shapely.get_point(radii, 0)
         return middles(spots)
-
-
-Scene = MapLayers
 
 
 def size_notices(plan: PlanData) -> list[str]:

@@ -50,6 +50,16 @@ def _provider(name: str) -> dict[str, Any]:
             f"({', '.join(OPENFREEMAP_STYLES)}), a name from xyzservices such as Esri.WorldImagery, "
             "or a URL such as https://example.org/{z}/{x}/{y}.png."
         ) from None
+    if provider.get("status") == "broken":
+        raise InputError(
+            f"xyzservices marks the background {provider.name} as broken. Give --tiles another, or none."
+        )
+    # France's map service names its grids instead, and those of Web Mercator begin with PM.
+    if provider.get("crs", "EPSG:3857") != "EPSG:3857" or provider.get("TileMatrixSet", "PM")[:2] != "PM":
+        raise InputError(
+            f"The background {provider.name} is in a polar or national projection, and would not line up "
+            "with the map, which is in Web Mercator. Give --tiles another, or none."
+        )
     if provider.requires_token():
         raise InputError(
             f"The background {provider.name} needs a key. Give --tiles its URL with your key in it, "

@@ -6,29 +6,38 @@ import base64
 import json
 import re
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import folium
 from branca.element import CssLink, Element, JavascriptLink
-from folium.template import Template
+from jinja2 import Template
 
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.fingerprint import MARK
-from geockm.outputs.web.grid import projection
-from geockm.outputs.web.page_data import page_data
+from geockm.outputs.web.grid import Grid, projection
+from geockm.outputs.web.page_data import Json, assignment, setting
 
 if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
 _ASSETS = files(__package__) / "assets"
 _LEAFLET = files("xstatic.pkg.leaflet") / "data"
-_STYLES = ("panel", "map")
+_STYLES = ("panel", "map", "paper")
 # A page that is opened from disk cannot import modules, so the scripts share one scope, in this order.
 _SCRIPTS = (
-    *("dom", "tracing", "model", "colouring", "canvases", "paint", "name_tags", "cards", "controls"),
-    *("summary", "territory_list", "finder", "pointer", "background", "main"),
+    *("wording", "dom", "tracing", "model", "colouring", "canvases", "paint", "marks", "round", "name_tags"),
+    *("cards", "controls", "summary", "territory_list", "finder", "pointer", "camera", "printing"),
+    *("background", "main"),
 )
+
+
+class Extension(NamedTuple):
+    """What a page has beyond the map: markup, a script, and the function that starts it."""
+
+    markup: str = ""
+    script: str = ""
+    start: str = "showPlan"
 
 
 def explore(plan: PlanData, *, tiles: str | None = None) -> folium.Map:
@@ -46,11 +55,19 @@ def explore(plan: PlanData, *, tiles: str | None = None) -> folium.Map:
     folium.Map
         Takes further layers, markers and controls like any other.
     """
-    backdrop = background(tiles)
     place, on_earth = projection(plan)
-    data = page_data(MapLayers(plan, place)) | {"background": backdrop if on_earth else None}
+    layers = MapLayers(plan, place)
+    grid = Grid(layers.bounds)
+    data = setting(layers, grid) | {"assignment": assignment(layers, grid)}
+    return build_page(data, Extension(), on_earth=on_earth, tiles=tiles)
+
+
+def build_page(data: Json, extension: Extension, *, on_earth: bool, tiles: str | None) -> folium.Map:
+    """The map that shows `data`. One that is not `on_earth` has no background."""
+    backdrop = background(tiles)
     page = _Map("EPSG3857" if on_earth else "Simple")
-    page.get_root().html.add_child(_Verbatim(_body(data)))
+    body = _body(data | {"background": backdrop if on_earth else None}, extension)
+    page.get_root().html.add_child(_Verbatim(body))
     _PlanLayer(name="Territories", overlay=True).add_to(page)
     return page
 
@@ -69,7 +86,9 @@ class _Verbatim(Element):
 class _PlanLayer(folium.map.Layer):
     """The plan as one layer, so that a LayerControl can switch it."""
 
-    _template = Template("{% macro script(this, kwargs) %}var layer_plan = showPlan(map_plan);{% endmacro %}")
+    _template = Template(
+        "{% macro script(this, kwargs) %}var layer_plan = startPage(map_plan);{% endmacro %}"
+    )
 
     def get_name(self) -> str:
         return "layer_plan"  # not random, so that the same plan gives the same file
@@ -92,7 +111,8 @@ class _Map(folium.Map):
     def render(self, **kwargs: object) -> None:
         super().render(**kwargs)
         if '"Icon"' in self.to_json() or '"JavascriptLink"' in self.get_root().header.to_json():
-            self.libraries.text = f"<style>{folium.Map.glyphicons_css}</style>" + "".join(
+            icon_font = getattr(folium.Map, "glyphicons_css", "")  # before folium 1.0, one of the links
+            self.libraries.text = f"<style>{icon_font}</style>" + "".join(
                 link(url).render()
                 for link, urls in ((JavascriptLink, folium.Map.default_js), (CssLink, folium.Map.default_css))
                 for name, url in urls
@@ -105,13 +125,15 @@ def _head() -> str:
     return f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>'
 
 
-def _body(data: dict[str, object]) -> str:
+def _body(data: Json, extension: Extension) -> str:
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     text = text.replace("<", "\\u003c")  # so that no text of the user's can end the element that holds it
     scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     return (
-        f'{_asset("panel.html")}<script type="application/json" id="geockm-plan">{text}</script>\n'
-        f'<script>const showPlan = (() => {{\n"use strict";\n{scripts}\nreturn main;\n}})();</script>'
+        f"{_asset('panel.html')}{extension.markup}"
+        f'<script type="application/json" id="geockm-plan">{text}</script>\n'
+        f'<script>const startPage = (() => {{\n"use strict";\n{scripts}\n{extension.script}\n'
+        f"return {extension.start};\n}})();</script>"
     )
 
 

@@ -1,31 +1,36 @@
-"""All that the page knows of a plan. People mail the page around, so this is only what it shows."""
+"""All that the page knows of a plan. People mail the page around, so this is only what it shows.
+
+Areas and territories are columns, and refer to each other by position.
+"""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import geopandas as gpd
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+import shapely
+from numpy.typing import ArrayLike
 
 from geockm.outputs.cartography import captions, colours
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.web.grid import Grid
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from geockm.plan_data import Fault, PlanData
 
-    from geockm.plan_data import Fault
+Json = dict[str, Any]
+
+_ROUND_INK = "#8a1478"
+"""Unlike the fills, the faults and the barriers."""
 
 
-def page_data(layers: MapLayers) -> dict[str, Any]:
-    """The map's layers as JSON. Areas and territories are columns, and refer to each other by position."""
-    plan, grid = layers.plan, Grid(layers.bounds)
+def setting(layers: MapLayers, grid: Grid) -> Json:
+    """What stays the same whichever territory an area is in."""
+    plan = layers.plan
     return {
-        "title": captions.title(plan),
-        "headline": captions.headline(plan),
-        "verdict": captions.verdict(plan),
-        "standing": "fault" if plan.faults else "proven" if plan.is_minimal else "open",
-        "facts": list(captions.facts(plan).items()),
         "notes": layers.notes(),
         "inks": {
             "ink": colours.INK,
@@ -33,63 +38,112 @@ def page_data(layers: MapLayers) -> dict[str, Any]:
             "unassigned": colours.UNASSIGNED,
             "street": colours.STREET,
             "barrier": colours.BARRIER,
+            "round": _ROUND_INK,
         },
         "grid": {"origin": grid.origin.tolist(), "cell": grid.cell},
         "complete": layers.complete,
         "tiled": layers.tiled,
+        "grouping": None if plan.groups is None else str(plan.groups.index.name),
+        "groupColours": _group_colours(plan),
         "demands": [
-            {
-                "name": name,
-                "loads": _numbers(load),
-                "capacities": _numbers(capacity),
-                "values": _numbers(plan.demand.iloc[layers.rows, column].to_numpy(float)),
-            }
-            for column, (name, load, capacity) in enumerate(captions.loads(plan))
+            {"name": str(name), "values": _numbers(values.iloc[layers.rows])}
+            for name, values in plan.demand.items()
         ],
-        "territories": {
-            "shapes": grid.encode(layers.outlines),
-            "names": layers.names,
-            "colours": layers.colours,
-            "sizes": plan.territories["areas"].tolist(),
-            "postmen": plan.territories["postmen"].tolist(),
-            "anchors": grid.cells(layers.anchors).tolist(),
-        },
         "areas": {
             "shapes": grid.encode(layers.areas),
             "ids": captions.texts(plan.ids.iloc[layers.rows]),
             "names": [] if plan.names is None else captions.texts(plan.names.iloc[layers.rows]),
-            "owners": layers.owner[layers.rows].tolist(),
-            "flagged": layers.drawn(layers.flagged).tolist(),
         },
+        "streets": grid.encode(layers.streets),
+        "barriers": grid.encode(layers.barriers),
+        "depots": grid.encode(layers.depots),
+    }
+
+
+def assignment(layers: MapLayers, grid: Grid, drawn: MapLayers | None = None) -> Json:
+    """The territories and what follows from them, with outlines and rounds for all or for those `drawn`."""
+    plan, drawn = layers.plan, drawn or layers
+    table, groups, walked = plan.territories, plan.territory_groups, plan.routes is not None
+    timed = "minutes" in table
+    return {
+        "heading": {
+            "title": captions.title(plan),
+            "headline": captions.headline(plan),
+            "verdict": captions.verdict(plan),
+            "standing": "fault" if plan.faults else "proven" if plan.is_minimal else "open",
+            "facts": list(captions.facts(plan).items()),
+        },
+        "territories": {
+            "names": layers.names,
+            "colours": layers.colours,
+            "sizes": table["areas"].tolist(),
+            "postmen": table["postmen"].tolist(),
+            "groups": None if groups is None else captions.texts(groups),
+            "walks": _numbers(table["walk_m"].round()) if walked else None,
+            "commutes": _numbers(table["depot_m"].round()) if walked else None,
+        },
+        "drawings": {
+            "names": drawn.names,
+            "outlines": grid.encode(drawn.outlines),
+            "routes": grid.encode(drawn.routes),
+            "anchors": grid.cells(drawn.anchors).tolist(),
+        },
+        "loads": loads(plan),
+        "owners": layers.owner[layers.rows].tolist(),
+        "stops": _numbers(plan.areas["stop"].iloc[layers.rows]) if walked else None,
+        "arrivals": _numbers(plan.areas["minute"].iloc[layers.rows].round()) if timed else None,
+        "flagged": layers.drawn(layers.flagged).tolist(),
         "faults": [_fault(layers, *pair) for pair in zip(plan.faults, layers.at_fault.tolist(), strict=True)],
         "moves": None if plan.moved is None else _moves(layers, plan.moved),
         "crossings": grid.encode(layers.crossings),
-        "streets": grid.encode(layers.streets),
-        "barriers": grid.encode(layers.barriers),
     }
 
 
-def _fault(layers: MapLayers, fault: Fault, territory: int) -> dict[str, Any]:
-    return {
-        "message": fault.message,
-        "territory": territory,
-        "areas": layers.drawn(np.array(fault.rows, dtype=int)).tolist(),
-    }
+def loads(plan: PlanData) -> list[Json]:
+    """The territories' loads and capacities for each demand, and last their days, if they are timed."""
+    columns = [(name, load, capacity, False) for name, load, capacity in captions.loads(plan)]
+    if "minutes" in plan.territories:
+        columns.append(("day", plan.territories["minutes"], plan.territories["day"], True))
+    return [
+        {"name": name, "amounts": _numbers(amounts), "capacities": _numbers(limits), "timed": timed}
+        for name, amounts, limits, timed in columns
+    ]
 
 
-def _moves(layers: MapLayers, moved: pd.DataFrame) -> list[dict[str, Any]]:
-    """The moved areas, grouped by where from and where to; a new area comes from a blank."""
+def _group_colours(plan: PlanData) -> list[tuple[str, str]]:
+    """Each group of ``by`` with a colour, dealt as to territories."""
+    if plan.groups is None:
+        return []
+    member = plan.groups.index.get_indexer(plan.territory_groups)
+    order, wholes = np.argsort(member, kind="stable"), np.full(len(plan.groups), None)
+    shapely.geometrycollections(plan.territories.geometry.to_numpy()[order], member[order], out=wholes)
+    merged = replace(plan, territories=gpd.GeoDataFrame(geometry=wholes, crs=plan.territories.crs))
+    return list(zip(map(str, plan.groups.index), colours.territory_colours(merged), strict=True))
+
+
+def _fault(layers: MapLayers, fault: Fault, territory: int) -> Json:
+    areas = layers.drawn(np.array(fault.rows, dtype=int))
+    return {"message": fault.message, "territory": territory, "areas": areas.tolist()}
+
+
+def _moves(layers: MapLayers, moved: pd.DataFrame) -> list[Json]:
+    """The moved and the new areas, grouped by where from and where to; a new one comes from a blank."""
+    before = captions.texts(moved["before"]) + [""] * len(layers.new)
+    after = captions.texts(moved["after"]) + captions.texts(layers.plan.labels.iloc[layers.new])
     moves: dict[tuple[str, str], list[int]] = {}
-    for row, before, after in zip(
-        moved.index, captions.texts(moved["before"]), captions.texts(moved["after"]), strict=True
-    ):
-        moves.setdefault((before, after), []).append(row)
+    for row, *ends in zip([*moved.index, *layers.new], before, after, strict=True):
+        moves.setdefault((ends[0], ends[1]), []).append(row)
     return [
         {"before": before, "after": after, "size": len(rows), "areas": layers.drawn(np.array(rows)).tolist()}
         for (before, after), rows in sorted(moves.items(), key=lambda move: -len(move[1]))
     ]
 
 
-def _numbers(values: NDArray[np.float64]) -> list[float | None]:
+def _numbers(values: ArrayLike) -> list[float | None]:
     """Numbers as JSON writes them most briefly, with null for what it cannot hold."""
-    return [int(v) if v.is_integer() else v if np.isfinite(v) else None for v in values.tolist()]
+    floats = pd.Series(values).to_numpy(float, na_value=np.nan)
+    numbers = floats.astype(object)
+    numbers[~np.isfinite(floats)] = None
+    whole = (floats == floats.round()) & (np.abs(floats) < 2**53)
+    numbers[whole] = floats[whole].astype(np.int64)
+    return list(numbers.tolist())

@@ -22,7 +22,7 @@ def test_the_panel_gives_the_figures_and_a_bar_for_each_load(visit):
     seen = visit(judged())
     assert seen.texts("#headline, #verdict") == ["3 postmen", "1 above the lower bound"]
     assert seen.texts("#facts div") == ["Lower bound2", "Areas6", "Capacity150", "Loads30 to 140"]
-    assert seen.texts("#territories .load") == ["90 / 150", "140 / 150", "30 / 150"]
+    assert seen.texts("#territories td.load") == ["90 / 150", "140 / 150", "30 / 150"]
     widths = seen.page.locator(".bar i").evaluate_all("bars => bars.map((bar) => bar.style.width)")
     assert widths == ["60%", "93%", "20%"]
     assert seen.requests == []
@@ -97,7 +97,7 @@ def test_search_finds_by_id_or_name_whatever_the_case_or_accent(visit):
     seen.find("c2")
     assert seen.texts(CHOSEN) == ["3"]
     seen.find("nowhere")
-    assert seen.texts("#results li") == ["Nothing found"]
+    assert seen.texts("#results li, #tally") == ["Nothing found"]
 
 
 def test_the_switch_colours_by_utilisation_or_demand(visit):
@@ -112,7 +112,7 @@ def test_the_switch_colours_by_utilisation_or_demand(visit):
 
 def test_the_keyboard_reaches_everything(visit):
     seen = visit(judged())
-    for key in ["Tab", "Tab", "ArrowRight", *["Tab"] * 4, "ArrowDown", "ArrowDown"]:
+    for key in ["Tab", "Tab", "ArrowRight", *["Tab"] * 5, "ArrowDown", "ArrowDown"]:
         seen.page.keyboard.press(key)
     assert seen.page.get_by_label("Utilisation").is_checked()
     assert seen.texts(CHOSEN) == ["3"]
@@ -124,8 +124,8 @@ def test_on_a_phone_the_panel_lies_below_the_map_and_a_tap_chooses(visit):
     assert panel["width"] == view["width"] == 375
     assert panel["y"] == pytest.approx(view["height"], abs=1)
     seen.page.touchscreen.tap(*seen.spot(2))
-    assert seen.texts(f"{POPUP} h2") == ["Quay"]
-    expect(seen.page.locator(POPUP)).to_be_in_viewport(ratio=1)
+    assert seen.texts("#chosen h2") == ["Quay"]
+    expect(seen.page.locator("#chosen .card")).to_be_in_viewport(ratio=1)
 
 
 def test_labels_never_overlap(visit):
@@ -145,7 +145,9 @@ def test_users_text_is_shown_literally(visit):
     seen = visit(judged(areas, demand=demand))
     assert sorted(seen.texts(NAMES)) == sorted(seen.texts(".label")) == sorted(ODD_TEXTS)
     for text in ODD_TEXTS:
-        seen.find(text)
+        seen.page.fill("#search", text)
+        assert seen.texts("#results span")[:2] == [f"Territory {text}", f"{text} {text}"]
+        seen.page.click("#results li >> nth=1")
         seen.page.locator(f"{POPUP} h2").last.wait_for()
         assert seen.texts(f"{POPUP} h2")[-1] == text
     assert demand in seen.texts(f"{POPUP} dt")
@@ -173,7 +175,7 @@ def test_a_replan_shows_what_moved_from_where_to_where(visit):
     assert "Ann → Bo" in seen.texts("#moves li span")
     seen.page.mouse.move(*seen.spot(2))
     assert seen.texts(".leaflet-tooltip p") == ["Moved from Ann to Bo"]
-    assert seen.texts("#key label") == ["Moved"]
+    assert seen.texts("#key label") == ["Moved", "New"]
 
 
 def test_streets_and_barriers_are_drawn(visit):
@@ -202,7 +204,7 @@ def test_each_demand_has_its_bar_and_its_colouring(visit):
 
 def test_a_plan_without_a_capacity_compares_loads(visit):
     seen = visit(judged(capacity=None, territories=3))
-    assert seen.texts("#territories .load") == ["90", "140", "30"]
+    assert seen.texts("#territories td.load") == ["90", "140", "30"]
     assert seen.texts("#colourings label")[1] == "Load"
     assert "NaN" not in seen.page.text_content("#panel")
 
@@ -211,9 +213,9 @@ def test_a_row_without_geometry_is_counted_and_found(visit):
     areas = town(territory=[1, 2, 3, 1, 2, None])
     areas.loc[5, "geometry"] = None
     seen = visit(judged(areas, allow_missing=True))
-    assert seen.texts("#notes p") == ["Not drawn: 1 row without geometry."]
+    assert seen.texts("#notes p") == ["Not drawn: 1 row without a usable position."]
     seen.page.fill("#search", "C2")
-    assert seen.texts("#results small") == ["no geometry"]
+    assert seen.texts("#results small") == ["no position"]
     seen.page.press("#search", "Enter")
 
 

@@ -7,15 +7,17 @@ function gridOn(map, { origin, cell }) {
   const scale = () => cell * crs.scale(map.getZoom()) * Math.abs(unitAtZoomZero);
   const unitAtZoomZero =
     crs.transformation.transform(L.point(1, 0)).x - crs.transformation.transform(L.point(0, 0)).x;
+  const cellAt = (latlng) => {
+    const { x, y } = crs.project(latlng);
+    return [(x - origin[0]) / cell, (y - origin[1]) / cell];
+  };
   return {
+    cellAt,
+    cellAtPixel: (point) => cellAt(map.containerPointToLatLng(point)),
     place,
     scale,
     bounds: ({ box }) => L.latLngBounds(place(box.slice(0, 2)), place(box.slice(2))),
     zoomFor: (pixelsPerCell) => map.getZoom() + Math.log2(pixelsPerCell / scale()),
-    cellAt(latlng) {
-      const { x, y } = crs.project(latlng);
-      return [(x - origin[0]) / cell, (y - origin[1]) / cell];
-    },
   };
 }
 
@@ -32,13 +34,20 @@ function canvasOver(map, grid, margin, paint) {
     );
     const [[west, north], [east, south]] = corners.map(grid.cellAt);
     const scale = grid.scale();
-    const sharpness = Math.min(devicePixelRatio, 2);
+    const sharpness = onPaper() ? PRINT_SHARPNESS : Math.min(devicePixelRatio, 2);
     [canvas.width, canvas.height] = [size.x * sharpness, size.y * sharpness];
     layer.setBounds(L.latLngBounds(corners));
     const context = canvas.getContext("2d");
     context.scale(sharpness, sharpness);
     context.lineJoin = context.lineCap = "round";
-    paint(context, { scale, left: -west * scale, top: north * scale, box: [west, south, east, north] });
+    const screen = [extra.x, extra.y, size.x - extra.x, size.y - extra.y];
+    paint(context, {
+      scale,
+      left: -west * scale,
+      top: north * scale,
+      box: [west, south, east, north],
+      screen,
+    });
   };
   return layer;
 }

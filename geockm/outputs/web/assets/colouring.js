@@ -7,16 +7,42 @@ const UTILISATIONS = [0.5, 0.75, 0.9, 0.95, 0.99];
 
 function colourings(plan) {
   const demands = plan.complete ? plan.demands.map((_, column) => byDemand(plan, column)) : [];
-  return [{ name: "Territory", ofTerritory: ({ colour }) => colour }, byUtilisation(plan), ...demands];
+  const groups = plan.grouping === null ? [] : [byGroup(plan)];
+  return [
+    { name: "Territory", ofTerritory: ({ colour }) => colour },
+    ...groups,
+    byUtilisation(plan),
+    ...demands,
+  ];
 }
 
-function byUtilisation({ territories, demands, inks }) {
-  const limited = demands.some(({ capacities }) => capacities.some((capacity) => capacity !== null));
+const MOST_GROUPS_IN_KEY = 8;
+
+function byGroup({ grouping, groupColours }) {
+  const colours = new Map(groupColours);
+  const listed = colours.size <= MOST_GROUPS_IN_KEY ? groupColours : [];
+  return {
+    name: grouping,
+    caption: listed.length ? grouping : undefined,
+    ofTerritory: ({ group }) => colours.get(group),
+    legend: listed.map(([name, colour]) => [colour, name]).reverse(),
+    grouped: true,
+  };
+}
+
+function byUtilisation({ territories, loads, inks }) {
+  const counting = loads.filter(({ counts }) => counts);
+  const [{ limited, timed }] = counting;
+  const [what, limit, most] = timed ? ["Day", "limit", "longest"] : ["Load", "capacity", "heaviest"];
+  const caption =
+    counting.length > 1
+      ? `Share of the ${limited ? "limit" : "heaviest"}: the highest of ${counting.map(({ name }) => name).join(", ")} counts`
+      : `${what} as a share of the ${limited ? limit : most}`;
   const { colour, legend } = classes(UTILISATIONS, percent);
   if (territories.some(({ utilisation }) => overloaded(utilisation))) legend.push([inks.fault, "over 100%"]);
   return {
-    name: limited ? "Utilisation" : "Load",
-    caption: limited ? "Load as a share of the capacity" : "Load as a share of the heaviest",
+    name: limited ? "Utilisation" : what,
+    caption,
     ofTerritory: ({ utilisation }) => (overloaded(utilisation) ? inks.fault : colour(utilisation)),
     legend,
   };

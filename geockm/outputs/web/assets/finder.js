@@ -1,82 +1,121 @@
-// Finds areas by id or name, and territories by name, whatever the case or the accents.
+// Finds territories, groups and areas by name or id, however they are typed.
 
-const MOST_MATCHES = 8;
+// Letters that Unicode does not take apart into a plain one and an accent.
+const PLAIN_LETTERS = {
+  ł: "l",
+  ø: "o",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "i",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+  ς: "σ",
+};
 
-const plain = (text) =>
-  text
+// The words of a text, without case, accents, apostrophes or punctuation.
+function wordsOf(text) {
+  const plain = text
+    .replace(/['‘’ʼ`´]/g, "")
     .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
     .toLowerCase()
-    .trim();
+    .replace(/[^\0-\x7f]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .replace(/[\u0300-\u036f]/g, "");
+  return plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? text.match(/\S+/g) ?? [];
+}
+
+const [EXACT, WHOLE_WORDS, BEGINNINGS, ANYWHERE, NO_MATCH] = [0, 1, 2, 3, 9];
+
+// How well the words `asked`, in any order, match something that goes by each of `names`.
+function closeness(asked, { names, words, letters }) {
+  if (!asked.every((word) => letters.includes(word))) return NO_MATCH;
+  const isAll = (name) => name.length === asked.length && name.every((word) => asked.includes(word));
+  if (names.some((name) => isAll(name) || name.join("") === asked.join(""))) return EXACT;
+  if (asked.every((word) => words.includes(word))) return WHOLE_WORDS;
+  return asked.every((start) => words.some((word) => word.startsWith(start))) ? BEGINNINGS : ANYWHERE;
+}
+
+function entry(choice, title, ...texts) {
+  const names = texts.map(wordsOf);
+  return { choice, title, names, words: names.flat(), letters: names.map((name) => name.join("")).join(" ") };
+}
 
 function finder(plan, choose) {
-  const [box, list] = [byId("search"), byId("results")];
-  box.placeholder = plan.complete ? "Find an area by id or name" : "Find a territory";
-  let index;
+  const [box, popover, list] = [byId("search"), byId("matches"), byId("results")];
+  box.placeholder = plan.complete ? "Find a territory or an area" : "Find a territory";
+  let areas;
   let active = 0;
 
-  function matches(query) {
-    index ??= [
-      ...plan.areas.map((area) => ({
-        area,
-        territory: area.territory,
-        words: [plain(area.id), plain(area.name)],
-      })),
-      ...plan.territories.map((territory) => ({
-        territory,
-        words: [plain(territory.name), plain(`Territory ${territory.name}`)],
-      })),
-    ];
-    const found = index.filter(({ words }) => words.some((word) => word.includes(query)));
-    const rank = ({ words }) =>
-      words.includes(query) ? 0 : words.some((word) => word.startsWith(query)) ? 1 : 2;
-    return [0, 1, 2]
-      .flatMap((wanted) => found.filter((match) => rank(match) === wanted))
-      .slice(0, MOST_MATCHES);
+  function matches(asked) {
+    areas ??= plan.areas.map((area) => entry({ area }, `${area.id} ${area.name}`, area.id, area.name));
+    const territories = plan.territories.map((territory) => {
+      const title = `Territory ${territory.name}`;
+      // Or every "t" would list them all.
+      return entry({ territory }, title, territory.name, asked.includes("territory") ? title : "");
+    });
+    const groups = groupsOf(plan).map((group) => {
+      const title = `${plan.grouping} ${group.name}`;
+      return entry(
+        { areas: group.territories, stepping: false },
+        title,
+        group.name,
+        asked.length > 1 ? title : "",
+      );
+    });
+    // There are few postmen and many streets, so only an area that matches exactly goes before one.
+    const ranked = [...territories, ...groups, ...areas].map((found) => {
+      const close = closeness(asked, found);
+      return { ...found, rank: found.choice.area || close >= ANYWHERE ? close : close / ANYWHERE };
+    });
+    return ranked.filter(({ rank }) => rank !== NO_MATCH).sort((a, b) => a.rank - b.rank);
   }
 
-  function option({ area, territory }, i) {
-    const title = area ? [area.id, area.name].join(" ") : `Territory ${territory.name}`;
-    const where = !area ? "" : !located(area) ? "no geometry" : (territory?.name ?? "no territory");
+  function option({ choice, title }, i) {
+    const { area, territory = area?.territory, areas: members } = choice;
+    let where = members ? counted(members.length, "territory", "territories") : "";
+    if (area) where = located(area) ? (territory?.name ?? "no territory") : "no position";
     const onclick = () => {
       open(false);
-      choose({ area, territory });
+      if (SMALL_SCREEN.matches) box.blur(); // or the phone's keyboard would hide the find
+      choose({ ...choice, territory });
     };
     const place = element("small", {}, territory ? swatch(territory.colour) : null, where);
     return element("li", { id: `match-${i}`, role: "option", onclick }, element("span", {}, title), place);
   }
 
   function open(wanted) {
-    list.hidden = !wanted;
+    popover.hidden = !wanted;
     box.ariaExpanded = String(wanted);
   }
 
   function activate(i) {
     active = (i + list.children.length) % list.children.length;
     for (const item of list.children) item.ariaSelected = String(item === list.children[active]);
+    list.children[active]?.scrollIntoView({ block: "nearest" });
     box.setAttribute("aria-activedescendant", `match-${active}`);
   }
 
   box.oninput = box.onfocus = () => {
-    const query = plain(box.value);
-    open(query !== "");
-    if (!query) return;
-    const options = matches(query).map(option);
-    list.replaceChildren(
-      ...(options.length ? options : [element("li", { className: "none" }, "Nothing found")]),
-    );
+    const asked = wordsOf(box.value);
+    open(asked.length > 0);
+    if (!asked.length) return;
+    const found = matches(asked);
+    byId("tally").textContent = found.length ? counted(found.length, "match", "matches") : "Nothing found";
+    fill(list, found, (match, i) => (match.option ??= option(match, i)));
     activate(0);
   };
   box.onblur = () => open(false);
-  list.onmousedown = (event) => event.preventDefault(); // or the box would lose the focus before the click
+  popover.onmousedown = (event) => event.preventDefault(); // or the box would lose the focus before the click
   box.onkeydown = (event) => {
     const act = {
       ArrowDown: () => activate(active + 1),
       ArrowUp: () => activate(active - 1),
-      Enter: () => list.children[active].click(),
+      Enter: () => list.children[active]?.click(),
       Escape: () => open(false),
     }[event.key];
-    if (!act || list.hidden || event.isComposing) return;
+    if (!act || popover.hidden || event.isComposing) return;
     L.DomEvent.stop(event);
     act();
   };

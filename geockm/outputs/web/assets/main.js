@@ -4,28 +4,40 @@
 const PANES = { background: 150, plan: 350, labels: 360 };
 
 // Returns the plan's layer.
-function main(map) {
-  const plan = readPlan(JSON.parse(byId("geockm-plan").textContent));
+function showPlan(map) {
+  const viewer = openViewer(map, readPlan(pageData()));
+  followPointer(viewer);
+  shortcuts({ escape: () => viewer.showAll() });
+  return viewer.layer;
+}
+
+const pageData = () => JSON.parse(byId("geockm-plan").textContent);
+
+// The map with its panel, but deaf to the pointer. It fires "choice" on the map after each choice.
+// `amend` may change a choice before it is made, and `describe` makes its card.
+function openViewer(map, plan, { faded = 0.35, amend = (choice) => choice, describe = card } = {}) {
   for (const [name, ink] of Object.entries(plan.inks)) document.body.style.setProperty(`--${name}`, ink);
   for (const [pane, z] of Object.entries(PANES)) map.createPane(pane).style.zIndex = z;
 
   const grid = gridOn(map, plan.grid);
-  const choices = colourings(plan);
-  const state = { colouring: choices[0], hidden: new Set(), territory: null, areas: [], pointed: null };
+  const camera = cameraOn(map, grid, plan);
+  const state = { colouring: null, hidden: new Set(), territory: null, areas: [], pointed: null, faded };
   const picture = canvasOver(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
   const rings = canvasOver(map, grid, 0, (context, view) =>
     paintPointed(context, view, plan, state.pointed ? [...state.areas, state.pointed] : state.areas),
   );
-  const names = nameTags(map, grid, plan);
-  const layer = L.layerGroup([picture, rings, names]);
-  const popup = L.popup({ maxWidth: 260 });
-  const openPopup = () => popup.openOn(map);
+  const tags = nameTags(map, grid, plan);
+  const layer = L.layerGroup([picture, rings, tags]);
+  const cards = choiceCard(map, () =>
+    choose({ territory: state.areas.length ? state.territory : null, still: true }),
+  );
+  let colouring = 0;
 
   function repaint() {
     if (!map.hasLayer(layer) || !map.getSize().y) return;
     picture.repaint();
     rings.repaint();
-    names.repaint(state.territory);
+    tags.repaint(state);
   }
 
   function point(shape) {
@@ -34,71 +46,73 @@ function main(map) {
     rings.repaint();
   }
 
-  function frame(shape, padding, animate = !matchMedia("(prefers-reduced-motion)").matches) {
-    const { x, y } = map.getSize();
-    const maxZoom = grid.zoomFor(Math.min(x, y) / (2 * plan.spacing || 2 ** 15));
-    // Unlike an animated fitBounds, a flight gives way to the next one.
-    map.flyToBounds(grid.bounds(shape), {
-      padding: [x * padding, y * padding],
-      maxZoom,
-      animate,
-      duration: 0.35,
-    });
+  // Chooses a territory, one area, several, or nothing, and shows it. `at` is where the map was clicked.
+  // The map stays `still` if told to, and the stepper goes on with its list if `stepped`.
+  function choose(choice) {
+    const { territory = null, area, areas = area ? [area] : [], at, ...how } = amend(choice, state);
+    const still = how.still || (at && (!territory || territory === state.territory));
+    Object.assign(state, { territory, areas });
+    list.mark(territory);
+    if (!how.stepped) {
+      const listed = !area && areas.length && how.stepping !== false;
+      steps.offer(listed ? areas : stopsOf(plan, territory), listed ? "area" : "stop", area);
+    }
+    const subject = { area, territory: area ? area.territory : territory };
+    const spot = at ?? (area && located(area) ? grid.place(spotOn(area)) : null);
+    cards.show(area || territory ? describe(plan, subject, territory) : null, spot);
+    const moving = !still && (how.stepped ? located(area) && camera.closeUp(area) : camera.show(state));
+    if (!moving) settle();
+    map.fire("choice");
   }
 
-  // Chooses a territory, one area, several, or nothing, and shows it. `at` is where the map was clicked.
-  function choose({ territory = null, area, areas = area ? [area] : [] }, at) {
-    const chosen = around(territory ? [territory, ...areas] : areas);
-    const moving = located(chosen) && !(at && (!territory || territory === state.territory));
-    Object.assign(state, { territory, areas });
-    markRow(territory);
-    map.closePopup().off("moveend", openPopup);
-    if (area ? located(area) : at && territory) {
-      popup.setLatLng(at ?? grid.place(middle(area))).setContent(card(plan, { area, territory }));
-      if (moving) map.once("moveend", openPopup);
-      else openPopup();
-    }
-    if (moving) frame(chosen, 0.16);
-    else repaint();
+  function settle() {
+    repaint();
+    cards.pin();
   }
 
   function showAll(animate) {
     choose({});
-    frame(plan.whole, 0.04, animate);
+    camera.showAll(animate);
   }
 
-  const showLegend = key(map, plan, (name) => {
-    if (!state.hidden.delete(name)) state.hidden.add(name);
-    repaint();
-  });
-  const colourBy = (colouring) => {
-    showLegend((state.colouring = colouring));
-    repaint();
-  };
-  const markRow = territoryList(plan, choose, point);
-  summary(plan, choose);
+  function recolour() {
+    state.colouring = colourings(plan)[colouring];
+    showKey();
+  }
+
+  // Shows the plan as it now is, with a territory chosen or none.
+  function refresh(territory) {
+    summary(plan, choose);
+    list.refresh();
+    recolour();
+    choose({ territory, still: true, stepped: steps.isOnAreas() });
+  }
+
+  const showKey = mapKey(map, plan, state, repaint);
+  const list = territoryList(plan, choose, point);
   finder(plan, choose);
-  colourSwitch(choices, colourBy);
-  colourBy(choices[0]);
-  followPointer(map, grid, plan, {
-    point,
-    choose,
-    shown: () => map.hasLayer(layer),
-    told: (shape) => popup.isOpen() && shape === (state.areas[0] ?? state.territory),
+  colourSwitch(colourings(plan), (chosen) => {
+    colouring = chosen;
+    recolour();
+    repaint();
   });
   homeButton(map, () => showAll());
   // Leaflet's scale cannot show less than a metre.
   if (breadth(plan.whole) * plan.grid.cell > 10) L.control.scale({ imperial: false }).addTo(map);
-  addEventListener("keydown", ({ key }) => key === "Escape" && showAll());
+  const steps = stepper(map, (area) => choose({ area, territory: area.territory, stepped: true }));
+  shortcuts({ n: () => steps.step(1), p: () => steps.step(-1) });
+  printable(
+    map,
+    () => (state.territory && camera.show({ ...state, areas: [] }, false)) || camera.showAll(false),
+  );
 
-  // Not the setters: they would start a zoom of their own, and Leaflet ignores a view that is set during one.
-  map.options.minZoom = grid.zoomFor(16 / Math.max(breadth(plan.whole), 2 ** 15));
-  map.options.maxZoom = Math.ceil(grid.zoomFor(4));
+  refresh();
   showAll(false);
   // A notebook may load the page while it is hidden.
   if (!map.getSize().y) map.once("resize", () => showAll(false));
-  map.on("moveend", repaint);
+  map.on("moveend", settle);
   layer.on("add", repaint);
   if (plan.background) addEventListener("load", () => setTimeout(() => addBackground(map, plan.background)));
-  return layer;
+  const told = (shape) => cards.pinned() && shape === (state.areas[0] ?? state.territory);
+  return { map, plan, grid, state, layer, point, choose, showAll, refresh, told };
 }

@@ -1,43 +1,60 @@
 // The territories' names: as many as fit without touching, the chosen, the faulty and the largest first.
 
-const MOST_LABELS = 250;
+const MOST_TAGS = 250;
+// In pixels, as in the style sheet. A longer name takes more lines.
+const [TAG_WIDTH, TAG_LINE, MOST_TAG_LINES] = [160, 15, 4];
 
 function nameTags(map, grid, plan) {
   const layer = L.layerGroup();
-  const ranked = [...plan.territories].sort(
-    (a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a),
-  );
   const ruler = element("canvas").getContext("2d");
   ruler.font = `600 12px ${getComputedStyle(byId("panel")).fontFamily}`;
 
-  layer.repaint = (chosen) => {
+  layer.repaint = ({ territory: chosen, colouring }) => {
     layer.clearLayers();
+    const ranked = [...(colouring.grouped ? groupsOf(plan) : plan.territories)].sort(
+      (a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a),
+    );
     const { x: width, y: height } = map.getSize();
-    const [west, north] = grid.cellAt(map.containerPointToLatLng([0, 0]));
+    const [west, north] = grid.cellAtPixel([0, 0]);
     const scale = grid.scale();
     const view = { scale, left: -west * scale, top: north * scale };
     // Small territories get bare numbers, since a badge would hide them.
-    const bare = plan.reach * scale < 80;
-    const [margin, halfHeight] = bare ? [4, 9] : [12, 14];
+    const bare = plan.reach * scale < 80 && !colouring.grouped;
+    const [sideways, upright] = !bare ? [12, 6] : onPaper() ? [1, -2] : [4, 1.5];
     map.getPane("labels").classList.toggle("bare", bare);
-    // Among hundreds of territories, labels on the small ones would only blur the picture.
-    const least = ranked.length > MOST_LABELS ? 40 : 22;
-    const taken = [];
-    for (const territory of chosen ? [chosen, ...ranked] : ranked) {
-      const [x, y] = pixel(view, territory.anchor);
+    // Among hundreds of territories, tags on the small ones would only blur the picture.
+    const least = ranked.length > MOST_TAGS ? 40 : onPaper() ? 0 : 22;
+    const room = spacer();
+    for (const territory of chosen && located(chosen) ? [chosen, ...ranked] : ranked) {
+      const at = pixel(view, territory.anchor);
       const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > least;
-      if (!wanted || x < 0 || y < 0 || x > width || y > height) continue;
-      const half = Math.min(ruler.measureText(territory.name).width, 160) / 2 + margin;
-      const box = [x - half, y - halfHeight, x + half, y + halfHeight];
-      if (taken.some((other) => meet(box, other))) continue;
-      layer.addLayer(label(grid, territory, chosen));
-      if (taken.push(box) === MOST_LABELS) break;
+      if (!wanted || !within([0, 0, width, height], at)) continue;
+      const length = ruler.measureText(territory.name).width;
+      const lines = length > TAG_WIDTH ? Math.min(Math.ceil(length / TAG_WIDTH + 0.5), MOST_TAG_LINES) : 1;
+      const taken = room(at, Math.min(length, TAG_WIDTH) / 2 + sideways, (lines * TAG_LINE) / 2 + upright);
+      if (taken) layer.addLayer(nameTag(grid, territory, chosen));
+      if (taken === MOST_TAGS) break;
     }
   };
   return layer;
 }
 
-function label(grid, territory, chosen) {
+// Each group of territories as a shape, anchored in its most central territory.
+function groupsOf(plan) {
+  const members = new Map(plan.groupColours.map(([name]) => [name, []]));
+  for (const territory of plan.territories) members.get(territory.group)?.push(territory);
+  return [...members]
+    .filter(([, territories]) => territories.length)
+    .map(([name, territories]) => {
+      const shape = around(territories);
+      const [x, y] = middle(shape);
+      const offCentre = ({ anchor }) => Math.hypot(anchor[0] - x, anchor[1] - y);
+      const { anchor } = territories.reduce((a, b) => (offCentre(b) < offCentre(a) ? b : a));
+      return { ...shape, name, territories, anchor, faults: [] };
+    });
+}
+
+function nameTag(grid, territory, chosen) {
   const text = element("span", {}, territory.name);
   text.classList.toggle("fault", territory.faults.length > 0);
   text.classList.toggle("chosen", territory === chosen);

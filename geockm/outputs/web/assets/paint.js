@@ -1,6 +1,5 @@
 // How the plan looks.
 
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 6, 1.5, 6);
 const borderWidth = (plan, view) => clamp(0.4 + (plan.reach * view.scale) / 130, 0.5, 2);
 const lineWidth = (radius) => 1 + radius / 2;
@@ -40,11 +39,11 @@ function hatching(context, colour) {
   return context.createPattern(tile.canvas, "repeat");
 }
 
-function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }) {
+function paintPlan(context, view, plan, { colouring, territory: chosen, hidden, faded }) {
   const { inks, tiled, territories, areas } = plan;
   const layer = (shapes, style) => draw(context, view, shapes, { radius: dotRadius(plan, view), ...style });
   const fade = (alpha) => (shape) =>
-    !chosen || (shape.territory ?? shape) === chosen ? alpha : alpha * 0.35;
+    !chosen || (shape.territory ?? shape) === chosen ? alpha : alpha * faded;
   const spacing = plan.spacing * view.scale;
   const { ofTerritory, ofArea } = colouring;
   const fill = ofArea ?? ((area) => (area.territory ? ofTerritory(area.territory) : inks.unassigned));
@@ -74,79 +73,15 @@ function paintPlan(context, view, plan, { colouring, territory: chosen, hidden }
     );
     layer(areas, { fill, stroke: edged && `${inks.ink}99`, width: 0.6, alpha: fade(1) });
   }
+  if (chosen) highlight(layer, [chosen], inks.ink, plan.rounds.length ? 1.2 : 2.5);
   for (const [name, { paint }] of Object.entries(MARKS)) {
-    if (paint && !hidden.has(name)) paint(layer, plan, context, view);
+    if (paint && !hidden.has(name)) paint({ layer, context, view, chosen }, plan);
   }
-  if (chosen) highlight(layer, [chosen], inks.ink, 2.5);
 }
 
 function highlight(layer, shapes, colour, width) {
   layer(shapes, { stroke: "white", width: width + 3 });
   layer(shapes, { stroke: colour, width });
-}
-
-// What is drawn besides territories and areas, from the bottom up. The key can switch each off.
-const MARKS = {
-  streets: { caption: "Streets" },
-  barriers: {
-    caption: "Barriers",
-    paint(layer, { barriers, inks }) {
-      layer(
-        barriers.filter(({ dimension }) => dimension === POLYGON),
-        { fill: inks.barrier, alpha: 0.2 },
-      );
-      layer(barriers, { stroke: inks.barrier, width: 2.5 });
-    },
-  },
-  crossings: {
-    caption: "Crossings",
-    paint(layer, plan, context, view) {
-      const width = borderWidth(plan, view) + 0.7;
-      layer(plan.crossings, { stroke: "white", width: 2 * width });
-      layer(plan.crossings, { stroke: plan.inks.ink, width, dash: [width, 2 * width] });
-    },
-  },
-  moved: {
-    caption: "Moved",
-    paint(layer, { moved, inks }, context, view) {
-      layer(
-        moved.filter(({ dimension }) => dimension === POLYGON),
-        { fill: hatching(context, inks.ink), alpha: 0.55 },
-      );
-      layer(moved, { stroke: inks.ink, width: 1.5 });
-      for (const area of moved) {
-        if (area.move.from && meet(area.box, view.box)) arrow(context, view, area, inks.ink);
-      }
-    },
-  },
-  faults: {
-    caption: "Faults",
-    paint(layer, { territories, flagged, inks }, context) {
-      layer(flagged, { fill: hatching(context, inks.fault), stroke: inks.fault, width: 1.5 });
-      highlight(
-        layer,
-        territories.filter(({ faults }) => faults.length),
-        inks.fault,
-        2.5,
-      );
-    },
-  },
-};
-
-// Points at a moved area from the side of the territory that it left, and bears that one's colour.
-function arrow(context, view, area, ink) {
-  const [x, y] = pixel(view, middle(area));
-  const [fromX, fromY] = pixel(view, area.move.from.anchor);
-  const length = Math.min(Math.hypot(x - fromX, y - fromY) * 0.6, 34);
-  if (length < 12) return;
-  const shape = new Path2D(`M0 0L-10 6V2H${-length}V-2H-10V-6Z`);
-  context.save();
-  context.translate(x, y);
-  context.rotate(Math.atan2(y - fromY, x - fromX));
-  Object.assign(context, { fillStyle: area.move.from.colour, strokeStyle: ink, lineWidth: 1 });
-  context.fill(shape);
-  context.stroke(shape);
-  context.restore();
 }
 
 // The areas that are chosen or under the pointer. They have a canvas of their own, which is quick to repaint.

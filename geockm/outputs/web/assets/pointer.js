@@ -2,22 +2,30 @@
 
 const OTHERS_ELEMENTS = ".leaflet-interactive, .leaflet-popup, .leaflet-control";
 
-// `shown` tells whether the plan's layer is on, and `told` whether a popup already describes a shape.
-function followPointer(map, grid, plan, { point, choose, shown, told }) {
-  const tooltip = L.tooltip({ direction: "auto", offset: [14, 0], opacity: 1 });
+// The area and the territory at a pixel of the map.
+function under({ grid, plan }, point, pointerType) {
+  const cell = grid.cellAtPixel(point);
+  const find = (shapes) => shapeAt(shapes, cell, grid.scale(), pointerType === "touch" ? 16 : 8);
+  const area = find(plan.areas);
+  return { area, territory: area ? area.territory : find(plan.territories) };
+}
+
+const BESIDE_POINTER = { direction: "auto", offset: [18, 0] };
+const hoverCard = () => L.tooltip({ ...BESIDE_POINTER, opacity: 1 });
+
+function followPointer(viewer) {
+  const { map, plan, layer, point, choose, told } = viewer;
+  const tooltip = hoverCard();
   let described;
 
-  function under(event) {
-    if (!shown() || event.target.closest(OTHERS_ELEMENTS)) return {};
-    const cell = grid.cellAt(map.mouseEventToLatLng(event));
-    const find = (shapes) => shapeAt(shapes, cell, grid.scale(), event.pointerType === "touch" ? 16 : 8);
-    const area = find(plan.areas);
-    return { area, territory: area ? area.territory : find(plan.territories) };
-  }
+  const underEvent = (event) =>
+    map.hasLayer(layer) && !event.target.closest(OTHERS_ELEMENTS)
+      ? under(viewer, map.mouseEventToContainerPoint(event), event.pointerType)
+      : {};
 
   function hover(event) {
     const hovering = event.type === "pointermove" && event.pointerType !== "touch" && !event.buttons;
-    const found = hovering ? under(event) : {};
+    const found = hovering ? underEvent(event) : {};
     const shape = found.area ?? found.territory ?? null;
     point(shape);
     map.getContainer().classList.toggle("pointing", shape !== null);
@@ -29,5 +37,5 @@ function followPointer(map, grid, plan, { point, choose, shown, told }) {
 
   for (const type of ["pointermove", "pointerleave"]) map.getContainer().addEventListener(type, hover);
   map.on("zoomstart click", hover);
-  map.on("click", ({ originalEvent, latlng }) => choose(under(originalEvent), latlng));
+  map.on("click", ({ originalEvent, latlng }) => choose({ ...underEvent(originalEvent), at: latlng }));
 }

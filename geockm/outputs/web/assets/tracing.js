@@ -20,6 +20,7 @@ function unpack({ dimensions, runs, sizes, steps }) {
   });
 }
 
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const located = ({ box }) => box[0] <= box[2];
 const middle = ({ box }) => [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2];
 const breadth = ({ box }) => Math.max(box[2] - box[0], box[3] - box[1]);
@@ -55,7 +56,7 @@ function trace(context, view, shape, radius = 1) {
 
 const probe = document.createElement("canvas").getContext("2d");
 
-// The smallest shape at a cell or else, within `reach` pixels, the one whose middle is nearest.
+// The smallest shape at a cell or else, within `reach` pixels, the one that is nearest.
 function shapeAt(shapes, [x, y], scale, reach) {
   const view = { scale, left: -x * scale, top: y * scale };
   const margin = reach / scale;
@@ -67,8 +68,53 @@ function shapeAt(shapes, [x, y], scale, reach) {
     trace(probe, view, shape);
     const inside = shape.dimension === POLYGON && probe.isPointInPath(0, 0, "evenodd");
     if (!inside && shape.dimension !== POINT && !probe.isPointInStroke(0, 0)) continue;
-    const rank = inside ? -1 / breadth(shape) : Math.hypot(...pixel(view, middle(shape)));
+    const rank = inside ? -1 / breadth(shape) : Math.hypot(...pixel(view, spotOn(shape)));
     if (rank < least) [best, least] = [shape, rank];
   }
   return best;
+}
+
+const SCAN_LINES = 9;
+
+// A cell that lies on a shape, and well inside a polygon. The middle of its box may be in another one.
+const spotOn = (shape) => (shape.spot ??= findSpot(shape));
+
+function findSpot(shape) {
+  const { dimension, xy, starts, box } = shape;
+  const edges = edgesOf(shape);
+  if (dimension === POINT || !edges.length) return [xy[starts[0]], xy[starts[0] + 1]];
+  const [ax, ay, bx, by] = edges[(edges.length - 1) >> 1];
+  let [best, clearance] = [[(ax + bx) / 2, (ay + by) / 2], 0];
+  for (let line = 1; dimension === POLYGON && line <= SCAN_LINES; line++) {
+    const y = box[1] + ((box[3] - box[1]) * line) / (SCAN_LINES + 1);
+    const cuts = crossingsAt(edges, y);
+    for (let i = 1; i < cuts.length; i += 2) {
+      const spot = [(cuts[i - 1] + cuts[i]) / 2, y];
+      const room = edges.reduce((least, edge) => Math.min(least, distanceTo(edge, spot)), Infinity);
+      if (room > clearance) [best, clearance] = [spot, room];
+    }
+  }
+  return best;
+}
+
+// Each edge as [x, y, next x, next y].
+function edgesOf({ xy, starts }) {
+  const edges = [];
+  for (let run = 1; run < starts.length; run++) {
+    for (let i = starts[run - 1]; i + 2 < starts[run]; i += 2) edges.push(xy.subarray(i, i + 4));
+  }
+  return edges;
+}
+
+// Where edges cross a level line, from west to east. A ring's inside lies between each pair.
+const crossingsAt = (edges, y) =>
+  edges
+    .filter((edge) => edge[1] > y !== edge[3] > y)
+    .map(([ax, ay, bx, by]) => ax + ((y - ay) * (bx - ax)) / (by - ay))
+    .sort((a, b) => a - b);
+
+function distanceTo([ax, ay, bx, by], [x, y]) {
+  const [dx, dy] = [bx - ax, by - ay];
+  const along = clamp(((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
+  return Math.hypot(ax + along * dx - x, ay + along * dy - y);
 }
