@@ -1,0 +1,149 @@
+"""A session as its page gets it: whole at first, and after a change with only the shapes that differ."""
+
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from geockm.editor.session import Session
+from geockm.errors import counted
+from geockm.outputs.cartography.colours import PALETTE
+from geockm.outputs.cartography.map_layers import MapLayers
+from geockm.outputs.web import page_data
+from geockm.outputs.web.grid import Grid, projection
+from geockm.outputs.web.page import Extension, build_page
+from geockm.outputs.web.page_data import Json
+from geockm.pipeline.evaluation import Evaluation
+from geockm.plan_data import PlanData
+
+_ASSETS = files(__package__) / "assets"
+_SCRIPTS = ("connection", "preview", "strokes", "hand", "devices", "bench", "toolbar", "editor")
+
+
+class View:
+    """What is sent to the page. Callers hold the session's lock, except for `status`."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, plan = session, session.plan
+        self._place, self._on_earth = projection(plan)
+        layers = self._layers(plan)
+        self._grid = Grid(layers.bounds)
+        self._colours = dict(zip(layers.names, layers.colours, strict=True))
+        self._setting = page_data.setting(layers, self._grid) | {
+            "stretches": None if plan.stretches is None else np.asarray(plan.stretches).tolist(),
+            "output": str(session.destination.plan_file),
+        }
+
+    def page(self) -> str:
+        """The editor, showing the plan as it is now."""
+        data = self._setting | self.update() | {"status": self.status()}
+        markup = f"<style>{_asset('editor.css')}</style>{_asset('editor.html')}"
+        extension = Extension(markup, "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), "editPlan")
+        page = build_page(data, extension, on_earth=self._on_earth, tiles=self._session.destination.tiles)
+        return str(page.get_root().render())
+
+    def update(self, known: PlanData | None = None) -> Json:
+        """The plan as it is now, for a page that has the shapes of a `known` one."""
+        session = self._session
+        plan = replace(session.plan, moved=self._moved_by_repair(), new=None)
+        layers = self._layers(plan)
+        layers.colours = self._steady_colours(plan, known)
+        drawn = None if known is None else self._layers(_only_redrawn(plan, known))
+        return {
+            "revision": session.revision,
+            "assignment": page_data.assignment(layers, self._grid, drawn),
+            "byHand": np.flatnonzero(session.history.places["by_hand"]).tolist(),
+            "freePostmen": list(plan.free_postmen),
+        }
+
+    def status(self) -> Json:
+        """All that can change without the plan changing."""
+        session = self._session
+        repair, history = session.repair, session.history
+        return {
+            "repair": repair
+            and {"stage": repair.stage, "share": repair.share, "cancelled": repair.cancelled.is_set()},
+            "revision": session.revision,
+            "undo": "".join(step.caption for step in history.done[-1:]),
+            "redo": "".join(step.caption for step in history.undone[-1:]),
+            "unsaved": session.is_unsaved,
+            "written": session.is_written,
+            "risk": session.risk,
+            "message": session.message._asdict(),
+            "offer": self._offer(),
+        }
+
+    def preview(self, evaluation: Evaluation) -> Json:
+        """The loads that a move would give, and the faults that it would add and that they do not show."""
+        plan = self._session.plan
+        known = {(fault.kind, str(fault.territory)): len(fault.rows) for fault in plan.faults}
+        added = [
+            fault
+            for fault in evaluation.faults
+            if fault.kind not in ("overloaded", "too_long")
+            and len(fault.rows) > known.get((fault.kind, str(fault.territory)), -1)
+        ]
+        return {
+            "names": list(map(str, evaluation.territories["territory"])),
+            "loads": page_data.loads(replace(plan, territories=evaluation.territories)),
+            "faults": [fault.message for fault in added],
+            "cutOff": [row for fault in added if fault.kind == "split" for row in fault.rows],
+        }
+
+    def _layers(self, plan: PlanData) -> MapLayers:
+        return MapLayers(plan, self._place, every_area=True)
+
+    def _offer(self) -> str:
+        if (offer := self._session.offer) is None:
+            return ""
+        changed = int((offer.places["territory"] != self._session.history.places["territory"]).sum())
+        told = f"The edits of {offer.made:%d %B %Y, %H:%M} change {counted(changed, 'area')}."
+        if offer.strays:
+            told += f" They also name {counted(offer.strays, 'area')} that the plan no longer has."
+        return told
+
+    def _moved_by_repair(self) -> pd.DataFrame | None:
+        """What the last step moved, if that was Repair."""
+        done = self._session.history.done
+        if not done or not (step := done[-1]).is_repair:
+            return None
+        moved = pd.DataFrame(
+            {"before": step.before["territory"], "after": step.after["territory"]}, step.rows
+        )
+        return moved[moved["before"] != moved["after"]]
+
+    def _steady_colours(self, plan: PlanData, known: PlanData | None) -> list[str]:
+        """A territory keeps its colour while it is edited, also under a new name."""
+        outlines = _by_name(plan.territories)
+        before = outlines.iloc[:0] if known is None else _by_name(known.territories)
+        for name in outlines.index[~outlines.index.isin(list(self._colours))]:
+            same = before.index[shapely.equals_identical(before.to_numpy(), outlines[name])]
+            self._colours[name] = self._colours[same[0]] if len(same) else self._least_near(outlines, name)
+        return [self._colours[name] for name in outlines.index]
+
+    def _least_near(self, outlines: pd.Series, name: str) -> str:
+        """The colour whose nearest use is farthest from a territory."""
+        boxes = shapely.envelope(outlines.to_numpy())
+        gaps = shapely.distance(boxes, shapely.envelope(outlines[name]))
+        used = dict.fromkeys(self._colours.get(other) for other in outlines.index[np.argsort(gaps)])
+        return next(colour for colour in reversed(dict.fromkeys([*used, *PALETTE])) if colour in PALETTE)
+
+
+def _only_redrawn(plan: PlanData, known: PlanData) -> PlanData:
+    """The plan with only those territories whose outline or round is not as in the `known` one."""
+    names = _by_name(plan.territories).index
+    same = np.ones(len(names), bool)
+    for now, before in ((plan.territories, known.territories), (plan.routes, known.routes)):
+        if now is not None:
+            same &= shapely.equals_identical(*(_by_name(layer).reindex(names) for layer in (now, before)))
+    return replace(plan, territories=plan.territories[~same], faults=())
+
+
+def _by_name(layer: pd.DataFrame) -> pd.Series:
+    return layer.geometry.set_axis(pd.Index(layer["territory"].astype("str")))
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")
