@@ -103,3 +103,21 @@ def test_a_plan_of_format_1_opens_whole(tmp_path):
     assert (plan.options["together"], plan.options["max_radius"]) == ("postcode", 500)
     assert plan.options["roster"]["base"] == ["001", None]
     assert fingerprint.state(path) == "untouched"
+
+
+@pytest.mark.parametrize("suffix", MARKED)
+def test_a_plan_of_format_1_finds_its_streets_beside_it_and_keeps_its_own_stops(tmp_path, suffix):
+    """The files were saved by geockm 0.1.0, with the user's own columns `stop` and `minute`."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1_streets"), tmp_path / "old")
+    assert fingerprint.state(folder / f"plan{suffix}") == "untouched"
+    plan = geockm.check(folder / f"plan{suffix}")
+    assert (plan.valid, plan.labels.tolist()) == (True, [2, 2, 2, 1, 1, 1])
+    assert plan.ids.tolist() == ["01", "02", "03", "04", "05", "06"]
+    columns = plan.areas.drop(columns="geometry").T.to_numpy().tolist()
+    assert ["Bus 7", "Bus 7", "Mill", "Mill", "Church", "Church"] in columns
+    assert [5, 15, 25, 35, 45, 55] in columns
+
+    plan.to_file(new := tmp_path / "new.gpkg")
+    shutil.rmtree(folder)
+    again = geockm.check(new)
+    assert (again.valid, len(again.streets), len(again.barriers)) == (True, 3, 1)
