@@ -7,7 +7,7 @@ from geockm.errors import GeockmError, InputError, NoPlanError, OutputError
 from geockm.version import __version__
 
 if TYPE_CHECKING:
-    from geockm.api import assign, check, replan, sweep
+    from geockm.api import assign, check, edit, replan, sweep
     from geockm.estimator import CapacitatedKMeans
     from geockm.plan import Plan
     from geockm.plan_data import Fault
@@ -23,6 +23,7 @@ __all__ = [
     "__version__",
     "assign",
     "check",
+    "edit",
     "replan",
     "sweep",
 ]

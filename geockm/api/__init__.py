@@ -1,5 +1,6 @@
 """The commands as functions. They take the options of `geockm.options` as keywords."""
 
+from geockm.api.editing import edit
 from geockm.api.planning import assign, check, open_plan, replan, sweep
 
-__all__ = ["assign", "check", "open_plan", "replan", "sweep"]
+__all__ = ["assign", "check", "edit", "open_plan", "replan", "sweep"]
