@@ -1,0 +1,202 @@
+"""Areas in the words of a post office: runs of doors, such as "Mill Lane 2 to 40, even"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+
+from geockm.geometry import Plane
+from geockm.inputs.column_lookup import natural_order
+
+if TYPE_CHECKING:
+    from geockm.plan_data import PlanData
+
+Rows = NDArray[np.intp]
+
+_BESIDE_M = 150  # an area without an address goes by a named street that is this near
+_STRIDE_M = 200  # a longer way to the next door starts a new run, which then has its own number on the map
+_NAMESAKE_M = 500  # a door this far from a run is in another street of that name, for all that it matters
+_HOUSE_M2 = 1000  # a larger polygon is taken for a block
+_MOST_SHEDS = 2  # so many doors without an address do not interrupt a run
+_NAMELESS = "Unnamed street"
+_SIDES = {0: ", even", 1: ", odd"}
+
+# In 104-40, as in Queens, the side of the street goes by the last part; in 12a or 12/3, by the first.
+_SIDE_DIGITS = r"^\D*(?:\d+-)?\d*(\d)"
+
+
+class Run(NamedTuple):
+    """Doors in one street, or one area that has a name of its own."""
+
+    rows: Rows
+    name: str
+    numbers: str = ""
+
+    @property
+    def text(self) -> str:
+        """The name of the street or the area, and the house numbers."""
+        return self.name + self.numbers
+
+
+class AddressBook:
+    """What each area of a plan is called. Rows are positions in `plan.areas`.
+
+    Attributes
+    ----------
+    labels
+        Each area's name, or else its address, or else its id.
+    """
+
+    def __init__(self, plan: PlanData) -> None:
+        blank = pd.Series("", index=plan.areas.index)
+        known = pd.DataFrame({"street": blank, "number": blank}) if plan.addresses is None else plan.addresses
+        self._street, self._number = _texts(known["street"]), _texts(known["number"])
+        self._names = _texts(blank if plan.names is None else plan.names)
+        address = np.array(
+            [" ".join(filter(None, p)) for p in zip(self._street, self._number, strict=True)], object
+        )
+        self._named = np.array([_adds_to(*pair) for pair in zip(self._names, address, strict=True)])
+        self._address = address
+        self.labels = np.where(self._named, self._names, np.where(address != "", address, _texts(plan.ids)))
+
+        plane = Plane.fit(plan.territories.geometry)
+        shapes = plane.project(plan.areas.geometry)
+        spots = shapely.centroid(shapes)
+        self._xy = shapely.bounds(spots)[:, :2]
+        # Blocks and street segments are known by their ids, but doors are found by their street.
+        houses = (shapely.area(shapes) < _HOUSE_M2) & (shapely.get_dimensions(shapes) != 1)
+        doors = plan.addresses is not None or houses.mean() > 0.5
+        if doors and isinstance(plan.streets, pd.DataFrame):
+            lost = np.flatnonzero((self._street == "") & ~self._named)
+            self._street[lost] = _nearest_street(plan.streets, plane, spots[lost])
+        streets = pd.Series(self._street)  # in one spelling each, whatever the case and the spaces
+        self._street = (
+            streets.groupby(streets.str.casefold().str.replace(" ", "")).transform("first").to_numpy(object)
+        )
+        self._on_street = pd.Series(self._street).groupby(self._street).indices
+
+        numbers, which = np.unique(self._number, return_inverse=True)
+        self._rank = np.argsort(natural_order(pd.Index(numbers, dtype="str")))[which]
+        digit = pd.Series(numbers, dtype="str").str.extract(_SIDE_DIGITS, flags=re.ASCII)[0].astype(float)
+        self._side = (digit % 2).fillna(-1).to_numpy(int)[which]
+
+    @property
+    def texts(self) -> list[str]:
+        """All of the user's words that a run may hold."""
+        return [*self.labels, *self._address, *self._street]
+
+    def has_names(self, rows: Sequence[int]) -> bool:
+        """Whether any of `rows` has a name of its own."""
+        return bool(self._named[rows].any())
+
+    def in_order(self, rows: Rows) -> list[Run]:
+        """The runs of a walk through `rows`."""
+        far = ~(np.hypot(*np.diff(self._xy[rows], axis=0).T) <= _STRIDE_M)
+        return [
+            run for part in np.split(rows, np.flatnonzero(far) + 1) for run in self._runs(part, walk=True)
+        ]
+
+    def by_street(self, rows: Rows, *, names: bool = True) -> list[Run]:
+        """The runs of `rows` in the order of a directory. Without `names`, an address is all that counts."""
+        streets, which = np.unique(self._street[rows], return_inverse=True)
+        place = np.argsort(natural_order(pd.Index(streets, dtype="str")))[which]
+        return list(self._runs(rows[np.lexsort((self._rank[rows], place))], names=names))
+
+    def _runs(self, rows: Rows, *, walk: bool = False, names: bool = True) -> Iterator[Run]:
+        alone = (self._named[rows] & names) | (self._street[rows] == "")
+        keys = np.where(alone, rows, self._street[rows])
+        runs: list[list[int]] = []
+        for key, group in groupby(range(len(rows)), keys.__getitem__):
+            at = list(group)
+            sheds = walk and len(at) <= _MOST_SHEDS and not any(self._address[rows[at]])
+            if (
+                runs
+                and isinstance(last := keys[runs[-1][0]], str)
+                and isinstance(key, str)
+                and (sheds or key == last)
+            ):
+                runs[-1] += at
+            else:
+                runs.append(at)
+        for at in runs:
+            first = rows[at[0]]
+            yield (
+                self._one(first)
+                if alone[at[0]]
+                else Run(rows[at], self._street[first], self._doors(rows[at]))
+            )
+
+    def _one(self, row: int) -> Run:
+        beside = self._named[row] and _adds_to(self._address[row], self._names[row])
+        return Run(np.array([row]), self.labels[row], f", {self._address[row]}" if beside else "")
+
+    def _doors(self, rows: Rows) -> str:
+        """The numbers of doors in one street. "2 to 40, even" is every even number that is there."""
+        street, ours = self._street[rows[0]], rows[self._number[rows] != ""]
+        bare = f"{len(rows) - len(ours):,} unnumbered" if len(ours) < len(rows) else ""
+        if not ours.size:
+            return f", {bare}"
+        others = self._on_street[street]
+        xy, low, high = self._xy[others], self._xy[ours].min(axis=0), self._xy[ours].max(axis=0)
+        others = others[((xy > low - _NAMESAKE_M) & (xy < high + _NAMESAKE_M)).all(axis=1)]
+        others = others[(self._number[others] != "") & ~np.isin(self._rank[others], self._rank[ours])]
+        sides = list(dict.fromkeys(self._side[ours].tolist()))
+        # Up one side and down the other is told side by side, and a zigzag as one range if that is true.
+        if np.count_nonzero(np.diff(self._side[ours])) > 1 and len(whole := self._ranges(ours, others)) == 1:
+            parts = whole
+        else:
+            parts = []
+            for side in sides:
+                ranges = ", ".join(
+                    self._ranges(*(doors[self._side[doors] == side] for doors in (ours, others)))
+                )
+                parts.append(ranges + _SIDES.get(side, "") * (" to " in ranges))
+        text = ", and ".join(parts)
+        if " to " not in text:
+            text = ", ".join(dict.fromkeys(self._number[ours]))
+        return f" {text}, plus {bare}" if bare else f" {text}"
+
+    def _ranges(self, rows: Rows, others: Rows) -> list[str]:
+        """The numbers of `rows`, in the order and direction of the walk, as ranges that span no `others`."""
+        piece = np.searchsorted(np.sort(self._rank[others]), self._rank[rows])
+        ranges = []
+        for doors in (rows[piece == each] for each in dict.fromkeys(piece.tolist())):
+            ends = sorted([self._rank[doors].argmin(), self._rank[doors].argmax()])
+            joint = " to " if len(set(self._rank[doors])) > 2 else ", "
+            ranges.append(joint.join(dict.fromkeys(self._number[doors[ends]])))
+        return ranges
+
+
+def members(plan: PlanData) -> list[Rows]:
+    """The rows of each territory, in walking order if it has one, and last those that have no territory."""
+    owner = pd.Index(plan.territories["territory"]).get_indexer(plan.labels) % (plan.n_territories + 1)
+    stop = np.zeros(len(owner)) if plan.routes is None else plan.areas["stop"].to_numpy(float, na_value=0)
+    return np.split(np.lexsort((stop, owner)), np.bincount(owner).cumsum()[: plan.n_territories])
+
+
+def _texts(values: pd.Series) -> NDArray[np.object_]:
+    return np.array(values.astype("str").fillna("").str.strip(), dtype=object)
+
+
+def _adds_to(text: str, other: str) -> bool:
+    """Whether `text` has a word that `other` lacks, unlike "4 Mill Lane" beside "Mill Lane 4"."""
+    if not text or not other or text == other:
+        return bool(text) and not other
+    return not set(re.findall(r"\w+", text.casefold())) <= set(re.findall(r"\w+", other.casefold()))
+
+
+def _nearest_street(streets: pd.DataFrame, plane: Plane, spots: NDArray[np.object_]) -> NDArray[np.object_]:
+    """The name of the street beside each spot; blank if no street has a name."""
+    names = _texts(streets["name"])
+    found = np.full(len(spots), _NAMELESS if any(names) else "", object)
+    tree = shapely.STRtree(plane.project(streets.geometry[names != ""]))
+    spot, street = tree.query_nearest(spots, _BESIDE_M, all_matches=False)
+    found[spot] = names[names != ""][street]
+    return found
