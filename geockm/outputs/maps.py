@@ -1,11 +1,12 @@
-"""Writing a plan's map, in the format that the file's suffix names."""
+"""Writing a plan's map or handouts, in the format that the file's suffix names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from geockm.errors import InputError, first_few
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.safety import check_suffix, check_target, staged
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
 PICTURES = (".png", ".svg", ".pdf")
+HANDOUTS = (".pdf", ".gpx")
 
 
 def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles: str | None = None) -> None:
@@ -41,3 +43,22 @@ def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bo
     with staged(path) as draft:
         draft.write_bytes(page.encode(errors="replace"))  # a file's name may hold bytes that are no text
     return size_notices(plan)
+
+
+def write_handouts(
+    plan: PlanData, path: Path, *, only: Sequence[object] = (), force: bool = False
+) -> list[str]:
+    """Write a PDF to print or GPX for a phone, of all territories or `only` some, and return the notices."""
+    check_suffix(path, "handouts", HANDOUTS)
+    check_target(path, sources=plan.sources, force=force)
+    names = [str(name) for name in plan.territories["territory"]]
+    wanted = dict.fromkeys(str(name).strip() for name in ([only] if isinstance(only, str | int) else only))
+    if unknown := [name for name in wanted if name not in names]:
+        raise InputError(
+            f"There is no territory {unknown[0]!r}. The plan has {first_few(names, len(names), 20)}."
+        )
+    if path.suffix.lower() == ".gpx":
+        from geockm.outputs.formats.gpx import write_gpx as write
+    else:
+        from geockm.outputs.printing.handout_pages import write_pages as write
+    return write(plan, path, [names.index(name) for name in wanted])

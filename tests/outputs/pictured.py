@@ -1,10 +1,14 @@
 """Small plans for the tests of maps and handouts. They are judged, not searched for, so they never vary."""
 
+import re
+import shutil
+import subprocess
+
 import geopandas as gpd
 import shapely
 
 import geockm
-from tests.support import EAST, NORTH, UTM, grid
+from tests.support import EAST, NORTH, UTM, grid, need
 
 ODD_TEXTS = [
     "O'Hara `x`",
@@ -50,6 +54,13 @@ def lines(*paths):
     return gpd.GeoDataFrame(
         geometry=[shapely.LineString([(EAST + x, NORTH + y) for x, y in path]) for path in paths], crs=UTM
     )
+
+
+def pdf_pages(path):
+    """Each page's text as Poppler reads it, with single spaces."""
+    need(shutil.which("pdftotext"), "Poppler's pdftotext")
+    text = subprocess.check_output(["pdftotext", "-layout", path, "-"], encoding="utf-8")
+    return [re.sub(" +", " ", page) for page in text.split("\f")[:-1]]
 
 
 KINDS = {

@@ -1,30 +1,31 @@
-"""The handouts, read back with Poppler."""
+"""The handouts, read back with Poppler and GDAL."""
 
+import datetime as dt
 import re
-import shutil
-import subprocess
+from dataclasses import replace
 
+import geopandas as gpd
 import numpy as np
+import pandas as pd
 import pytest
+import shapely
 from matplotlib import font_manager
 
-from geockm.errors import OutputError
-from geockm.outputs.printing.handouts import write_handouts
-from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, town
+from geockm.errors import InputError, OutputError
+from geockm.outputs.maps import write_handouts
+from geockm.outputs.printing.enlargements import Detail, View
+from geockm.outputs.printing.label_space import LabelSpace
+from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, lines, pdf_pages, town
 from tests.support import grid, need, points
 
 
 @pytest.fixture
 def printed(tmp_path):
     """Write a plan's handouts, and give each page's text and the notices."""
-    need(shutil.which("pdftotext"), "Poppler's pdftotext")
 
-    def read(plan):
-        notices = write_handouts(plan, tmp_path / "handouts.pdf")
-        text = subprocess.check_output(
-            ["pdftotext", "-layout", tmp_path / "handouts.pdf", "-"], encoding="utf-8"
-        )
-        return [re.sub(" +", " ", page) for page in text.split("\f")[:-1]], notices
+    def read(plan, **keywords):
+        notices = write_handouts(plan, tmp_path / "handouts.pdf", **keywords)
+        return pdf_pages(tmp_path / "handouts.pdf"), notices
 
     return read
 
@@ -87,6 +88,125 @@ def test_each_demand_has_its_load_with_or_without_a_capacity(printed):
     assert "Load 90\n" in pages[1]
 
 
-def test_handouts_are_a_pdf(tmp_path):
-    with pytest.raises(OutputError, match=r"\.pdf"):
-        write_handouts(judged(), tmp_path / "handouts.docx")
+@pytest.fixture(scope="module")
+def rounds():
+    """Two rounds from a depot in the west: along Mill Lane and into the Quay, and the rest of the Quay."""
+    xy = [*((40 * at, 9) for at in range(1, 6)), *((231, 40 * at) for at in range(1, 6))]
+    addresses = {"street": ["Mill Lane"] * 5 + ["Quay"] * 5, "number": [2, 4, 6, 8, 10, 9, 7, 5, 3, 1]}
+    doors = points(
+        xy, id=[f"w{at}77" for at in range(10)], territory=[1] * 7 + [2] * 3, office="North", **addresses
+    )
+    plan = judged(doors[::-1].reset_index(drop=True), by="office")
+    routes = lines(
+        [(0, 0), (40, 0), (240, 0), (240, 80), (240, 0), (0, 0)],
+        [(0, 0), (240, 0), (240, 120), (240, 200), (240, 0), (0, 0)],
+    )
+    stop = np.array([3, 2, 1, 7, 6, 5, 4, 3, 2, 1])
+    return replace(
+        plan,
+        areas=plan.areas.assign(stop=stop, minute=stop * 10.0),
+        territories=plan.territories.assign(
+            walk_m=[280, 80], depot_m=[360, 800], minutes=[75.2, 80.2], day=80
+        ),
+        routes=routes.assign(territory=[1, 2]),
+        streets=lines([(0, 0), (240, 0)], [(240, 0), (240, 300)]).assign(name=["Mill Lane", "Quay"]),
+        depots=points([(0, 0)])[["geometry"]],
+    )
+
+
+def test_a_round_is_listed_in_walking_order_with_its_minutes(printed, rounds):
+    (_, first, second), _ = printed(rounds)
+    assert re.search(r"1 Mill Lane 2 to 10, even 5 10\s+2 Quay 9, 7 2 60\n", first)
+    today = dt.date.today()
+    for text in [
+        "office North",
+        f"{today.day} {today:%B %Y}",
+        "Minutes 75 of 80",
+        "1 h 15 min",
+        "Start",
+        "End",
+    ]:
+        assert text in first
+    assert first.count("Mill Lane") == 2  # once on the map
+    assert "77" not in first
+    assert "Minutes 81 of 80" in second
+
+
+def test_what_is_new_is_marked_and_what_is_gone_is_listed(printed, rounds):
+    moved = pd.DataFrame({"before": [2, 2], "after": [1, 1]}, [3, 4])
+    (first, second), _ = printed(replace(rounds, moved=moved, new=np.arange(10) == 9), only=[1, "2"])
+    assert re.search(
+        r"1 Mill Lane 2 1 10 new\s+2 Mill Lane 4 to 10, even 4 20\s+3 Quay 9, 7 2 60 from 2", first
+    )
+    assert "Gone" not in first
+    assert re.search(r"Gone from this territory\s+To 1: Quay 7, 9", second)
+
+
+def test_gpx_has_a_track_for_each_round_and_its_stops_in_order(rounds, tmp_path):
+    path = tmp_path / "rounds.gpx"
+    assert write_handouts(rounds, path) == []
+    tracks, stops = (
+        gpd.read_file(path, layer=name).to_crs(rounds.areas.crs) for name in ("tracks", "waypoints")
+    )
+    assert tracks["name"].tolist() == ["Territory 1", "Territory 2"]
+    assert tracks.length.tolist() == pytest.approx([640, 880], abs=1)
+    assert stops["name"].tolist()[:3] == ["Depot", "1. Mill Lane 2", "2. Mill Lane 4"]
+    assert stops.geometry[1].distance(rounds.areas.geometry[9]) < 0.2
+    write_handouts(rounds, path, only=[2])
+    assert gpd.read_file(path, layer="waypoints")["desc"].tolist()[1:] == [
+        f"Territory 2, minute {m}0" for m in "123"
+    ]
+
+
+def test_gpx_without_rounds_has_waypoints_with_literal_names(tmp_path):
+    names = [*ODD_TEXTS[:5], "bell\x07"]
+    (notice,) = write_handouts(judged(town(name=names, territory=[1] * 6)), tmp_path / "stops.gpx")
+    assert "--streets" in notice
+    assert gpd.read_file(tmp_path / "stops.gpx", layer="waypoints")["name"].tolist() == [*names[:5], "bell "]
+
+
+def test_one_long_name_adds_no_page(printed):
+    names = [f"Lot {number}" for number in range(100)]
+    pages, _ = printed(
+        judged(grid(*[[1] * 10] * 10, name=["long " * 99, *names[1:]], territory=["x" * 200] * 100))
+    )
+    assert len(pages) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_number_of_a_dense_centre_is_shown_on_some_map(seed):
+    random = np.random.default_rng(seed)
+    spots = np.concatenate([random.normal(0, 40, (70, 2)), random.uniform(-2000, 2000, (30, 2))])
+    detail = Detail([str(number) for number in range(100)], spots, False, spots, np.empty((0, 2)))
+    whole = View.around(spots, (500, 400))
+    closer = detail.enlargements(whole)
+    shown = [view.holds(spots) for view in closer]
+    assert shown
+    for view, wanted in zip([whole, *closer], [~np.any(shown, axis=0), *shown], strict=True):
+        middles = detail.place_numbers(view, view.label_space(), wanted)[wanted]
+        boxes = shapely.box(*(middles - 4.5).T, *(middles + 4.5).T)
+        assert shapely.union_all(boxes).area == pytest.approx(81 * wanted.sum())
+
+
+def test_a_turned_label_takes_only_its_own_room():
+    space = LabelSpace((100, 100))
+    assert space.take(np.array([50, 50]), 80, 8, 45)
+    assert [space.take(np.array(middle), 10, 8) for middle in [(70, 70), (70, 30), (2, 50)]] == [
+        False,
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "only", "error", "cause"),
+    [
+        ("points", "handouts.docx", (), OutputError, r"\.pdf or \.gpx"),
+        ("planar", "rounds.gpx", (), OutputError, "planar"),
+        ("points", "handouts.pdf", ["Ann"], InputError, "no territory 'Ann'. The plan has 1, 2, 3"),
+    ],
+)
+def test_handouts_that_cannot_be_made_are_refused(tmp_path, kind, name, only, error, cause):
+    with pytest.raises(error, match=cause):
+        write_handouts(KINDS[kind](), tmp_path / name, only=only)
+    assert not list(tmp_path.iterdir())

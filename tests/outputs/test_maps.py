@@ -138,18 +138,25 @@ def test_a_still_has_a_key_for_faults():
 
 
 @pytest.mark.parametrize(
-    ("capacity", "swept"), [([120, 180], "Capacity"), (np.nan, "Territories"), (150, "Territories")]
+    ("swept", "limits", "shown"),
+    [
+        ("capacity", {"capacity": [120, 180]}, {"Lower bound", "Heaviest"}),
+        ("territories", {"capacity": np.nan}, {"Heaviest"}),
+        ("scale", {"capacity": 150, "scale": [1, 1.3]}, {"Lower bound", "Heaviest"}),
+        (
+            "day",
+            {"capacity": np.nan, "day": [240, 300], "min_minutes": 9, "max_minutes": 9, "walk_m": 5},
+            {"Lower bound", "Longest"},
+        ),
+    ],
 )
-def test_the_chart_runs_along_what_was_swept(tmp_path, capacity, swept):
+def test_the_chart_runs_along_what_was_swept(tmp_path, swept, limits, shown):
     counts = {"territories": [17, 13], "postmen": [17, 13], "lower_bound": [16, 13]}
-    figures = {
-        "min_load": [90, 99],
-        "max_load": [119, 149],
-        "distance": [4e4, 5e4],
-        "silhouette": [0.3, None],
-    }
-    write_chart(pd.DataFrame({"capacity": capacity, **counts, **figures}), tmp_path / "chart.svg")
+    figures = {"min_load": [90, 99], "max_load": [119, 149], "distance": 4e4, "silhouette": [0.3, None]}
+    table = pd.DataFrame(counts | figures | limits)
+    table.attrs["swept"] = swept
+    write_chart(table, tmp_path / "chart.svg")
     texts = re.findall("<!-- (.*) -->", (tmp_path / "chart.svg").read_text("utf-8"))
-    assert texts.count(swept) >= 4
+    assert texts.count(swept.capitalize()) >= 4
     assert {"17", "13"} <= set(texts)
-    assert ("Lower bound" in texts) == np.isfinite(capacity).all()
+    assert set(texts) & {"Lower bound", "Heaviest", "Longest"} == shown

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geockm.errors import counted, figure
+from geockm import report
+from geockm.errors import counted, figure, first_few
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +26,24 @@ class Loads(NamedTuple):
 
 def loads(plan: PlanData) -> list[Loads]:
     """The territories' loads, for each demand."""
-    suffixes = [f"_{name}" for name in plan.demand] if plan.demand.shape[1] > 1 else [""]
     return [
         Loads(str(name), *plan.territories[[f"load{suffix}", f"capacity{suffix}"]].to_numpy(float).T)
-        for name, suffix in zip(plan.demand, suffixes, strict=True)
+        for name, suffix in zip(plan.demand, plan.load_suffixes, strict=True)
     ]
+
+
+def days(plan: PlanData) -> Loads | None:
+    """The territories' days in whole minutes, if known. Rounding neither hides nor feigns overtime."""
+    if "minutes" not in plan.territories:
+        return None
+    minutes, limit = plan.territories[["minutes", "day"]].to_numpy(float).T
+    over = minutes > limit * (1 + 1e-9)
+    return Loads("Minutes", np.where(over, np.ceil(minutes), np.fmin(minutes.round(), limit)), limit)
+
+
+def absent(plan: PlanData) -> list[str]:
+    """Those whose rounds the plan covers; none for an ordinary plan."""
+    return list(plan.options.get("absent", ()))
 
 
 def title(plan: PlanData) -> str:
@@ -46,27 +60,36 @@ def verdict(plan: PlanData) -> str:
     """How good the plan is, in a few words."""
     if plan.faults:
         return counted(len(plan.faults), "fault")
+    if names := absent(plan):
+        return f"covering for {first_few(names, len(names))}"
     if not _limited(plan):
         return "sharing the work"
-    return (
-        "proven minimum" if plan.is_minimal else f"{plan.postmen - plan.lower_bound:,} above the lower bound"
-    )
+    if plan.is_minimal:
+        return f"proven minimum{report.conditions(plan)}"
+    return f"{plan.postmen - plan.lower_bound:,} above the lower bound"
 
 
 def facts(plan: PlanData) -> dict[str, str]:
     """The plan's main figures, by their captions."""
-    found = {"Lower bound": f"{plan.lower_bound:,}"} if _limited(plan) else {}
+    table = plan.territories
+    found = {"Lower bound": f"{plan.lower_bound:,}"} if _limited(plan) and not absent(plan) else {}
     found["Areas"] = f"{len(plan.areas):,}"
     if plan.n_territories != plan.postmen:
         found["Territories"] = f"{plan.n_territories:,}"
-    demands, postmen = loads(plan), plan.territories["postmen"].to_numpy()
+    if plan.groups is not None:
+        found[f"Groups by {plan.groups.index.name}"] = f"{len(plan.groups):,}"
+    if day := days(plan):
+        found["Days, minutes"] = " of ".join(_spans(day.load, day.capacity))
+    demands, postmen = loads(plan), table["postmen"].to_numpy()
     for name, load, capacity in demands:
-        each, most = _span(load / postmen), _span(capacity / postmen)
+        spans = _spans(load / postmen, capacity / postmen)
         if len(demands) == 1:
-            found |= {"Capacity": most, "Loads": each}
+            found |= dict(reversed(list(zip(("Loads", "Capacity"), spans, strict=False))))
         else:
-            found[f"Loads, {name}"] = f"{each} of {most}" if most else each
-    return {caption: text for caption, text in found.items() if text}
+            found[f"Loads, {name}"] = " of ".join(spans)
+    if "walk_m" in table:
+        found["Walking"] = report.length(table["walk_m"].sum())
+    return found
 
 
 def texts(values: pd.Series) -> list[str]:
@@ -75,10 +98,15 @@ def texts(values: pd.Series) -> list[str]:
 
 
 def _limited(plan: PlanData) -> bool:
-    return any(np.isfinite(demand.capacity).any() for demand in loads(plan))
+    return any(np.isfinite(work.capacity).any() for work in [*loads(plan), days(plan)] if work)
 
 
-def _span(values: NDArray[np.float64]) -> str:
-    known = values[np.isfinite(values)]
-    ends = (known.min(), known.max()) if known.size else ()
-    return " to ".join(dict.fromkeys(map(figure, ends)))
+def _spans(load: NDArray[np.float64], capacity: NDArray[np.float64]) -> list[str]:
+    """From the least to the most of the loads, and of the capacities if there are any."""
+    return [
+        " to ".join(
+            dict.fromkeys(figure(end, np.fmax.reduce(others)) for end in (np.nanmin(own), np.nanmax(own)))
+        )
+        for own, others in ((load, capacity), (capacity, load))
+        if np.isfinite(own).any()
+    ]

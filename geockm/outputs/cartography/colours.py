@@ -21,6 +21,8 @@ FAULT = "#c4122f"
 UNASSIGNED = "#9aa3ab"
 STREET = "#7b8794"
 BARRIER = "#3d2c8d"
+ROUND = "#0b3d91"
+GAINED, LOST = "#00632f", "#8a4b00"
 
 _NEAR = 0.1
 _TOUCHING = 0.02

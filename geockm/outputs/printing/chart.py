@@ -1,4 +1,4 @@
-"""The chart of a sweep: what each capacity, or each number of territories, leads to."""
+"""The chart of a sweep: what each capacity, day, scale or number of territories leads to."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _BLUE, _ORANGE = PALETTE[5], PALETTE[1]
 _TITLES = ("Postmen", "Loads", "Distance in km (less is more compact)", "Silhouette (more is better)")
+_TIMED_TITLES = (_TITLES[0], "Days in minutes", "Walking in km", _TITLES[3])
 _MOST_NAMED_ROWS = 12
 
 
@@ -26,7 +27,8 @@ def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None
     """Chart the postmen, loads, distance and silhouette of a sweep's table."""
     check_suffix(path, "a chart", PICTURES)
     check_target(path, sources=(), force=force)
-    swept = "capacity" if table["capacity"].nunique() == len(table) else "territories"
+    swept = table.attrs["swept"]
+    timed = "max_minutes" in table
     table = table.sort_values(swept)
     x = table[swept].to_numpy(float)
 
@@ -35,23 +37,30 @@ def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None
 
     def limit(ax: Axes, values: pd.Series, label: str) -> None:
         # Rings, which still show where a plan meets its limit.
-        if table["capacity"].notna().any():
+        if values.notna().any():
             ax.plot(x, values.astype(float), "o:", color=STREET, label=label, markersize=9, fillstyle="none")
 
     with saved_figure(path, (10, 7)) as chart:
         chart.set_layout_engine("constrained", h_pad=0.15, w_pad=0.15)
         postmen, loads, distance, silhouette = chart.subplots(2, 2, sharex=True).flat
         line(postmen, table["postmen"], "Postmen")
-        limit(postmen, table["lower_bound"], "Lower bound")
-        limit(loads, table["capacity"], "Capacity")
-        line(loads, table["max_load"], "Heaviest")
-        line(loads, table["min_load"], "Lightest", _ORANGE)
-        line(distance, table["distance"] / 1000)
+        if table.filter(["capacity", "day"]).notna().any(axis=None):
+            limit(postmen, table["lower_bound"], "Lower bound")
+        work, most, (top, bottom) = (
+            ("minutes", "day", ("Longest", "Shortest"))
+            if timed
+            else ("load", "capacity", ("Heaviest", "Lightest"))
+        )
+        if most in table:
+            limit(loads, table[most], most.capitalize())
+        line(loads, table[f"max_{work}"], top)
+        line(loads, table[f"min_{work}"], bottom, _ORANGE)
+        line(distance, table["walk_m" if timed else "distance"] / 1000)
         line(silhouette, table["silhouette"])
         postmen.yaxis.set_major_locator(MaxNLocator(integer=True))
         postmen.legend(frameon=False)
         loads.legend(frameon=False)
-        for ax, title in zip(chart.axes, _TITLES, strict=True):
+        for ax, title in zip(chart.axes, _TIMED_TITLES if timed else _TITLES, strict=True):
             _dress(ax, title, swept.capitalize())
         if len(x) <= _MOST_NAMED_ROWS:
             postmen.set_xticks(x)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,11 +29,11 @@ def saved_figure(path: Path, size: tuple[float, float]) -> Iterator[Figure]:
         figure.savefig(draft, dpi=200, bbox_inches="tight", pad_inches=0.2, metadata=_METADATA[draft.suffix])
 
 
-def save_pages(path: Path, pages: Iterable[Figure]) -> None:
-    """Save figures as one PDF, holding only one at a time."""
+@contextmanager
+def saved_pages(path: Path) -> Iterator[Callable[[Figure], None]]:
+    """Give a function that adds a figure to a PDF as its next page."""
     with _own_style(), staged(path) as draft, PdfPages(draft, metadata=_METADATA[".pdf"]) as pdf:
-        for page in pages:
-            pdf.savefig(page)
+        yield pdf.savefig
 
 
 @contextmanager

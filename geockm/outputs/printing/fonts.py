@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,7 +16,10 @@ from geockm.errors import first_few
 
 _USUAL = "DejaVu Sans"  # comes with matplotlib
 _BLANK = "\N{WHITE SQUARE}"
-_BOLD_WIDENING = 1.15
+_BOLD_WIDENING = 1.13
+_SLACK = 1e-6  # a text fits a column that was measured by it
+# Where to wrap, the best first: between clauses, outside a range such as "2 to 40, even", and anywhere.
+_BREAKS = ("(?<=; )|(?<=, )(?=and |plus )", "(?<= )(?<! to )(?!to |even|odd|unnumbered)", "(?<= )", "")
 _UNFIT = re.compile(r"(?i)last ?resort|colou?r ?emoji")  # they claim letters that they cannot print
 
 
@@ -46,13 +49,27 @@ class Fonts:
             "they are printed as boxes. Install a font for their script, such as one of the Noto fonts."
         ]
 
-    def clean(self, text: str, room: float = float("inf")) -> str:
+    def clean(self, text: str, room: float = float("inf"), *, bold: bool = False) -> str:
         """`text` as it can be printed on one line, cut to `room` times the font's size."""
         text = _printable(text).translate(self._blanks)
-        if self.width(text) <= room:
+        if self.width(text, bold=bold) <= room + _SLACK:
             return text
-        used = self.width("…")
+        used, room = self.width("…"), room / (_BOLD_WIDENING if bold else 1)
         return "".join(letter for letter in text if (used := used + self._advance(letter)) <= room) + "…"
+
+    def wrap(self, text: str, room: float) -> list[str]:
+        """`text` as lines of at most `room` times the font's size. Clauses stay whole if they can."""
+        lines = [""]
+        for piece in self._pieces(self.clean(text), room, _BREAKS):
+            if lines[-1] and self.width((lines[-1] + piece).rstrip()) > room + _SLACK:
+                lines.append("")
+            lines[-1] += piece
+        return [line.rstrip() for line in lines]
+
+    def _pieces(self, text: str, room: float, breaks: Sequence[str]) -> list[str]:
+        if not breaks or self.width(text.rstrip()) <= room + _SLACK:
+            return [text]
+        return [piece for part in re.split(breaks[0], text) for piece in self._pieces(part, room, breaks[1:])]
 
     def width(self, text: str, *, bold: bool = False) -> float:
         """About how wide `text` is, as a multiple of the font's size."""

@@ -1,16 +1,22 @@
-"""A sheet of A4 on which text is placed in points, counted from the top left corner."""
+"""A PDF of A4 pages that are filled from the top down. Positions are in points from the top left corner."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import ceil
+import datetime as dt
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import matplotlib.path
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.transforms import Affine2D
 
 from geockm.outputs.cartography.colours import INK
+from geockm.outputs.printing.figure_files import saved_pages
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,32 +26,68 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
 
 WIDTH, HEIGHT = 595.3, 841.9
-LEFT, RIGHT, BOTTOM = 40.0, WIDTH - 40, HEIGHT - 52
+LEFT, RIGHT, BOTTOM = 40.0, WIDTH - 40, HEIGHT - 50
+GUTTER = 14
+LEADING = 1.35
 QUIET, RULE = "#5d6a76", "#c5cdd4"
 
-_LIST_SIZES = (8.5, 7.5, 6.5, 6.0)
-_LEADING = 1.4
-_COLUMN_GAP, _BLOCK_GAP = 0.9, 2.5  # as multiples of the size
-_LEAST_DEPTH = 8
+
+@contextmanager
+def saved_document(path: Path, fonts: Fonts, footer: str) -> Iterator[Document]:
+    """Give a document to fill, which holds only one page at a time."""
+    with saved_pages(path) as save:
+        document = Document(save, fonts, footer)
+        yield document
+        document.finish_page()
 
 
-class Column(NamedTuple):
-    """One column of a list. `align` is 0 for flush left and 1 for flush right."""
+class Document:
+    """The page that is being filled, which is full down to `y`."""
 
-    heading: str
-    cells: Sequence[str]
-    align: float = 0
-    colour: str = INK
+    def __init__(self, save: Callable[[Figure], None], fonts: Fonts, footer: str) -> None:
+        self.fonts, self.y = fonts, BOTTOM
+        self._save, self._footer, self._heading, self._pages = save, footer, "", count(1)
+        self._figure, self._text = Figure(), _TextLines()
 
+    def begin(self, heading: str, aside: str = "", colour: str | None = None, size: float = 20) -> None:
+        """Start a page with a heading, a remark beside it and a swatch of `colour`."""
+        self.finish_page()
+        self._figure, self._text = Figure(figsize=(WIDTH / 72, HEIGHT / 72), dpi=72), _TextLines()
+        self._figure.add_artist(self._text)
+        self._heading, self.y = heading, 66
+        today = dt.date.today()
+        remarks = [f"Printed {today.day} {today:%B %Y}", *filter(None, [self.fonts.clean(aside, 24)])]
+        for line, remark in enumerate(remarks):
+            self.write(RIGHT, 58 - 12 * line, remark, 9, QUIET, align=1)
+        x = LEFT + 28 * bool(colour)
+        room = RIGHT - x - GUTTER - 9 * max(map(self.fonts.width, remarks))
+        size = min(size, max(12, room / (self.fonts.width(heading, bold=True) + 0.1)))
+        self.write(x, 58, self.fonts.clean(heading, room / size, bold=True), size, bold=True)
+        if colour:
+            self.box(LEFT, 41, 19, 19, colour)
 
-class Page:
-    """One page."""
+    def make_room(self, height: float) -> None:
+        """Go on overleaf unless `height` is left."""
+        if self.y + height > BOTTOM:
+            heading = self._heading
+            self.begin(f"{self.fonts.clean(heading, 22)}, continued", size=14)
+            self._heading = heading
 
-    def __init__(self, fonts: Fonts) -> None:
-        self.fonts = fonts
-        self.figure = Figure(figsize=(WIDTH / 72, HEIGHT / 72), dpi=72)
-        self._text = _TextLines()
-        self.figure.add_artist(self._text)
+    def finish_page(self) -> None:
+        """Add the footer, and hand the page to the file."""
+        if self._heading:
+            self.write(LEFT, HEIGHT - 32, self.fonts.clean(self._footer, 55), 7.5, QUIET)
+            self.write(RIGHT, HEIGHT - 32, f"Page {next(self._pages)}", 7.5, QUIET, align=1)
+            self._save(self._figure)
+
+    def paragraph(
+        self, text: str, size: float, colour: str = INK, *, bold: bool = False, indent: float = 0
+    ) -> None:
+        """Write a text over as many lines and pages as it takes."""
+        for line in self.fonts.wrap(text, (RIGHT - LEFT - indent) / size):
+            self.make_room(size * LEADING)
+            self.y += size * LEADING
+            self.write(LEFT + indent, self.y, line, size, colour, bold=bold)
 
     def write(
         self,
@@ -59,81 +101,66 @@ class Page:
         bold: bool = False,
     ) -> None:
         """Write one line with its baseline at `y`; `align` is the share of it that lies left of `x`."""
-        text = self.fonts.clean(text, (RIGHT - (LEFT if align else x)) / size)
-        x -= align * size * self.fonts.width(text, bold=bold)
-        if text:
-            self._text.lines.append((x, HEIGHT - y, text, self.fonts.font(text, size, bold=bold), colour))
+        if text := self.fonts.clean(text):
+            x -= align * size * self.fonts.width(text, bold=bold)
+            self._text.lines.append(
+                _Line(x, HEIGHT - y, text, self.fonts.font(text, size, bold=bold), colour)
+            )
+
+    def stamp(
+        self,
+        middle: Iterable[float],
+        text: str,
+        size: float,
+        colours: tuple[str, str],
+        angle: float = 0,
+        *,
+        bold: bool = False,
+    ) -> None:
+        """Write around a `middle` in the figure's coordinates, in one colour on a band of another."""
+        length = size * self.fonts.width(text, bold=bold)
+        place = Affine2D().rotate_deg(angle).translate(*middle)
+        reach = max(length / 2 - 0.3 * size, 0.01)
+        start, *band = place.transform([(-length / 2, -0.36 * size), (-reach, 0), (reach, 0)])
+        font = self.fonts.font(text, size, bold=bold)
+        self._text.lines.append(
+            _Line(start[0], start[1], text, font, colours[0], angle, (matplotlib.path.Path(band), colours[1]))
+        )
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
         """Fill a rectangle."""
-        self.figure.add_artist(Rectangle((x, HEIGHT - y), width, -height, fc=colour, lw=0, transform=None))
+        self._figure.add_artist(Rectangle((x, HEIGHT - y), width, -height, fc=colour, lw=0, transform=None))
 
-    def frame(self, top: float, bottom: float) -> Axes:
-        """Framed axes across the page, for a map."""
-        ax = self.figure.add_axes(
-            (LEFT / WIDTH, 1 - bottom / HEIGHT, (RIGHT - LEFT) / WIDTH, (bottom - top) / HEIGHT)
-        )
-        ax.set_axis_off()
-        ax.add_artist(Rectangle((0, 0), 1, 1, transform=ax.transAxes, fill=False, ec=RULE, lw=1.2, zorder=2))
-        return ax
+    def frames(self, height: float, across: int = 1, first: int | None = None) -> list[Axes]:
+        """Framed axes for maps: the `first` of a row with so many `across`."""
+        self.make_room(height + GUTTER / 2)
+        self.y += height + GUTTER / 2
+        width = frame_width(across)
+        boxes = [
+            (LEFT + at * (width + GUTTER), HEIGHT - self.y, width, height) for at in range(first or across)
+        ]
+        row = [self._figure.add_axes((x / WIDTH, y / HEIGHT, w / WIDTH, h / HEIGHT)) for x, y, w, h in boxes]
+        for ax in row:
+            ax.set_axis_off()
+            ax.add_artist(
+                Rectangle((0, 0), 1, 1, transform=ax.transAxes, fill=False, ec=RULE, lw=1.2, zorder=2)
+            )
+        return row
 
 
-class Listing:
-    """A list that is printed in as many blocks side by side as fit, over as many pages as it takes.
+def frame_width(across: int) -> float:
+    """How wide each of so many maps is, side by side."""
+    return (RIGHT - LEFT + GUTTER) / across - GUTTER
 
-    Its type is the largest that lets it fit within a height of `room`, if any does.
-    """
 
-    def __init__(self, columns: Sequence[Column], fonts: Fonts, room: float) -> None:
-        self._columns = columns
-        self._printed = 0
-        self._widths = [max(map(fonts.width, [heading, *cells])) for heading, cells, *_ in columns]
-        gaps = _COLUMN_GAP * (len(columns) - 1)
-        while sum(self._widths) + gaps > (RIGHT - LEFT) / _LIST_SIZES[0]:
-            self._widths[self._widths.index(max(self._widths))] *= 0.95
-        self._breadth = sum(self._widths) + gaps
-        self._size = next((size for size in _LIST_SIZES if self._height(size) <= room), _LIST_SIZES[1])
-
-    @property
-    def remaining(self) -> int:
-        """How many rows are still to be printed."""
-        return len(self._columns[0].cells) - self._printed
-
-    @property
-    def height(self) -> float:
-        """How much of a page the remaining rows take."""
-        return self._height(self._size)
-
-    def print_on(self, page: Page, top: float) -> None:
-        """Print as many rows as fit below `top`."""
-        size, line = self._size, self._size * _LEADING
-        depth = round(min(self.height, BOTTOM - top) / line) - 2
-        pitch = (RIGHT - LEFT + _BLOCK_GAP * size) / self._blocks(size)
-        for block in range(min(self._blocks(size), ceil(self.remaining / depth))):
-            rows = slice(self._printed, self._printed + min(depth, self.remaining))
-            x = LEFT + block * pitch
-            page.box(x, top + 1.8 * line, self._breadth * size, 0.5, RULE)
-            for (heading, cells, align, colour), width in zip(self._columns, self._widths, strict=True):
-                edge = x + align * width * size
-                for row, cell in enumerate([heading, *cells[rows]]):
-                    y = top + line * (row + 1.8 if row else 1.5)
-                    page.write(
-                        edge,
-                        y,
-                        page.fonts.clean(cell, width),
-                        size,
-                        colour if row else QUIET,
-                        align=align,
-                    )
-                x += (width + _COLUMN_GAP) * size
-            self._printed = rows.stop
-
-    def _blocks(self, size: float) -> int:
-        return max(1, int(((RIGHT - LEFT) / size + _BLOCK_GAP) // (self._breadth + _BLOCK_GAP)))
-
-    def _height(self, size: float) -> float:
-        depth = max(ceil(self.remaining / self._blocks(size)), min(self.remaining, _LEAST_DEPTH))
-        return size * _LEADING * (depth + 2)
+class _Line(NamedTuple):
+    x: float
+    y: float
+    text: str
+    font: FontProperties
+    colour: str
+    angle: float = 0
+    band: tuple[matplotlib.path.Path, str] | None = None
 
 
 class _TextLines(Artist):
@@ -143,11 +170,16 @@ class _TextLines(Artist):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[tuple[float, float, str, FontProperties, str]] = []
+        self.lines: list[_Line] = []
 
     def draw(self, renderer: RendererBase) -> None:
         pen = renderer.new_gc()
-        for x, y, text, font, colour in self.lines:
-            pen.set_foreground(colour)
-            renderer.draw_text(pen, x, y, text, font, 0)
+        pen.set_capstyle("round")
+        for line in self.lines:
+            if line.band:
+                pen.set_foreground(line.band[1])
+                pen.set_linewidth(line.font.get_size() * LEADING)
+                renderer.draw_path(pen, line.band[0], Affine2D())
+            pen.set_foreground(line.colour)
+            renderer.draw_text(pen, line.x, line.y, line.text, line.font, line.angle)
         pen.restore()

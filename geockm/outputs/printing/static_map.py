@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import geopandas as gpd
 import numpy as np
@@ -14,9 +14,10 @@ from matplotlib.patches import Patch
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar  # type: ignore[import-untyped] # ships no types
 from numpy.typing import NDArray
 
-from geockm.outputs.cartography.colours import BARRIER, FAULT, INK, STREET, UNASSIGNED, mix
+from geockm.outputs.cartography.colours import BARRIER, FAULT, GAINED, INK, LOST, STREET, UNASSIGNED, mix
 from geockm.outputs.cartography.longitudes import Shapes
-from geockm.outputs.cartography.map_layers import LINE, POLYGON, MapLayers, simplified
+from geockm.outputs.cartography.map_layers import LINE, POINT, POLYGON, MapLayers, middles, simplified
+from geockm.outputs.printing.label_space import LabelSpace
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -24,12 +25,19 @@ if TYPE_CHECKING:
 
     from geockm.outputs.printing.fonts import Fonts
 
-_OTHERS = "#c7ccd0"
+_OTHERS, _PAVEMENT = "#c7ccd0", "#a9b1b9"
+_MOST_ROUNDS = 40  # more of them on one map are a tangle
+_DEPOT: dict[str, Any] = {"marker": "s", "ms": 8, "ls": "", "color": INK, "mec": "white"}
+_PLAIN_AND_CENTRED: dict[str, Any] = {
+    "parse_math": False,
+    "usetex": False,
+    "ha": "center",
+    "va": "center_baseline",
+}
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
 _FINEST = 1 / 1800  # of a page's width: a tenth of a millimetre
 _HATCH = "/////"
-_LAYER = {"zorder": 1, "joinstyle": "round", "autolim": False}  # layers lie in the order of drawing
 
 
 class StaticMap:
@@ -39,13 +47,15 @@ class StaticMap:
         self._paper = paper
         self.layers = layers
         self.fonts = fonts
+        moved = layers.plan.moved
+        self._moved_from = np.array([] if moved is None else moved["before"].map(str), object)
         self._areas = shapely.STRtree(layers.areas)
         self._outlines = shapely.STRtree(layers.outlines)
         self._streets = shapely.STRtree(layers.streets)
         self._barriers = shapely.STRtree(layers.barriers)
 
     def draw(self, ax: Axes, bounds: NDArray[np.float64], focus: int | None = None) -> None:
-        """Draw `bounds`. With a `focus`, all other territories are grey."""
+        """Draw `bounds`. With a `focus`, all other territories are grey, and no round is drawn."""
         layers = self.layers
         ax.set(xlim=bounds[[0, 2]], ylim=bounds[[1, 3]])
         ax.apply_aspect()
@@ -56,12 +66,11 @@ class StaticMap:
         colours = np.array([*layers.colours, UNASSIGNED])  # an owner of -1 takes the last
         if focus is not None:
             colours = np.where(np.arange(len(colours)) == focus, colours, _OTHERS)
-        fills = _tint(colours[owner], 1 if focus is None else 0.75)
 
         # Dots and lines are as heavy as the room between them allows, in points.
         side = np.sqrt(ax.bbox.width * ax.bbox.height) * 72 / ax.figure.dpi
         spacing = side / np.sqrt(len(areas) or 1)
-        dot = float(np.clip(spacing / 4, 1.2, 6))
+        dot = float(np.clip(spacing / 4, 1.2, 6 if focus is None else 4))
         border = float(np.clip(side / np.sqrt(len(territories) or 1) / 100, 0.3, 1.1))
 
         # Tiles show through their territory's fill; any other area needs a fill of its own.
@@ -70,15 +79,48 @@ class StaticMap:
         faint = tile & (owner != focus) & (spacing > 4)
         _add(ax, shapes[faint], edge="white", width=float(np.clip(spacing / 50, 0.2, 0.8)))
         _add(ax, shapes[tile & (owner == focus)], edge=INK, width=0.4)
-        _add(ax, self._within(self._streets, bounds)[1], edge=STREET, width=dot / 6)
-        _add(ax, outlines, edge=INK, width=border if layers.tiled else border / 2)
-        _add(ax, shapes[~tile], fills[~tile], edge=INK, width=0.25 * (spacing > 6), dot=dot)
+        if layers.tiled or focus is None:
+            _add(ax, self.streets_within(bounds)[1], edge=STREET, width=dot / 6)
+            _add(ax, outlines, edge=INK, width=border if layers.tiled else border / 2)
+        else:  # here one goes by the streets, and a border must not look like one
+            _add(ax, outlines, edge="white", width=1.5)
+            _add(ax, self.streets_within(bounds)[1], edge=_PAVEMENT, width=dot / 2)
+        if focus is None and len(territories) <= _MOST_ROUNDS:
+            _add(ax, layers.routes[territories], colours[territories], dot=min(dot, 2.4))
+        for near in np.unique(owner == focus):
+            loose, rim = (
+                ~tile & ((owner == focus) == near),
+                0.4 if near else 0.25 * (spacing > 6 and focus is None),
+            )
+            _add(ax, shapes[loose], colours[owner[loose]], edge=INK, width=rim, dot=dot, zorder=1 + near)
         _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
         _add(ax, layers.crossings, edge=INK, width=1.5, line=":")
-        for marked, ink in ((layers.moved, INK), (layers.flagged, FAULT)):
-            _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2, hatch=_HATCH)
+        for marked, ink, hatch in self._marks(focus).values():
+            _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2.5, hatch=hatch, zorder=2)
         _add(ax, outlines[np.isin(territories, layers.faulty)], edge=FAULT, width=1.8)
-        _add(ax, outlines[territories == focus], edge=INK, width=1.8)
+        _add(ax, outlines[(territories == focus) & layers.tiled], edge=INK, width=1.8)
+        if len(layers.depots):
+            ax.plot(*middles(layers.depots).T, **_DEPOT, zorder=2)
+
+    def streets_within(self, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
+        """The positions and the lines of the streets that reach into `bounds`."""
+        return self._within(self._streets, bounds)
+
+    def lost_rows(self, territory: int) -> NDArray[np.int64]:
+        """The rows that have moved away from a territory."""
+        return np.asarray(self.layers.moved[self._moved_from == self.layers.names[territory]])
+
+    def _marks(self, focus: int | None) -> dict[str, tuple[NDArray[np.int64], str, str]]:
+        """The rows that are singled out, with their ink and hatching, by the key's word for them."""
+        layers, faults = self.layers, {"Faults": (self.layers.flagged, FAULT, _HATCH)}
+        if focus is None:
+            return {"Moved": (layers.moved, INK, _HATCH), "New": (layers.new, GAINED, _HATCH)} | faults
+        gained = np.concatenate([layers.moved, layers.new])
+        gone = self.lost_rows(focus)
+        return {
+            "New": (gained[layers.owner[gained] == focus], GAINED, _HATCH),
+            "Gone": (gone, LOST, "xxxx"),
+        } | faults
 
     def _within(self, tree: shapely.STRtree, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
         """The positions and the shapes of what reaches into `bounds`."""
@@ -86,57 +128,64 @@ class StaticMap:
         shapes = tree.geometries[found]
         return found, simplified(shapes, (bounds[2] - bounds[0]) * _FINEST) if self._paper else shapes
 
-    def label(self, ax: Axes, territories: NDArray[np.intp], anchors: NDArray[np.float64]) -> None:
-        """Name as many of `territories` as fit, the faulty and the largest first."""
+    def label(self, ax: Axes) -> None:
+        """Name as many territories as fit, the faulty and the largest first."""
         layers = self.layers
-        spots = ax.transData.transform(anchors) * 72 / ax.figure.dpi
-        corners = ax.transData.transform(shapely.bounds(layers.outlines[territories]).reshape(-1, 2))
+        spots = (ax.transData.transform(layers.anchors) - ax.bbox.p0) * 72 / ax.figure.dpi
+        corners = ax.transData.transform(shapely.bounds(layers.outlines).reshape(-1, 2))
         breadth = np.ptp(corners.reshape(-1, 2, 2), axis=1).max(axis=1) * 72 / ax.figure.dpi
-        faulty = np.isin(territories, layers.faulty)
+        faulty = np.isin(np.arange(len(spots)), layers.faulty)
         ranked = np.lexsort((-breadth, ~faulty))
-        wanted = ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(territories) < _MOST_LABELS))[ranked]]
-        names = [self.fonts.clean(layers.names[territory], 14) for territory in territories[wanted]]
-        sizes = [((self.fonts.width(name, bold=True) + 1) * _LABEL_SIZE, 2 * _LABEL_SIZE) for name in names]
-        for at in without_overlaps(spots[wanted], sizes)[:_MOST_LABELS]:
-            paper, ink = (FAULT, "white") if faulty[wanted[at]] else ("white", INK)
-            ax.text(
-                anchors[wanted[at], 0],
-                anchors[wanted[at], 1],
-                names[at],
-                font=self.fonts.font(names[at], _LABEL_SIZE, bold=True),
-                color=ink,
-                ha="center",
-                va="center_baseline",
-                bbox={"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": paper, "ec": STREET, "lw": 0.4},
-                parse_math=False,
-                usetex=False,
-                clip_on=True,
-            )
+        space = LabelSpace(ax.bbox.size * 72 / ax.figure.dpi)
+        for at in ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(spots) < _MOST_LABELS))[ranked]]:
+            name = self.fonts.clean(layers.names[at], 14)
+            width = (self.fonts.width(name, bold=True) + 1) * _LABEL_SIZE
+            if len(ax.texts) < _MOST_LABELS and space.take(spots[at], width, 2 * _LABEL_SIZE):
+                paper, ink = (FAULT, "white") if faulty[at] else ("white", INK)
+                box = {"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": paper, "ec": STREET, "lw": 0.4}
+                font = self.fonts.font(name, _LABEL_SIZE, bold=True)
+                ax.text(*layers.anchors[at], name, font=font, color=ink, bbox=box, **_PLAIN_AND_CENTRED)
 
-    def key(self, ax: Axes) -> list[Artist]:
+    def key(self, ax: Axes, focus: int | None = None) -> list[Artist]:
         """Legend entries for what is drawn within the axes' limits, besides the territories."""
         layers = self.layers
-        moved = layers.areas[layers.drawn(layers.moved)]
-        faults = np.concatenate([layers.outlines[layers.faulty], layers.areas[layers.drawn(layers.flagged)]])
-        entries = [
-            (layers.streets, Line2D([], [], color=STREET, lw=1, label="Streets")),
+        entries: list[tuple[Shapes, Artist]] = [
+            (layers.depots, Line2D([], [], **_DEPOT, label="Depot")),
             (layers.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
             (layers.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
-            (moved, Patch(fill=False, color=INK, hatch=_HATCH, label="Moved")),
-            (faults, Patch(fill=False, color=FAULT, hatch=_HATCH, label="Faults")),
         ]
+        for word, (rows, ink, hatch) in self._marks(focus).items():
+            shapes = layers.areas[layers.drawn(rows)]
+            entry: Artist = Patch(fill=False, color=ink, hatch=hatch, label=word)
+            if len(shapes) and shapely.get_dimensions(shapes[0]) == POINT:
+                entry = Line2D([], [], color=ink, ls="", marker="o", fillstyle="none", label=word)
+            entries.append((np.append(shapes, layers.outlines[layers.faulty if ink == FAULT else []]), entry))
         window = shapely.box(*ax.viewLim.extents)
         return [entry for shapes, entry in entries if np.any(shapely.intersects(window, shapes))]
 
+    def furnish(self, ax: Axes, key: Sequence[Artist] = (), focus: int | None = None) -> None:
+        """Give a map on paper its scale, an arrow to the north, and a key that starts with `key`."""
+        scale_bar(ax)
+        if self.layers.plan.areas.crs is not None:
+            arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
+            ax.annotate(
+                "N",
+                (10, ax.bbox.height - 2),
+                (0, -20),
+                "axes points",
+                "offset points",
+                arrow,
+                ha="center",
+                size=7,
+            )
+        legend(ax, [*key, *self.key(ax, focus)])
 
-def without_overlaps(spots: NDArray[np.float64], sizes: Sequence[tuple[float, float]]) -> list[int]:
-    """Which boxes of these middles and sizes to keep so that none overlap; earlier ones win."""
-    halves = np.reshape(sizes, (-1, 2)) / 2
-    kept: list[int] = []
-    for at in np.flatnonzero(np.isfinite(spots).all(axis=1)):
-        if (np.abs(spots[kept] - spots[at]) >= halves[kept] + halves[at]).any(axis=1).all():
-            kept.append(int(at))
-    return kept
+
+def legend(ax: Axes, key: Sequence[Artist]) -> None:
+    """Put a key beneath the map, in one line."""
+    if key:
+        place: dict[str, Any] = {"loc": "upper right", "bbox_to_anchor": (1, 0), "borderaxespad": 0}
+        ax.legend(handles=key, ncols=len(key), fontsize=7.5, frameon=False, **place)
 
 
 def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
@@ -147,7 +196,7 @@ def scale_bar(ax: Axes, metres_per_unit: float = 1) -> None:
     length = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
     look = {"color": INK, "label_top": True, "pad": 0.3, "fontproperties": FontProperties(size=8)}
     bar = AnchoredSizeBar(ax.transData, metres / metres_per_unit, length, "lower left", **look)
-    bar.patch.set(edgecolor="none", alpha=0.8)
+    bar.patch.set(edgecolor="none")
     ax.add_artist(bar)
 
 
@@ -167,13 +216,22 @@ def _add(
     dot: float = 3,
     line: str = "-",
     hatch: str | None = None,
+    zorder: int = 1,
 ) -> None:
     """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke."""
     dimension = np.where(shapely.is_empty(shapes), -1, shapely.get_dimensions(shapes))
     for kind in np.unique(dimension[dimension >= 0]):
         chosen = dimension == kind
         fill = "none" if fills is None else fills[chosen]
-        look = {"color": fill, "edgecolor": edge, "linewidth": width, "markersize": dot**2, "hatch": hatch}
+        look = {
+            "color": fill,
+            "edgecolor": edge,
+            "linewidth": width,
+            "markersize": dot**2,
+            "hatch": hatch if kind else None,
+        }
         if kind == LINE:
             look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}
-        gpd.GeoSeries(shapes[chosen]).plot(ax=ax, aspect=None, linestyle=line, **look, **_LAYER)
+        gpd.GeoSeries(shapes[chosen]).plot(
+            ax=ax, aspect=None, linestyle=line, **look, zorder=zorder, joinstyle="round", autolim=False
+        )

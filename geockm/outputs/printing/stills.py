@@ -16,7 +16,7 @@ from geockm.outputs.cartography.colours import INK, STREET
 from geockm.outputs.cartography.longitudes import unwrapped, western_edge
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.printing.fonts import Fonts
-from geockm.outputs.printing.static_map import StaticMap, scale_bar
+from geockm.outputs.printing.static_map import StaticMap, legend, scale_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,13 +59,10 @@ def draw_still(plan: PlanData, ax: Axes) -> list[str]:
     ax.set_axis_off()
     ax.set_aspect(north / east)
     static_map.draw(ax, _padded(layers.bounds, np.array([east, north])))
-    static_map.label(ax, np.arange(plan.n_territories), layers.anchors)
+    static_map.label(ax)
     scale_bar(ax, east)
     ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
-    if key := static_map.key(ax):
-        ax.legend(
-            handles=key, loc="upper right", bbox_to_anchor=(1, 0), ncols=len(key), fontsize=8, frameon=False
-        )
+    legend(ax, static_map.key(ax))
     if notes := layers.notes():
         ax.text(0, -0.05, " ".join(notes), transform=ax.transAxes, va="top", size=8, color=STREET)
     return fonts.notices

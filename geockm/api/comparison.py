@@ -1,0 +1,93 @@
+"""`compare`, and the comparison as users get it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from geockm import record
+from geockm.api.planning import open_plan
+from geockm.comparison import ComparisonData, compare_plans, wording
+from geockm.errors import InputError
+from geockm.options import Source
+from geockm.outputs.comparison_files import write_comparison
+from geockm.plan import Plan
+
+
+class Comparison(ComparisonData):
+    """What changes from one plan to another. `ComparisonData` lists the tables."""
+
+    old: Plan
+    new: Plan
+
+    def summary(self) -> str:
+        """The report that the command prints, and the notices."""
+        return "\n\n".join([wording.as_text(self), *(f"Note: {notice}" for notice in self.notices)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures and changes in JSON's types, as ``--json`` prints them."""
+        return wording.as_dict(self)
+
+    def to_file(self, path: str | PathLike[str], *, force: bool = False) -> list[str]:
+        """Save the whole report as ``.xlsx`` or ``.pdf``, and return any notices."""
+        return write_comparison(self, Path(path).expanduser(), force=force)
+
+    def to_map(
+        self, path: str | PathLike[str], *, tiles: str | None = None, force: bool = False
+    ) -> list[str]:
+        """Save the new plan's map with what moved, as `Plan.to_map` does."""
+        return self.new.to_map(path, tiles=tiles, force=force)
+
+    def __repr__(self) -> str:
+        return f"<Comparison postmen={self.old.postmen} to {self.new.postmen} moved_areas={self.moved_areas}>"
+
+
+def compare(old: Source | Plan, new: Source | Plan, **keywords: object) -> Comparison:
+    """Tell what changes from one plan to another, and for whom.
+
+    Parameters
+    ----------
+    old, new
+        Plans, or files or frames with a column of territories. Their areas are joined by id. Each is measured
+        with the columns and limits that it remembers, or else with those that the other does.
+    **keywords
+        Those of `check`, for both plans. `territory` is for `new` only if that has no column ``territory``.
+
+    Returns
+    -------
+    Comparison
+        The totals, each territory's figures before and after, and the areas that change hands.
+    """
+    if _remembers(new):
+        after = _open_new(new, None, keywords)
+        before = _open("old", old, after, keywords)
+    else:
+        before = _open("old", old, None, keywords)
+        after = _open_new(new, before, keywords)
+    return Comparison(**vars(compare_plans(before, after)))
+
+
+def _remembers(plan: Source | Plan) -> bool:
+    return (
+        record.is_plan(Path(plan).expanduser())
+        if isinstance(plan, str | PathLike)
+        else isinstance(plan, Plan)
+    )
+
+
+def _open_new(plan: Source | Plan, like: Plan | None, keywords: Mapping[str, Any]) -> Plan:
+    """A new plan still has the input's column of today's rounds, which is not what is meant."""
+    if keywords.get("territory") is not None:
+        with suppress(InputError):
+            return _open("new", plan, like, {**keywords, "territory": None})
+    return _open("new", plan, like, keywords)
+
+
+def _open(age: str, plan: Source | Plan, like: Plan | None, keywords: Mapping[str, Any]) -> Plan:
+    try:
+        return open_plan(plan, like=like, **keywords)
+    except InputError as error:
+        raise InputError(f"Cannot use the {age} plan. {error}") from error
