@@ -221,11 +221,11 @@ class _Handouts:
         return columns
 
     def _gone(self, lost: Rows) -> list[str]:
-        takers = pd.Series(lost).groupby(self.layers.owner[lost])
-        return [
-            f"To {self.layers.names[taker]}: {'; '.join(map(self._text, self.book.by_street(rows.to_numpy())))}"
-            for taker, rows in takers
-        ]
+        lines = []
+        for taker, rows in pd.Series(lost).groupby(self.layers.owner[lost]):
+            runs = self.book.by_street(rows.to_numpy())
+            lines.append(f"To {self.layers.names[taker]}: {'; '.join(map(self._text, runs))}")
+        return lines
 
 
 def _fitted(

@@ -136,7 +136,7 @@ class StaticMap:
         breadth = np.ptp(corners.reshape(-1, 2, 2), axis=1).max(axis=1) * 72 / ax.figure.dpi
         faulty = np.isin(np.arange(len(spots)), layers.faulty)
         ranked = np.lexsort((-breadth, ~faulty))
-        space = LabelSpace(ax.bbox.size * 72 / ax.figure.dpi)
+        space = LabelSpace([side * 72 / ax.figure.dpi for side in ax.bbox.size])
         for at in ranked[(faulty | (breadth > 2.5 * _LABEL_SIZE) | (len(spots) < _MOST_LABELS))[ranked]]:
             name = self.fonts.clean(layers.names[at], 14)
             width = (self.fonts.width(name, bold=True) + 1) * _LABEL_SIZE
@@ -144,7 +144,8 @@ class StaticMap:
                 paper, ink = (FAULT, "white") if faulty[at] else ("white", INK)
                 box = {"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": paper, "ec": STREET, "lw": 0.4}
                 font = self.fonts.font(name, _LABEL_SIZE, bold=True)
-                ax.text(*layers.anchors[at], name, font=font, color=ink, bbox=box, **_PLAIN_AND_CENTRED)
+                x, y = layers.anchors[at]
+                ax.text(x, y, name, font=font, color=ink, bbox=box, **_PLAIN_AND_CENTRED)
 
     def key(self, ax: Axes, focus: int | None = None) -> list[Artist]:
         """Legend entries for what is drawn within the axes' limits, besides the territories."""

@@ -190,7 +190,7 @@ def _draw_way(ax: Axes, view: View, xy: Floats, style: str) -> None:
     marks = np.arange(min(every, so_far[-1]) / 2, so_far[-1], every)
     step = np.searchsorted(so_far, marks)
     tips = (aside[step, 1] - (so_far[step] - marks) * heading[step])[:, None] + heading[step, None] * _ARROW
-    tips = tips[np.abs(tips[:, 0] - complex(*ax.bbox.p0)) < np.hypot(*view.size)]
+    tips = tips[np.abs(tips[:, 0] - complex(*ax.bbox.p0)) < sum(view.size)]
     arrows = PolyCollection(
         list(np.dstack([tips.real, tips.imag])), color=ROUND, lw=0, transform=None, zorder=1.5
     )
