@@ -7,13 +7,14 @@ from geockm.errors import GeockmError, InputError, NoPlanError, OutputError
 from geockm.version import __version__
 
 if TYPE_CHECKING:
-    from geockm.api import assign, check, edit, replan, sweep
+    from geockm.api import Comparison, assign, check, compare, edit, replan, sweep
     from geockm.estimator import CapacitatedKMeans
     from geockm.plan import Plan
     from geockm.plan_data import Fault
 
 __all__ = [
     "CapacitatedKMeans",
+    "Comparison",
     "Fault",
     "GeockmError",
     "InputError",
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "assign",
     "check",
+    "compare",
     "edit",
     "replan",
     "sweep",

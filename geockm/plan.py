@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -66,11 +67,13 @@ class Plan(PlanData):
 
         return list(write_map(self, Path(path).expanduser(), tiles=tiles, force=force))
 
-    def to_handouts(self, path: str | PathLike[str], *, force: bool = False) -> list[str]:
-        """Save a PDF with a page for each postman, and return any notices."""
-        from geockm.outputs.printing.handouts import write_handouts
+    def to_handouts(
+        self, path: str | PathLike[str], *, only: Sequence[object] = (), force: bool = False
+    ) -> list[str]:
+        """Save maps and lists for all postmen or `only` some, as ``.pdf`` or ``.gpx``; return any notices."""
+        from geockm.outputs.maps import write_handouts
 
-        return list(write_handouts(self, Path(path).expanduser(), force=force))
+        return write_handouts(self, Path(path).expanduser(), only=only, force=force)
 
     def __repr__(self) -> str:
         return f"<Plan areas={len(self.areas)} postmen={self.postmen} faults={len(self.faults)}>"

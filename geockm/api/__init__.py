@@ -1,6 +1,7 @@
 """The commands as functions. They take the options of `geockm.options` as keywords."""
 
+from geockm.api.comparison import Comparison, compare
 from geockm.api.editing import edit
 from geockm.api.planning import assign, check, open_plan, replan, sweep
 
-__all__ = ["assign", "check", "edit", "open_plan", "replan", "sweep"]
+__all__ = ["Comparison", "assign", "check", "compare", "edit", "open_plan", "replan", "sweep"]

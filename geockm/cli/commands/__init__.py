@@ -3,7 +3,7 @@
 import click
 
 from geockm.cli import BAD_INPUT, NOT_VALID, console
-from geockm.cli.commands import edit, handouts, plans, qgis_plugin, sweep
+from geockm.cli.commands import compare, edit, handouts, plans, qgis_plugin, sweep
 from geockm.errors import GeockmError, NoPlanError
 from geockm.version import __version__
 
@@ -31,6 +31,7 @@ class _Commands(click.Group):
         plans.check,
         plans.replan,
         sweep.sweep,
+        compare.compare,
         edit.edit,
         handouts.handouts,
         qgis_plugin.qgis_plugin,
