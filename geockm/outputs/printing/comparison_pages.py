@@ -13,7 +13,7 @@ from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import UNASSIGNED
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.printing.fonts import Fonts
-from geockm.outputs.printing.listing import Column, Listing
+from geockm.outputs.printing.listing import LONGEST_NAME, Column, Listing
 from geockm.outputs.printing.page_layout import GUTTER, LEFT, QUIET, frame_width, saved_document
 from geockm.outputs.printing.static_map import StaticMap
 from geockm.outputs.printing.territory_map import print_overview
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.page_layout import Document
 
 _MAP_HEIGHT = 250
-_LONGEST_NAME = 22
 
 
 def write_comparison_pages(comparison: ComparisonData, path: Path) -> list[str]:
@@ -44,17 +43,10 @@ def write_comparison_pages(comparison: ComparisonData, path: Path) -> list[str]:
         _print_maps(document, comparison, titles)
         for heading, table in (("In all", totals), ("For each territory", postmen)):
             _print_heading(document, heading, 12)
-            columns = [
-                Column(
-                    fonts.clean(title, _LONGEST_NAME),
-                    [fonts.clean(cell, _LONGEST_NAME) for cell in cells],
-                    at > 0,
-                )
-                for at, (title, cells) in enumerate(table)
-            ]
+            columns = [Column(title, cells, at > 0) for at, (title, cells) in enumerate(table)]
             Listing(columns, fonts).print_in(document)
         for name, lines in changes:
-            _print_heading(document, fonts.clean(name, 2 * _LONGEST_NAME), 10)
+            _print_heading(document, fonts.clean(name, 2 * LONGEST_NAME), 10)
             for line in lines:
                 document.paragraph(line, 8.5, indent=10)
                 document.y += 2

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
     from geockm.outputs.printing.page_layout import Document
 
+LONGEST_NAME = 22
+"""Times the font's size. One name must not decide how long a whole list is."""
+
 _SIZES = (9.0, 8.0, 7.0)
 _COLUMN_GAP, _BLOCK_GAP, _NARROWEST = 0.9, 2.0, 8  # as multiples of the size
 _LEAST_DEPTH = 7  # lines in a block, so that a short list is not spread across the page
@@ -25,12 +28,18 @@ _STRIPE = "#f0f2f4"
 
 
 class Column(NamedTuple):
-    """One column of a list. `align` is 0 for flush left and 1 for flush right."""
+    """One column of a list. `align` is 0 for flush left and 1 for flush right; text is cut at `longest`."""
 
     heading: str
     cells: Sequence[str]
     align: float = 0
     bold: bool = False
+    longest: float = LONGEST_NAME
+
+    def cut(self, fonts: Fonts) -> Column:
+        """The column as it can be printed."""
+        heading, *cells = (fonts.clean(text, self.longest) for text in (self.heading, *self.cells))
+        return self._replace(heading=heading, cells=cells)
 
 
 class Listing:
@@ -42,8 +51,8 @@ class Listing:
     def __init__(
         self, columns: Sequence[Column], fonts: Fonts, room: float = BOTTOM, blocks: int = 1
     ) -> None:
-        self._columns, self._fonts = columns, fonts
-        self._natural = [_width(column, fonts) for column in columns]
+        self._columns, self._fonts = [column.cut(fonts) for column in columns], fonts
+        self._natural = [_width(column, fonts) for column in self._columns]
         blocks = blocks if len(columns[0].cells) >= blocks * _LEAST_DEPTH else 1
         for size in (*_SIZES, _SIZES[0]):
             self._set_in(size, blocks)
@@ -96,7 +105,9 @@ class Listing:
                 document.box(left - 2, y, breadth + 4, len(row) * line, _STRIPE)
             for cells in row:
                 x, y = left, y + line
-                for cell, width, (_, _, align, bold) in zip(cells, self._widths, self._columns, strict=True):
+                for cell, width, (_, _, align, bold, _) in zip(
+                    cells, self._widths, self._columns, strict=True
+                ):
                     colour = INK if count else QUIET
                     document.write(
                         x + align * width * size,

@@ -28,12 +28,8 @@ if TYPE_CHECKING:
 _OTHERS, _PAVEMENT = "#c7ccd0", "#a9b1b9"
 _MOST_ROUNDS = 40  # more of them on one map are a tangle
 _DEPOT: dict[str, Any] = {"marker": "s", "ms": 8, "ls": "", "color": INK, "mec": "white"}
-_PLAIN_AND_CENTRED: dict[str, Any] = {
-    "parse_math": False,
-    "usetex": False,
-    "ha": "center",
-    "va": "center_baseline",
-}
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+_LAYER = {"aspect": None, "joinstyle": "round", "autolim": False}
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
 _FINEST = 1 / 1800  # of a page's width: a tenth of a millimetre
@@ -87,20 +83,20 @@ class StaticMap:
             _add(ax, self.streets_within(bounds)[1], edge=_PAVEMENT, width=dot / 2)
         if focus is None and len(territories) <= _MOST_ROUNDS:
             _add(ax, layers.routes[territories], colours[territories], dot=min(dot, 2.4))
-        for near in np.unique(owner == focus):
-            loose, rim = (
-                ~tile & ((owner == focus) == near),
-                0.4 if near else 0.25 * (spacing > 6 and focus is None),
-            )
-            _add(ax, shapes[loose], colours[owner[loose]], edge=INK, width=rim, dot=dot, zorder=1 + near)
+        own, top = owner == focus, 1 if focus is None else 2  # a postman's doors lie above the round
+        rim = 0.25 * (spacing > 6 and focus is None)
+        _add(ax, shapes[~tile & ~own], colours[owner[~tile & ~own]], edge=INK, width=rim, dot=dot)
+        _add(ax, shapes[~tile & own], colours[owner[~tile & own]], edge=INK, width=0.4, dot=dot, zorder=top)
         _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
         _add(ax, layers.crossings, edge=INK, width=1.5, line=":")
         for marked, ink, hatch in self._marks(focus).values():
-            _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2.5, hatch=hatch, zorder=2)
+            _add(
+                ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2.5, hatch=hatch, zorder=top
+            )
         _add(ax, outlines[np.isin(territories, layers.faulty)], edge=FAULT, width=1.8)
         _add(ax, outlines[(territories == focus) & layers.tiled], edge=INK, width=1.8)
         if len(layers.depots):
-            ax.plot(*middles(layers.depots).T, **_DEPOT, zorder=2)
+            ax.plot(*middles(layers.depots).T, **_DEPOT, zorder=top)
 
     def streets_within(self, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
         """The positions and the lines of the streets that reach into `bounds`."""
@@ -116,11 +112,8 @@ class StaticMap:
         if focus is None:
             return {"Moved": (layers.moved, INK, _HATCH), "New": (layers.new, GAINED, _HATCH)} | faults
         gained = np.concatenate([layers.moved, layers.new])
-        gone = self.lost_rows(focus)
-        return {
-            "New": (gained[layers.owner[gained] == focus], GAINED, _HATCH),
-            "Gone": (gone, LOST, "xxxx"),
-        } | faults
+        gained, gone = gained[layers.owner[gained] == focus], self.lost_rows(focus)
+        return {"New": (gained, GAINED, _HATCH), "Gone": (gone, LOST, "xxxx")} | faults
 
     def _within(self, tree: shapely.STRtree, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
         """The positions and the shapes of what reaches into `bounds`."""
@@ -145,7 +138,9 @@ class StaticMap:
                 box = {"boxstyle": "round,pad=0.25,rounding_size=0.6", "fc": paper, "ec": STREET, "lw": 0.4}
                 font = self.fonts.font(name, _LABEL_SIZE, bold=True)
                 x, y = layers.anchors[at]
-                ax.text(x, y, name, font=font, color=ink, bbox=box, **_PLAIN_AND_CENTRED)
+                ax.text(
+                    x, y, name, font=font, color=ink, bbox=box, ha="center", va="center_baseline", **_LITERAL
+                )
 
     def key(self, ax: Axes, focus: int | None = None) -> list[Artist]:
         """Legend entries for what is drawn within the axes' limits, besides the territories."""
@@ -169,16 +164,8 @@ class StaticMap:
         scale_bar(ax)
         if self.layers.plan.areas.crs is not None:
             arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0}
-            ax.annotate(
-                "N",
-                (10, ax.bbox.height - 2),
-                (0, -20),
-                "axes points",
-                "offset points",
-                arrow,
-                ha="center",
-                size=7,
-            )
+            tip = 10, ax.bbox.height - 2
+            ax.annotate("N", tip, (0, -20), "axes points", "offset points", arrow, ha="center", size=7)
         legend(ax, [*key, *self.key(ax, focus)])
 
 
@@ -224,15 +211,8 @@ def _add(
     for kind in np.unique(dimension[dimension >= 0]):
         chosen = dimension == kind
         fill = "none" if fills is None else fills[chosen]
-        look = {
-            "color": fill,
-            "edgecolor": edge,
-            "linewidth": width,
-            "markersize": dot**2,
-            "hatch": hatch if kind else None,
-        }
+        look = {"color": fill, "edgecolor": edge, "linewidth": width}
         if kind == LINE:
             look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}
-        gpd.GeoSeries(shapes[chosen]).plot(
-            ax=ax, aspect=None, linestyle=line, **look, zorder=zorder, joinstyle="round", autolim=False
-        )
+        look |= {"hatch": hatch} if kind == POLYGON else {"markersize": dot**2}
+        gpd.GeoSeries(shapes[chosen]).plot(ax=ax, linestyle=line, zorder=zorder, **look, **_LAYER)
