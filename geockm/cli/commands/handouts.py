@@ -12,6 +12,7 @@ from geockm.cli import console, flags
 from geockm.cli.run import Run
 from geockm.errors import counted
 from geockm.options import Options
+from geockm.outputs.maps import HANDOUTS
 
 
 @click.command(
@@ -19,20 +20,23 @@ from geockm.options import Options
     params=flags.parameters(
         "PLAN",
         *flags.api_flags(Options, without=flags.SEARCH),
-        flags.output("The PDF. Default: maps/<plan>_handouts.pdf."),
+        flags.output("A .pdf to print, or .gpx for a phone. Default: maps/<plan>_handouts.pdf."),
+        flags.Flag(
+            ["--only"], "Writing", metavar="NAME", multiple=True, help="Just this territory. Repeatable."
+        ),
     ),
 )
-def handouts(*, output: Path | None, **rest: Any) -> None:
-    """Print a plan as a PDF, with one page for each postman."""
+def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None:
+    """Give each postman a map and a list to walk by, or a track for a phone."""
     from geockm.api import open_plan
 
     run = Run(**rest)
     output = output or run.default("handouts.pdf")
-    run.claim_picture(output, "handouts", [".pdf"])
+    run.claim_picture(output, "handouts", HANDOUTS)
     with console.progress_display(run.quiet) as progress:
         plan = open_plan(run.source, progress=progress, **run.keywords)
-        progress("Drawing the pages", None)
-        notices = [*plan.notices, *plan.to_handouts(output, force=run.force)]
+        progress("Writing the handouts", None)
+        notices = [*plan.notices, *plan.to_handouts(output, only=only, force=run.force)]
     if not plan.valid:
         notices.append(f"The plan has {counted(len(plan.faults), 'fault')}, which 'geockm check' lists.")
     console.conclude(plan.to_dict() if run.as_json else report.headline(plan), notices, [output])

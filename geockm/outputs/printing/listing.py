@@ -73,7 +73,9 @@ class Listing:
             [self._fonts.wrap(cell, width) for cell in column.cells]
             for column, width in zip(self._columns, widths, strict=True)
         ]
-        self._rows = [list(zip_longest(*cells, fillvalue="")) for cells in zip(*wrapped, strict=True)]
+        rows = (list(zip_longest(*cells, fillvalue="")) for cells in zip(*wrapped, strict=True))
+        # A row stays in one block, unless it is so tall that it might run off the page.
+        self._rows = [row[at : at + _LEAST_DEPTH] for row in rows for at in range(0, len(row), _LEAST_DEPTH)]
 
     @property
     def height(self) -> float:
@@ -94,32 +96,24 @@ class Listing:
 
     def _print_block(self, document: Document, left: float, rows: list[list[tuple[str, ...]]]) -> None:
         size, line = self._size, self._size * LEADING
-        breadth = (sum(self._widths) + _COLUMN_GAP * (len(self._widths) - 1)) * size
-        y = document.y + (_HEAD - 1.2) * line
-        document.box(left - 2, y + 1.1 * line, breadth + 4, 0.6, RULE)
-        headings = tuple(
-            self._fonts.clean(c.heading, w) for c, w in zip(self._columns, self._widths, strict=True)
-        )
-        for count, row in enumerate([[headings], *rows]):
-            if count and count % 2 == 0:
-                document.box(left - 2, y, breadth + 4, len(row) * line, _STRIPE)
+        edges = left + size * np.cumsum([0, *(width + _COLUMN_GAP for width in self._widths)])
+        breadth, y = edges[-1] - left - _COLUMN_GAP * size + 4, document.y + (_HEAD - 1.2) * line
+
+        def write(cells: Sequence[str], top: float, *, heading: bool = False) -> None:
+            for cell, column, width, edge in zip(cells, self._columns, self._widths, edges, strict=False):
+                x, colour = edge + column.align * width * size, QUIET if heading else INK
+                text, bold = self._fonts.clean(cell, width), column.bold and not heading
+                document.write(x, top + 0.76 * line, text, size, colour, align=column.align, bold=bold)
+
+        write([column.heading for column in self._columns], y, heading=True)
+        document.box(left - 2, y + 1.1 * line, breadth, 0.6, RULE)
+        y += 1.2 * line
+        for count, row in enumerate(rows):
+            if count % 2:
+                document.box(left - 2, y, breadth, len(row) * line, _STRIPE)
             for cells in row:
-                x, y = left, y + line
-                for cell, width, (_, _, align, bold, _) in zip(
-                    cells, self._widths, self._columns, strict=True
-                ):
-                    colour = INK if count else QUIET
-                    document.write(
-                        x + align * width * size,
-                        y - 0.24 * line,
-                        cell,
-                        size,
-                        colour,
-                        align=align,
-                        bold=bold and count > 0,
-                    )
-                    x += (width + _COLUMN_GAP) * size
-            y += 0 if count else 0.2 * line
+                write(cells, y)
+                y += line
 
     def _counts(self, depth: int) -> list[int]:
         """How many rows go in each block of one page, if blocks have `depth` lines."""

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from geockm.outputs.maps import write_handouts
-
-__all__ = ["write_handouts"]
