@@ -59,6 +59,9 @@ class PlanData:
         What each area is called, on the index of `areas`; `names` only where the input has them.
     id_column
         The column that `ids` come from; None if they are row numbers.
+    located
+        Which areas have a usable position; None if all do.
+        The others count in no territory, whatever their label.
     addresses
         The ``street`` and ``number`` of each area, where the input has them.
     stretches
@@ -123,6 +126,7 @@ class PlanData:
     free_postmen: tuple[str, ...] = ()
     distance_error: float = 0.0
     id_column: str | None = None
+    located: np.ndarray | None = None
     addresses: pd.DataFrame | None = None
     stretches: np.ndarray | None = None
     border_m: float | None = None

@@ -46,6 +46,7 @@ def assemble(
         ids=inputs.areas.ids,
         names=inputs.areas.names,
         addresses=inputs.areas.addresses,
+        located=None if inputs.areas.located.all() else inputs.areas.located,
         id_column=inputs.areas.id_column,
         lower_bound=sum(score.lower_bound for score in scores.values()),
         distance=float(groups["distance"].sum()),

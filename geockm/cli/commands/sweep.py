@@ -29,7 +29,7 @@ from geockm.outputs.saving import plan_files
 def sweep(
     *, output: Path | None, chart: Path | None, no_chart: bool, plans: Path | None, **rest: Any
 ) -> None:
-    """What if: compare several capacities, numbers of territories, days or scales."""
+    """What if: compare several capacities, days, counts or scales."""
     from geockm import api
     from geockm.pipeline import sweep_rows
 
