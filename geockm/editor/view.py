@@ -137,7 +137,8 @@ def _only_redrawn(plan: PlanData, known: PlanData) -> PlanData:
     same = np.ones(len(names), bool)
     for now, before in ((plan.territories, known.territories), (plan.routes, known.routes)):
         if now is not None:
-            same &= shapely.equals_identical(*(_by_name(layer).reindex(names) for layer in (now, before)))
+            shapes = [_by_name(layer).reindex(names).to_numpy() for layer in (now, before)]
+            same &= shapely.equals_identical(*shapes)
     return replace(plan, territories=plan.territories[~same], faults=())
 
 

@@ -27,7 +27,7 @@ function editPlan(map) {
   map.invalidateSize();
 
   const settings = { tool: "click", wholeStretches: true };
-  const viewer = openViewer(map, plan, { faded: 0.6, amend, describe });
+  const viewer = openViewer(map, plan, { faded: 0.6, padding: 0.24, amend, describe });
   const { state } = viewer;
 
   // Looking at areas leaves the chosen territory as it is, so that they can be moved into it.

@@ -126,4 +126,4 @@ function handOn(viewer, connection, settings, take) {
 }
 
 // A territory of fewer pixels across is zoomed to when it is chosen on the map.
-const SMALLEST_TO_EDIT = 110;
+const SMALLEST_TO_EDIT = 70;

@@ -3,7 +3,7 @@
 // The way to the depot is shown whole, unless that takes this many times the room of the territory.
 const MOST_DETOUR = 2.5;
 
-function cameraOn(map, grid, plan) {
+function cameraOn(map, grid, plan, margin = plan.rounds.length ? 0.08 : 0.16) {
   function frame(shape, padding, animate = !matchMedia("(prefers-reduced-motion)").matches) {
     const { x, y } = map.getSize();
     const maxZoom = grid.zoomFor(Math.min(x, y) / (2 * plan.spacing || 2 ** 15));
@@ -23,7 +23,7 @@ function cameraOn(map, grid, plan) {
       const shapes = territory ? [territory, ...areas] : areas;
       const whole = around(territory?.route ? [...shapes, territory.route] : shapes);
       const shown = breadth(whole) > MOST_DETOUR * breadth(around(shapes)) ? around(shapes) : whole;
-      if (located(shown)) frame(shown, onPaper() || plan.rounds.includes(territory) ? 0.07 : 0.16, animate);
+      if (located(shown)) frame(shown, onPaper() ? 0.06 : margin, animate);
       return located(shown);
     },
     // An area among its neighbours. The map stays still while that is so already.

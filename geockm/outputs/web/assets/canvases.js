@@ -22,8 +22,9 @@ function gridOn(map, { origin, cell }) {
 }
 
 // A canvas that covers the map, and `margin` of its size beyond each edge so that a drag shows no blank.
+// One without a margin is for fleeting marks, which are not printed.
 function canvasOver(map, grid, margin, paint) {
-  const canvas = element("canvas");
+  const canvas = element("canvas", { className: margin ? "" : "fleeting" });
   // As an overlay with bounds, Leaflet moves and stretches the canvas until it is painted again.
   const layer = L.svgOverlay(canvas, map.getBounds(), { pane: "plan" });
   layer.repaint = () => {

@@ -14,13 +14,14 @@ function showPlan(map) {
 const pageData = () => JSON.parse(byId("geockm-plan").textContent);
 
 // The map with its panel, but deaf to the pointer. It fires "choice" on the map after each choice.
+// The rest is `faded` around a chosen territory, which is shown with `padding`, a share of the map.
 // `amend` may change a choice before it is made, and `describe` makes its card.
-function openViewer(map, plan, { faded = 0.35, amend = (choice) => choice, describe = card } = {}) {
+function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choice, describe = card } = {}) {
   for (const [name, ink] of Object.entries(plan.inks)) document.body.style.setProperty(`--${name}`, ink);
   for (const [pane, z] of Object.entries(PANES)) map.createPane(pane).style.zIndex = z;
 
   const grid = gridOn(map, plan.grid);
-  const camera = cameraOn(map, grid, plan);
+  const camera = cameraOn(map, grid, plan, padding);
   const state = { colouring: null, hidden: new Set(), territory: null, areas: [], pointed: null, faded };
   const picture = canvasOver(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
   const rings = canvasOver(map, grid, 0, (context, view) =>
@@ -52,7 +53,8 @@ function openViewer(map, plan, { faded = 0.35, amend = (choice) => choice, descr
     const { territory = null, area, areas = area ? [area] : [], at, ...how } = amend(choice, state);
     const still = how.still || (at && (!territory || territory === state.territory));
     Object.assign(state, { territory, areas });
-    list.mark(territory);
+    // A list of faults or moves stays in view while it is being followed.
+    list.mark(territory, !("stepped" in how) && (area || !areas.length));
     if (!how.stepped) {
       const listed = !area && areas.length && how.stepping !== false;
       steps.offer(listed ? areas : stopsOf(plan, territory), listed ? "area" : "stop", area);

@@ -91,7 +91,7 @@ function stamp(context, [x, y], angle, path, { fill, stroke, width = 1 }) {
 // A few letters on a pill.
 function badge(context, at, text, { fill, ink, edge = ink, radius = 8 }) {
   context.font = `700 ${Math.min(11, 1.8 * radius)}px system-ui, sans-serif`;
-  const half = Math.max(radius, context.measureText(text).width / 2 + radius / 2);
+  const half = Math.max(radius, context.measureText(text).width / 2 + (text.length > 1 ? radius / 2 : 0));
   const pill = new Path2D();
   pill.roundRect(-half, -radius, 2 * half, 2 * radius, radius);
   stamp(context, at, 0, pill, { fill, stroke: edge });

@@ -1,15 +1,16 @@
 // The territories' names: as many as fit without touching, the chosen, the faulty and the largest first.
 
 const MOST_TAGS = 250;
-// In pixels, as in the style sheet. A longer name takes more lines.
-const [TAG_WIDTH, TAG_LINE, MOST_TAG_LINES] = [160, 15, 4];
+// In pixels. A longer name takes more lines, each with some slack since they break between words.
+const [TAG_WIDTH, TAG_LINE, WORD_SLACK] = [150, 15, 24];
+const MOST_TAG_LINES = 4;
 
 function nameTags(map, grid, plan) {
   const layer = L.layerGroup();
   const ruler = element("canvas").getContext("2d");
   ruler.font = `600 12px ${getComputedStyle(byId("panel")).fontFamily}`;
 
-  layer.repaint = ({ territory: chosen, colouring }) => {
+  layer.repaint = ({ territory: chosen, colouring, areas }) => {
     layer.clearLayers();
     const ranked = [...(colouring.grouped ? groupsOf(plan) : plan.territories)].sort(
       (a, b) => b.faults.length - a.faults.length || breadth(b) - breadth(a),
@@ -25,15 +26,17 @@ function nameTags(map, grid, plan) {
     // Among hundreds of territories, tags on the small ones would only blur the picture.
     const least = ranked.length > MOST_TAGS ? 40 : onPaper() ? 0 : 22;
     const room = spacer();
+    if (areas.length === 1 && located(areas[0])) room(pixel(view, spotOn(areas[0])), 6, 6);
     for (const territory of chosen && located(chosen) ? [chosen, ...ranked] : ranked) {
       const at = pixel(view, territory.anchor);
       const wanted = territory === chosen || territory.faults.length || breadth(territory) * scale > least;
       if (!wanted || !within([0, 0, width, height], at)) continue;
       const length = ruler.measureText(territory.name).width;
-      const lines = length > TAG_WIDTH ? Math.min(Math.ceil(length / TAG_WIDTH + 0.5), MOST_TAG_LINES) : 1;
-      const taken = room(at, Math.min(length, TAG_WIDTH) / 2 + sideways, (lines * TAG_LINE) / 2 + upright);
-      if (taken) layer.addLayer(nameTag(grid, territory, chosen));
-      if (taken === MOST_TAGS) break;
+      const lines = Math.min(Math.ceil(length / TAG_WIDTH), MOST_TAG_LINES);
+      const breadthOfTag = lines > 1 ? Math.min(length / lines + WORD_SLACK, TAG_WIDTH) : length;
+      const taken = room(at, breadthOfTag / 2 + sideways, (lines * TAG_LINE) / 2 + upright);
+      if (taken) layer.addLayer(nameTag(grid, territory, chosen, breadthOfTag));
+      if (taken >= MOST_TAGS) break;
     }
   };
   return layer;
@@ -54,8 +57,8 @@ function groupsOf(plan) {
     });
 }
 
-function nameTag(grid, territory, chosen) {
-  const text = element("span", {}, territory.name);
+function nameTag(grid, territory, chosen, width) {
+  const text = element("span", { style: { maxWidth: `${width + 1}px` } }, territory.name);
   text.classList.toggle("fault", territory.faults.length > 0);
   text.classList.toggle("chosen", territory === chosen);
   const icon = L.divIcon({ html: text, className: "label", iconSize: [0, 0] });

@@ -81,11 +81,11 @@ function territoryList(plan, choose, point) {
     return current;
   }
 
-  function mark(territory) {
+  function mark(territory, reveal) {
     chosen = territory;
     const row = show();
     // On a phone the whole panel scrolls, and the reader would lose the search box.
-    if (!SMALL_SCREEN.matches) row?.scrollIntoView({ block: "nearest" });
+    if (reveal && !SMALL_SCREEN.matches) row?.scrollIntoView({ block: "nearest" });
   }
 
   for (const column of columns) {

@@ -24,7 +24,11 @@ function apart(value, limit, decimals) {
   return [format.format(value), format.format(limit)];
 }
 
-const percent = (share) => `${apart(100 * share, 100, 0)[0]}%`;
+function percent(share) {
+  const rounded = Math.round(100 * share);
+  if (rounded !== 100 || Math.abs(share - 1) <= SLACK) return `${number(rounded)}%`;
+  return share > 1 && share < 1.001 ? ">100%" : `${Math.floor(1000 * share + SLACK) / 10}%`;
+}
 
 function loadText({ load, capacity, timed }) {
   const decimals = timed ? 0 : usualDecimals(load);
