@@ -1,100 +1,20 @@
-"""Real Chromium, with every request outside the file aborted and every script error a failure."""
-
-import io
-import shutil
+from itertools import count
 
 import pytest
-from PIL import Image
-from playwright.sync_api import sync_playwright
 
-from tests.support import need
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    need(chromium, "Chromium")
-    with sync_playwright() as playwright:
-        # Software WebGL lets a machine without a graphics card take the vector background's path.
-        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
-
-
-class Visit:
-    """An open map. `requests` lists the addresses that it asked for."""
-
-    def __init__(self, page, plan, answers):
-        self.page, self.plan, self.answers = page, plan, answers
-        self.requests, self.errors = [], []
-        page.set_default_timeout(20_000)
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.route(lambda url: not url.startswith("file:"), self._answer)
-
-    def _answer(self, route):
-        self.requests.append(route.request.url)
-        if (body := self.answers.get(route.request.url)) is None:
-            route.abort()
-        else:
-            route.fulfill(body=body, headers={"Access-Control-Allow-Origin": "*"})
-
-    def spot(self, row):
-        """Where on the screen an area is."""
-        shape = self.plan.areas.geometry.iloc[[row]].representative_point()
-        (point,) = shape if shape.crs is None else shape.to_crs(4326)
-        return self.page.evaluate(
-            """([x, y]) => {
-                const { wrapLng } = map_plan.options.crs;
-                const turns = wrapLng ? Math.round((map_plan.getCenter().lng - x) / 360) : 0;
-                const at = map_plan.latLngToContainerPoint([y, x + 360 * turns]);
-                const { left, top } = map_plan.getContainer().getBoundingClientRect();
-                return [left + at.x, top + at.y];
-            }""",
-            [point.x, point.y],
-        )
-
-    def colour(self, row, offset=18):
-        """The colour of an area, a little off its middle, where a label may be."""
-        x, y = self.spot(row)
-        picture = self.page.screenshot(clip={"x": x + offset, "y": y + offset, "width": 1, "height": 1})
-        return Image.open(io.BytesIO(picture)).convert("RGB").getpixel((0, 0))
-
-    def count_pixels(self, colour):
-        """How many pixels of the plan's own canvas have exactly this colour."""
-        return self.page.evaluate(
-            """(wanted) => {
-                const canvas = document.querySelector(".leaflet-plan-pane canvas");
-                const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-                return new Uint32Array(data.buffer).filter((pixel) => pixel === wanted).length;
-            }""",
-            int.from_bytes(bytes.fromhex(f"{colour[1:]}ff"), "little"),
-        )
-
-    def zoom(self):
-        return self.page.evaluate("map_plan.getZoom()")
-
-    def texts(self, selector):
-        return self.page.locator(selector).all_text_contents()
-
-    def find(self, query):
-        self.page.fill("#search", query)
-        self.page.press("#search", "Enter")
+from tests.outputs.web.chromium import browser, visits  # noqa: F401 - a fixture
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(browser, tmp_path):  # noqa: F811 - that fixture
     """Open a plan's map, or the folium map or HTML given as `content`."""
-    visits = []
+    numbers = count()
 
     def open_map(plan, content=None, answers=(), **device):
         content = content or plan.explore(tiles="none")
-        path = tmp_path / f"map{len(visits)}.html"
+        path = tmp_path / f"map{next(numbers)}.html"
         path.write_text(content if isinstance(content, str) else content.get_root().render(), "utf-8")
-        device = {"viewport": {"width": 1100, "height": 700}, "reduced_motion": "reduce"} | device
-        visits.append(Visit(browser.new_page(**device), plan, dict(answers)))
-        visits[-1].page.goto(path.as_uri())
-        assert visits[-1].errors == []
-        return visits[-1]
+        return open_page(path.as_uri(), plan, answers, **device)
 
-    yield open_map
-    for opened in visits:
-        opened.page.close()
-        assert opened.errors == []
+    with visits(browser) as open_page:
+        yield open_map

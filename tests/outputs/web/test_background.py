@@ -5,7 +5,9 @@ import hashlib
 import json
 
 import pytest
+import xyzservices
 
+from geockm.errors import InputError
 from geockm.outputs.cartography import tiles
 from tests.outputs.pictured import judged
 
@@ -60,3 +62,14 @@ def test_raster_tiles_come_from_where_the_user_says(visit, name, start):
     seen = visit(plan, plan.explore(tiles=name))
     tile = seen.page.locator("img.leaflet-tile").first
     assert tile.get_attribute("src").startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("marks", "cause"),
+    [({"status": "broken"}, "broken"), ({"crs": "EPSG:3031"}, "polar"), ({"TileMatrixSet": "2154_6"}, "national")],
+)
+def test_a_provider_that_is_broken_or_would_not_line_up_is_refused(monkeypatch, marks, cause):
+    provider = xyzservices.TileProvider(name="Odd", url="https://t.example/{z}/{x}/{y}", attribution="", **marks)
+    monkeypatch.setitem(xyzservices.providers, "Odd", provider)
+    with pytest.raises(InputError, match=cause):
+        tiles.background("odd")

@@ -11,6 +11,7 @@ import geockm
 from geockm.outputs.cartography import map_layers
 from geockm.outputs.cartography.colours import BARRIER, FAULT
 from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, lines, town
+from tests.outputs.web.chromium import PHONE
 from tests.support import grid, points, square
 
 NAMES = "#territories tbody td:first-child"
@@ -119,7 +120,7 @@ def test_the_keyboard_reaches_everything(visit):
 
 
 def test_on_a_phone_the_panel_lies_below_the_map_and_a_tap_chooses(visit):
-    seen = visit(judged(), viewport={"width": 375, "height": 667}, is_mobile=True, has_touch=True)
+    seen = visit(judged(), **PHONE)
     panel, view = (seen.page.locator(part).bounding_box() for part in ("#panel", ".folium-map"))
     assert panel["width"] == view["width"] == 375
     assert panel["y"] == pytest.approx(view["height"], abs=1)
