@@ -30,7 +30,9 @@ class Client:
         """The response to a `path` that is relative to the page, unless it starts with a slash."""
         connection = http.client.HTTPConnection(self.parts.hostname, self.parts.port, timeout=120)
         try:
-            connection.request(method, path if path[:1] == "/" else self.parts.path + path, body, dict(headers))
+            connection.request(
+                method, path if path[:1] == "/" else self.parts.path + path, body, dict(headers)
+            )
             response = connection.getresponse()
             response.text = response.read().decode()
         finally:

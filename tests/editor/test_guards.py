@@ -29,8 +29,22 @@ def test_every_request_needs_the_secret_of_this_run(edit):
     editor = edit()
     secret = editor.parts.path
     assert len(secret) > 30
-    for start in ("/", "//", earlier.parts.path, secret[:-2] + "/", secret[:-1] + "x/", "/%ff%00/", f"/x{secret}"):
-        for method, path in [("GET", ""), ("GET", "plan"), ("GET", "status"), ("POST", "take"), ("POST", "quit")]:
+    for start in (
+        "/",
+        "//",
+        earlier.parts.path,
+        secret[:-2] + "/",
+        secret[:-1] + "x/",
+        "/%ff%00/",
+        f"/x{secret}",
+    ):
+        for method, path in [
+            ("GET", ""),
+            ("GET", "plan"),
+            ("GET", "status"),
+            ("POST", "take"),
+            ("POST", "quit"),
+        ]:
             response = editor.request(method, start + path, MOVE)
             assert (response.status, secret in response.text) == (403, False)
     assert editor.labels() == UNTOUCHED
@@ -39,7 +53,13 @@ def test_every_request_needs_the_secret_of_this_run(edit):
 def test_other_hosts_and_origins_are_refused_even_with_the_secret(edit):
     editor = edit()
     port = editor.parts.port
-    hosts = [f"other.example:{port}", f"127.0.0.1.other.example:{port}", "127.0.0.1", f"localhost:{port + 1}", ""]
+    hosts = [
+        f"other.example:{port}",
+        f"127.0.0.1.other.example:{port}",
+        "127.0.0.1",
+        f"localhost:{port + 1}",
+        "",
+    ]
     origins = ["null", "https://other.example", f"http://127.0.0.1:{port + 1}", f"https://127.0.0.1:{port}"]
     for headers in [*({"Host": host} for host in hosts), *({"Origin": origin} for origin in origins)]:
         assert editor.request("GET", "", headers=headers).status == 403
@@ -74,7 +94,9 @@ def test_no_request_names_a_path(edit, tmp_path):
 def test_a_large_body_is_refused_whether_or_not_it_tells_its_size(edit):
     editor = edit()
     assert editor.request("POST", "take", headers={"Content-Length": str(10**9)}).status == 413
-    head = f"POST {editor.parts.path}take HTTP/1.1\r\nHost: {editor.parts.netloc}\r\nTransfer-Encoding: chunked"
+    head = (
+        f"POST {editor.parts.path}take HTTP/1.1\r\nHost: {editor.parts.netloc}\r\nTransfer-Encoding: chunked"
+    )
     with socket.create_connection((editor.parts.hostname, editor.parts.port), timeout=20) as connection:
         connection.sendall(f"{head}\r\n\r\n{70_000:x}\r\n{' ' * 70_000}\r\n".encode())  # and it never ends
         assert b" 413 " in connection.recv(100)

@@ -11,7 +11,6 @@ from tests.outputs.pictured import ODD_TEXTS, as_points
 from tests.outputs.web.chromium import PHONE, visits
 
 
-
 @pytest.fixture
 def tab(browser):
     """Open an editor's page."""
@@ -41,13 +40,19 @@ def test_preview_click_undo_redo_and_save(edit, tab):
     seen = tab(edit())
     seen.page.mouse.click(*seen.spot(0))
     seen.page.mouse.move(*seen.spot(2))
-    assert seen.texts(".preview :is(h3, dd)") == ["Territory Ann", "100 → 130 / 150", "Territory Bo", "100 → 70 / 150"]
+    assert seen.texts(".preview :is(h3, dd)") == [
+        "Territory Ann",
+        "100 → 130 / 150",
+        "Territory Bo",
+        "100 → 70 / 150",
+    ]
     seen.page.mouse.click(*seen.spot(2))
     shows(seen, 130, 70, 100)
     seen.page.mouse.move(*seen.spot(9))
     expect(seen.page.locator(".preview .fault").first).to_contain_text("2 pieces")
     seen.page.mouse.click(*seen.spot(8))
     shows(seen, 150, 50, 100)
+    seen.page.mouse.move(0, 0)
     assert seen.colour(8) == seen.colour(0) != seen.colour(9)
     press(seen, "Undo")
     shows(seen, 130, 70, 100)
@@ -127,7 +132,7 @@ def test_by_keyboard_alone(edit, tab):
     keys("Control+z", "Control+z", "Control+y", "F2", "Z", "Enter")
     expect(seen.page.locator("td.name")).to_have_text(["Ann", "Cy", "Z"])
     seen.find("a4")
-    keys("m", "c", "Enter")
+    keys("c", "Enter")
     shows(seen, 80, 80, 140)
     keys("Control+s")
     expect(seen.page.locator("#standing")).to_have_text("Saved")

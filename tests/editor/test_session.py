@@ -35,7 +35,10 @@ def test_after_any_changes_it_shows_what_check_finds_and_undo_leads_back(edit, o
             ("dissolve", {"territory": name}),
         ][step % 4]
         assert "error" not in editor.act(action, **details)
-        checked, shown = geockm.check(areas.assign(territory=editor.labels()), capacity=150, **options), editor.assignment()
+        checked, shown = (
+            geockm.check(areas.assign(territory=editor.labels()), capacity=150, **options),
+            editor.assignment(),
+        )
         assert [fault["message"] for fault in shown["faults"]] == [fault.message for fault in checked.faults]
         assert shown["loads"][0]["amounts"] == checked.territories["load"].tolist()
     last = editor.labels()
@@ -49,7 +52,10 @@ def test_after_any_changes_it_shows_what_check_finds_and_undo_leads_back(edit, o
 def test_only_changed_outlines_are_sent_and_colours_stay(edit):
     editor = edit()
     colours = editor.assignment()["territories"]["colours"]
-    assert editor.act("take", territory="Ann", rows=[2])["update"]["assignment"]["drawings"]["names"] == ["Ann", "Bo"]
+    assert editor.act("take", territory="Ann", rows=[2])["update"]["assignment"]["drawings"]["names"] == [
+        "Ann",
+        "Bo",
+    ]
     editor.act("rename", territory="Cy", name="Dee")
     editor.act("take", territory="Eve", rows=[3])
     *kept, new = editor.assignment()["territories"]["colours"]
@@ -106,10 +112,12 @@ def test_a_plan_with_faults_is_saved_with_its_map_and_says_so(edit):
     original, editor = Path("village.gpkg").read_bytes(), edit()
     editor.act("take", territory="Ann", rows=[5])
     status = editor.act("save")["status"]
-    assert status["message"]["text"] == f"Saved {SAVED} and {SAVED.with_suffix('.html')}. The plan has 1 fault."
+    assert (
+        status["message"]["text"] == f"Saved {SAVED} and {SAVED.with_suffix('.html')}. The plan has 1 fault."
+    )
     assert not status["unsaved"]
     assert [fault.kind for fault in geockm.check(SAVED).faults] == ["split"]  # it remembers the capacity
-    assert list(gpd.read_file(SAVED, layer="areas")) == list(gpd.read_file("village.gpkg"))[:2] + ["territory", "geometry"]
+    assert set(gpd.read_file(SAVED, layer="areas")) == set(village())
     assert Path("village.gpkg").read_bytes() == original
     editor.quit()
     assert edit().status()["offer"] == ""
@@ -130,7 +138,9 @@ def test_what_would_stop_a_save_stops_the_start(edit):
 def test_the_command_prints_its_address_and_its_edits_outlive_it(edit, ending):
     line = [sys.executable, "-m", "geockm", "edit", "village.gpkg", "--capacity", "150", "--no-open", "-q"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment, start_new_session=True) as process:
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, text=True, env=environment, start_new_session=True
+    ) as process:
         try:
             Client(process.stdout.readline().strip()).act("take", territory="Ann", rows=[2, 8])
         finally:

@@ -70,6 +70,13 @@ function listenToKeys({ map, grid, state }, hand) {
     "focus",
     () => container.matches(":focus-visible") && !hand.position() && hand.aim(start(), "keys"),
   );
+  // The crosshair goes to an area that is found or stepped to, so that Enter takes it.
+  map.on("choice", () => {
+    const focused = [container, byId("search")].includes(document.activeElement);
+    if (!focused || state.areas.length !== 1) return;
+    container.focus();
+    map.once("settled", () => hand.aim(start(), "keys"));
+  });
   container.addEventListener("blur", () => hand.isDrawing() || hand.aim(null));
   container.addEventListener("keydown", (event) => {
     if (event.target !== container || !(event.key in ARROWS || event.key === "Enter")) return;

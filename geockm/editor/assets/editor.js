@@ -94,7 +94,7 @@ function editPlan(map) {
     showBench();
     adjustPointer();
   });
-  map.on("choice moveend", () => hand.reset({ keepStroke: hand.draws() }));
+  map.on("settled", () => hand.reset({ keepStroke: hand.draws() }));
   // One thing at a time: the stroke, the choice, the view.
   shortcuts({
     escape: () => (hand.isDrawing() ? hand.reset() : state.territory ? viewer.choose({}) : viewer.showAll()),

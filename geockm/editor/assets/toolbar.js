@@ -79,9 +79,9 @@ function toolbar(plan, settings, { act, signal, ontool }) {
     t: press("new"),
     r: press("repair"),
     f2: press("rename"),
-    "ctrl+z": press("undo"),
-    "ctrl+y": press("redo"),
-    "ctrl+shift+z": press("redo"),
+    "ctrl+z": () => act("undo"),
+    "ctrl+y": () => act("redo"),
+    "ctrl+shift+z": () => act("redo"),
     "ctrl+s": press("save"),
   });
   return { show, say };

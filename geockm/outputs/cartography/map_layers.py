@@ -82,9 +82,9 @@ class MapLayers:
 
     @cached_property
     def areas(self) -> Shapes:
-        """The shapes of `rows`."""
-        # A row that has no territory and is no fault has no place, though a failed geocode may say (0, 0).
-        placed = (self.owner[self.rows] >= 0) | np.isin(self.rows, self.flagged)
+        """The shapes of `rows`, and None for those that have no usable position."""
+        located = self.plan.located  # a failed geocode has a geometry, such as (0, 0), but no place
+        placed = np.ones(len(self.rows), bool) if located is None else located[self.rows]
         areas = np.full(len(self.rows), None)
         areas[placed] = self._placed(self.plan.areas.geometry.iloc[self.rows[placed]])
         return areas

@@ -116,7 +116,9 @@ def _group_colours(plan: PlanData) -> list[tuple[str, str]]:
         return []
     member = plan.groups.index.get_indexer(plan.territory_groups)
     order, wholes = np.argsort(member, kind="stable"), np.full(len(plan.groups), None)
-    shapely.geometrycollections(plan.territories.geometry.to_numpy()[order], member[order], out=wholes)
+    shapely.geometrycollections(
+        plan.territories.geometry.to_numpy()[order], indices=member[order], out=wholes
+    )
     merged = replace(plan, territories=gpd.GeoDataFrame(geometry=wholes, crs=plan.territories.crs))
     return list(zip(map(str, plan.groups.index), colours.territory_colours(merged), strict=True))
 

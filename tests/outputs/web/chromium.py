@@ -10,7 +10,6 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import need
 
-
 expect.set_options(timeout=20_000)
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}

@@ -66,10 +66,16 @@ def test_raster_tiles_come_from_where_the_user_says(visit, name, start):
 
 @pytest.mark.parametrize(
     ("marks", "cause"),
-    [({"status": "broken"}, "broken"), ({"crs": "EPSG:3031"}, "polar"), ({"TileMatrixSet": "2154_6"}, "national")],
+    [
+        ({"status": "broken"}, "broken"),
+        ({"crs": "EPSG:3031"}, "polar"),
+        ({"TileMatrixSet": "2154_6"}, "national"),
+    ],
 )
 def test_a_provider_that_is_broken_or_would_not_line_up_is_refused(monkeypatch, marks, cause):
-    provider = xyzservices.TileProvider(name="Odd", url="https://t.example/{z}/{x}/{y}", attribution="", **marks)
+    provider = xyzservices.TileProvider(
+        name="Odd", url="https://t.example/{z}/{x}/{y}", attribution="", **marks
+    )
     monkeypatch.setitem(xyzservices.providers, "Odd", provider)
     with pytest.raises(InputError, match=cause):
         tiles.background("odd")

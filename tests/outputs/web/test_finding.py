@@ -70,7 +70,12 @@ def test_the_areas_of_a_fault_are_stepped_through(visit):
 def test_moved_and_new_areas_are_marked_and_stepped_through(visit):
     areas = grid([60, 60, 60, 60, 10], territory=["Ann", "Ann", "Ann", "Bo", None])
     seen = visit(geockm.replan(areas, capacity=150))
-    assert seen.texts("#moves summary, #moves li span") == ["1 area moved, 1 new", "All", "Ann → Bo", "new → Bo"]
+    assert seen.texts("#moves summary, #moves li span") == [
+        "1 area moved, 1 new",
+        "All",
+        "Ann → Bo",
+        "new → Bo",
+    ]
     marked = seen.count_pixels("#22303c")
     seen.page.get_by_label("New").uncheck()
     assert seen.count_pixels("#22303c") < marked - 20
@@ -102,5 +107,7 @@ def test_utilisation_sorts_and_says_that_the_highest_demand_counts(visit):
 
 def test_no_load_reads_as_its_capacity_unless_it_is(visit):
     seen = visit(judged(grid([1500.3, 1499.996, 1500, 1500.0004], territory=[1, 2, 3, 4]), capacity=1500))
-    assert seen.texts("td.load") == [f"{load} / 1,500" for load in ("1,500.3", "1,499.996", "1,500", "1,500.0004")]
+    assert seen.texts("td.load") == [
+        f"{load} / 1,500" for load in ("1,500.3", "1,499.996", "1,500", "1,500.0004")
+    ]
     assert seen.texts("td.utilisation") == [">100%", "99.9%", "100%", ">100%"]

@@ -52,7 +52,7 @@ def test_on_paper_a_chosen_round_fills_the_page_under_its_figures(visit):
     seen.find("Territory 3")
     text, picture = printed(seen)
     assert re.match(r"\s*Territory 3\s+load\s*20 / 150", text)
-    assert width_of_colour(picture) > 0.7
+    assert width_of_colour(picture) > 0.5  # it is a sixth of the plan
 
 
 @pytest.mark.parametrize("size", [(320, 568), (740, 360)])

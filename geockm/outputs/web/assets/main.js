@@ -13,7 +13,8 @@ function showPlan(map) {
 
 const pageData = () => JSON.parse(byId("geockm-plan").textContent);
 
-// The map with its panel, but deaf to the pointer. It fires "choice" on the map after each choice.
+// The map with its panel, but deaf to the pointer. The map fires "choice" after each choice,
+// and "settled" when it is at rest and painted.
 // The rest is `faded` around a chosen territory, which is shown with `padding`, a share of the map.
 // `amend` may change a choice before it is made, and `describe` makes its card.
 function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choice, describe = card } = {}) {
@@ -62,14 +63,15 @@ function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choi
     const subject = { area, territory: area ? area.territory : territory };
     const spot = at ?? (area && located(area) ? grid.place(spotOn(area)) : null);
     cards.show(area || territory ? describe(plan, subject, territory) : null, spot);
+    map.fire("choice");
     const moving = !still && (how.stepped ? located(area) && camera.closeUp(area) : camera.show(state));
     if (!moving) settle();
-    map.fire("choice");
   }
 
   function settle() {
     repaint();
     cards.pin();
+    map.fire("settled");
   }
 
   function showAll(animate) {
