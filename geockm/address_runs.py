@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
 Rows = NDArray[np.intp]
+Texts = NDArray[np.object_]
 
 _BESIDE_M = 150  # an area without an address goes by a named street that is this near
 _STRIDE_M = 200  # a longer way to the next door starts a new run, which then has its own number on the map
@@ -59,31 +60,26 @@ class AddressBook:
         known = pd.DataFrame({"street": blank, "number": blank}) if plan.addresses is None else plan.addresses
         self._street, self._number = _texts(known["street"]), _texts(known["number"])
         self._names = _texts(blank if plan.names is None else plan.names)
-        address = np.array(
-            [" ".join(filter(None, p)) for p in zip(self._street, self._number, strict=True)], object
-        )
-        self._named = np.array([_adds_to(*pair) for pair in zip(self._names, address, strict=True)])
-        self._address = address
-        self.labels = np.where(self._named, self._names, np.where(address != "", address, _texts(plan.ids)))
+        self._address = _texts(pd.Series(self._street + " " + self._number))
+        self._named = np.array(list(map(_adds_to, self._names, self._address)))
+        plain = np.where(self._address != "", self._address, _texts(plan.ids))
+        self.labels = np.where(self._named, self._names, plain)
+        self._numbered = bool(any(self._number))
 
         plane = Plane.fit(plan.territories.geometry)
         shapes = plane.project(plan.areas.geometry)
-        spots = shapely.centroid(shapes)
+        spots = np.where(True if plan.located is None else plan.located, shapely.centroid(shapes), None)
         self._xy = shapely.bounds(spots)[:, :2]
         # Blocks and street segments are known by their ids, but doors are found by their street.
         houses = (shapely.area(shapes) < _HOUSE_M2) & (shapely.get_dimensions(shapes) != 1)
-        doors = plan.addresses is not None or houses.mean() > 0.5
-        if doors and isinstance(plan.streets, pd.DataFrame):
+        if (self._numbered or houses.mean() > 0.5) and isinstance(plan.streets, pd.DataFrame):
             lost = np.flatnonzero((self._street == "") & ~self._named)
             self._street[lost] = _nearest_street(plan.streets, plane, spots[lost])
-        streets = pd.Series(self._street)  # in one spelling each, whatever the case and the spaces
-        self._street = (
-            streets.groupby(streets.str.casefold().str.replace(" ", "")).transform("first").to_numpy(object)
-        )
+        self._street = _spelt_alike(self._street)
         self._on_street = pd.Series(self._street).groupby(self._street).indices
 
         numbers, which = np.unique(self._number, return_inverse=True)
-        self._rank = np.argsort(natural_order(pd.Index(numbers, dtype="str")))[which]
+        self._rank = _ranks(numbers)[which]
         digit = pd.Series(numbers, dtype="str").str.extract(_SIDE_DIGITS, flags=re.ASCII)[0].astype(float)
         self._side = (digit % 2).fillna(-1).to_numpy(int)[which]
 
@@ -99,53 +95,43 @@ class AddressBook:
     def in_order(self, rows: Rows) -> list[Run]:
         """The runs of a walk through `rows`."""
         far = ~(np.hypot(*np.diff(self._xy[rows], axis=0).T) <= _STRIDE_M)
-        return [
-            run for part in np.split(rows, np.flatnonzero(far) + 1) for run in self._runs(part, walk=True)
-        ]
+        parts = np.split(rows, np.flatnonzero(far) + 1)
+        return [run for part in parts for run in self._runs(part, self._streets_walked(part))]
 
     def by_street(self, rows: Rows, *, names: bool = True) -> list[Run]:
         """The runs of `rows` in the order of a directory. Without `names`, an address is all that counts."""
-        streets, which = np.unique(self._street[rows], return_inverse=True)
-        place = np.argsort(natural_order(pd.Index(streets, dtype="str")))[which]
-        return list(self._runs(rows[np.lexsort((self._rank[rows], place))], names=names))
+        rows = rows[np.lexsort((self._rank[rows], _ranks(self._street[rows])))]
+        return list(self._runs(rows, np.where(self._named[rows] & names, "", self._street[rows])))
 
-    def _runs(self, rows: Rows, *, walk: bool = False, names: bool = True) -> Iterator[Run]:
-        alone = (self._named[rows] & names) | (self._street[rows] == "")
-        keys = np.where(alone, rows, self._street[rows])
-        runs: list[list[int]] = []
-        for key, group in groupby(range(len(rows)), keys.__getitem__):
-            at = list(group)
-            sheds = walk and len(at) <= _MOST_SHEDS and not any(self._address[rows[at]])
-            if (
-                runs
-                and isinstance(last := keys[runs[-1][0]], str)
-                and isinstance(key, str)
-                and (sheds or key == last)
-            ):
-                runs[-1] += at
+    def _streets_walked(self, rows: Rows) -> Texts:
+        """The street under which each of `rows` is listed; blank for one that stands alone."""
+        streets, current = np.where(self._named[rows], "", self._street[rows]), ""
+        for street, at in _repeats(streets):
+            sheds = current and street and len(at) <= _MOST_SHEDS and not any(self._address[rows[at]])
+            streets[at] = current if sheds else street
+            current = "" if sheds else street
+        return streets
+
+    def _runs(self, rows: Rows, streets: Texts) -> Iterator[Run]:
+        for street, at in _repeats(streets):
+            if street:
+                yield Run(rows[at], street, self._doors(street, rows[at]))
             else:
-                runs.append(at)
-        for at in runs:
-            first = rows[at[0]]
-            yield (
-                self._one(first)
-                if alone[at[0]]
-                else Run(rows[at], self._street[first], self._doors(rows[at]))
-            )
+                yield from map(self._one, rows[at])
 
     def _one(self, row: int) -> Run:
         beside = self._named[row] and _adds_to(self._address[row], self._names[row])
         return Run(np.array([row]), self.labels[row], f", {self._address[row]}" if beside else "")
 
-    def _doors(self, rows: Rows) -> str:
+    def _doors(self, street: str, rows: Rows) -> str:
         """The numbers of doors in one street. "2 to 40, even" is every even number that is there."""
-        street, ours = self._street[rows[0]], rows[self._number[rows] != ""]
+        ours = rows[self._number[rows] != ""]
         bare = f"{len(rows) - len(ours):,} unnumbered" if len(ours) < len(rows) else ""
         if not ours.size:
-            return f", {bare}"
+            return f", {bare}" if self._numbered else f" ({len(rows):,})" * (len(rows) > 1)
         others = self._on_street[street]
-        xy, low, high = self._xy[others], self._xy[ours].min(axis=0), self._xy[ours].max(axis=0)
-        others = others[((xy > low - _NAMESAKE_M) & (xy < high + _NAMESAKE_M)).all(axis=1)]
+        low, high = np.fmin.reduce(self._xy[ours]) - _NAMESAKE_M, np.fmax.reduce(self._xy[ours]) + _NAMESAKE_M
+        others = others[~((self._xy[others] < low) | (self._xy[others] > high)).any(axis=1)]
         others = others[(self._number[others] != "") & ~np.isin(self._rank[others], self._rank[ours])]
         sides = list(dict.fromkeys(self._side[ours].tolist()))
         # Up one side and down the other is told side by side, and a zigzag as one range if that is true.
@@ -177,12 +163,31 @@ class AddressBook:
 def members(plan: PlanData) -> list[Rows]:
     """The rows of each territory, in walking order if it has one, and last those that have no territory."""
     owner = pd.Index(plan.territories["territory"]).get_indexer(plan.labels) % (plan.n_territories + 1)
-    stop = np.zeros(len(owner)) if plan.routes is None else plan.areas["stop"].to_numpy(float, na_value=0)
+    stop = (
+        np.zeros(len(owner)) if plan.routes is None else plan.areas["stop"].to_numpy(float, na_value=np.inf)
+    )
     return np.split(np.lexsort((stop, owner)), np.bincount(owner).cumsum()[: plan.n_territories])
 
 
-def _texts(values: pd.Series) -> NDArray[np.object_]:
+def _texts(values: pd.Series) -> Texts:
     return np.array(values.astype("str").fillna("").str.strip(), dtype=object)
+
+
+def _spelt_alike(streets: Texts) -> Texts:
+    """Each street in its first spelling, whatever the case and the spaces of the others."""
+    names = pd.Series(streets, dtype="str")
+    return np.array(names.groupby(names.str.casefold().str.replace(" ", "")).transform("first"), object)
+
+
+def _ranks(texts: Texts) -> Rows:
+    """The place of each text in the order of a directory, where 9 comes before 10."""
+    distinct, which = np.unique(texts, return_inverse=True)
+    return np.asarray(np.argsort(natural_order(pd.Index(distinct, dtype="str")))[which])
+
+
+def _repeats(streets: Texts) -> list[tuple[str, list[int]]]:
+    """Each street, and the positions at which it comes without a break."""
+    return [(street, list(at)) for street, at in groupby(range(len(streets)), streets.__getitem__)]
 
 
 def _adds_to(text: str, other: str) -> bool:
@@ -192,7 +197,7 @@ def _adds_to(text: str, other: str) -> bool:
     return not set(re.findall(r"\w+", text.casefold())) <= set(re.findall(r"\w+", other.casefold()))
 
 
-def _nearest_street(streets: pd.DataFrame, plane: Plane, spots: NDArray[np.object_]) -> NDArray[np.object_]:
+def _nearest_street(streets: pd.DataFrame, plane: Plane, spots: NDArray[np.object_]) -> Texts:
     """The name of the street beside each spot; blank if no street has a name."""
     names = _texts(streets["name"])
     found = np.full(len(spots), _NAMELESS if any(names) else "", object)

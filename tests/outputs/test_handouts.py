@@ -15,7 +15,7 @@ from geockm.errors import InputError, OutputError
 from geockm.outputs.maps import write_handouts
 from geockm.outputs.printing.enlargements import Detail, View
 from geockm.outputs.printing.label_space import LabelSpace
-from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, lines, pdf_pages, town
+from tests.outputs.pictured import KINDS, ODD_TEXTS, as_points, judged, lines, pdf_pages, town
 from tests.support import grid, need, points
 
 
@@ -210,3 +210,25 @@ def test_handouts_that_cannot_be_made_are_refused(tmp_path, kind, name, only, er
     with pytest.raises(error, match=cause):
         write_handouts(KINDS[kind](), tmp_path / name, only=only)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_run_that_is_longer_than_a_page_misses_no_number(printed):
+    numbers = np.arange(1000, 4000)
+    doors = points(
+        np.c_[numbers, numbers % 2] / 9, street="Long Road", number=numbers, territory=numbers // 2 % 2
+    )
+    pages, _ = printed(judged(doors, capacity=2000, contiguity=False), only=[0])
+    listed = {int(number) for number in re.findall(r"\b[123]\d{3}\b", "".join(pages))}
+    assert listed - {dt.date.today().year} == set(numbers[numbers // 2 % 2 == 0]) - {dt.date.today().year}
+
+
+@pytest.mark.parametrize("nowhere", [None, shapely.Point(0, 0)])
+def test_an_area_without_a_position_is_listed_but_not_mapped(printed, tmp_path, nowhere):
+    areas = as_points(town()).to_crs(4326)
+    areas.loc[0, "geometry"] = nowhere
+    plan = judged(areas, allow_missing=True)
+    (page,), _ = printed(plan, only=[1])
+    assert "Mill Lane" in page
+    assert " km" not in page
+    write_handouts(plan, tmp_path / "stops.gpx", only=[1])
+    assert gpd.read_file(tmp_path / "stops.gpx", layer="waypoints")["name"].tolist() == ["Église"]

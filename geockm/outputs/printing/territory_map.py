@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-    from geockm.address_runs import Run
+    from geockm.address_runs import Rows, Run
     from geockm.outputs.printing.label_space import LabelSpace
     from geockm.outputs.printing.page_layout import Document
     from geockm.outputs.printing.static_map import StaticMap
@@ -44,11 +44,13 @@ class TerritoryMap:
         self._static, self._territory = static, territory
         shapes = layers.areas[np.concatenate([run.rows for run in runs])]
         doors = middles(shapely.point_on_surface(shapes))
+        run = np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs])
+        shapes, doors, run = (each[np.isfinite(doors[:, 0])] for each in (shapes, doors, run))
         self._round, self._trips = _legs(layers.routes[territory], shapes[[0, -1]], len(layers.depots) > 0)
         self._flags = {"Start": doors[0], "End": doors[-1]} if len(self._round) and len(doors) > 1 else {}
         self._extent = np.concatenate([shapely.total_bounds(shapes).reshape(2, 2), self._round])
         self._detail = Detail(
-            *_numbers(doors, runs),
+            *_numbers(doors, run),
             solid=bool(shapely.get_dimensions(shapes[0]) == POLYGON),
             doors=np.unique(doors.round(), axis=0),
             paces=_paces(self._round),
@@ -140,12 +142,13 @@ def print_overview(static: StaticMap, ax: Axes) -> None:
     static.furnish(ax)
 
 
-def _numbers(doors: Floats, runs: Sequence[Run]) -> tuple[list[str], Floats]:
-    """A number at the first door of each run. Those that follow each other on one spot share a label."""
-    xy = doors[np.cumsum([0, *(len(run.rows) for run in runs[:-1])])]
-    firsts = np.flatnonzero(np.r_[True, np.hypot(*np.diff(xy, axis=0).T) > 0.5])
-    spans = zip(firsts + 1, np.r_[firsts[1:], len(xy)], strict=True)
-    return [str(last) if first == last else f"{first}-{last}" for first, last in spans], xy[firsts]
+def _numbers(doors: Floats, run: Rows) -> tuple[list[str], Floats]:
+    """A number at the first door of each `run`. Those that follow each other on one spot share a label."""
+    runs, first_door = np.unique(run, return_index=True)
+    xy = doors[first_door]
+    moves_on = np.flatnonzero(np.hypot(*np.diff(xy, axis=0).T) > 0.5) + 1
+    shared = np.split(runs + 1, moves_on)
+    return [f"{it[0]}-{it[-1]}" if len(it) > 1 else str(it[0]) for it in shared], xy[np.r_[0, moves_on]]
 
 
 def _paces(xy: Floats) -> Floats:
