@@ -26,6 +26,13 @@ class Places(NamedTuple):
     pairs: Ints
 
 
+class Borders(NamedTuple):
+    """Pairs of areas, shape (pairs, 2), and the metres of border that each pair has in common."""
+
+    pairs: Ints
+    metres: Floats
+
+
 @dataclass(frozen=True)
 class Problem:
     """Areas and the limits on their territories.
@@ -61,6 +68,14 @@ class Problem:
         Whether an area above the capacity makes a territory with several postmen.
     places
         All the neighbours, where `links` has only some. Verdicts and proofs go by these.
+    border
+        Per link, the metres of common border; for points, that of the ground nearest to each.
+    other_borders
+        Those of areas that have no link, such as gardens that lie back to back on different streets.
+    gap
+        Per link, the metres of water or open ground that it crosses; 0 for an ordinary link.
+    stretch
+        Per area, its stretch of street from one junction to the next, or NONE.
     """
 
     xy: Floats
@@ -76,6 +91,10 @@ class Problem:
     home: Ints | None = None
     oversize_alone: bool = False
     places: Places | None = None
+    border: Floats | None = None
+    other_borders: Borders | None = None
+    gap: Floats | None = None
+    stretch: Ints | None = None
 
     @property
     def largest(self) -> Floats:
@@ -119,13 +138,25 @@ class Problem:
 
     def only(self, keep: Bools) -> "Problem":
         """The same limits on some of the areas."""
-        links = self.links
-        if links is not None:
-            links = (np.cumsum(keep, dtype=np.int32) - 1)[links[keep[links].all(axis=1)]]
-        lock, together, home = (None if a is None else a[keep] for a in (self.lock, self.together, self.home))
-        places = None if self.places is None else self.places._replace(place=self.places.place[keep])
-        part = replace(self, xy=self.xy[keep], demand=self.demand[keep], links=links, places=places)
-        return replace(part, lock=lock, together=together, home=home)
+        position = np.cumsum(keep, dtype=np.int32) - 1
+        names = ("xy", "demand", "lock", "together", "home", "stretch")
+        changed = {name: values[keep] for name in names if (values := getattr(self, name)) is not None}
+        if self.places is not None:
+            place, pairs = self.places.place[keep], self.places.pairs
+            changed["places"] = Places(place, pairs[np.isin(pairs, place).all(axis=1)])
+        if self.other_borders is not None:
+            pairs, metres = self.other_borders
+            inner = keep[pairs].all(axis=1)
+            changed["other_borders"] = Borders(position[pairs[inner]], metres[inner])
+        if self.links is None:
+            return replace(self, **changed)
+        inner = keep[self.links].all(axis=1)
+        return replace(self.only_links(inner), links=position[self.links[inner]], **changed)
+
+    def only_links(self, keep: Bools) -> "Problem":
+        """The same problem with some of its links."""
+        given = {name: getattr(self, name) for name in ("links", "border", "gap")}
+        return replace(self, **{name: values[keep] for name, values in given.items() if values is not None})
 
 
 class Solution(NamedTuple):

@@ -11,7 +11,11 @@ from geockm.core.oversize import find_oversize, label_oversize, refuse_oversize
 from geockm.core.problem import NONE, TOLERANCE, Ints, Problem, Solution, UnsolvedError
 from geockm.core.search.restarts import search
 from geockm.core.settings import Settings, Stage
-from geockm.core.validity import judge
+from geockm.core.shortcuts import with_shortcuts
+from geockm.core.validity import Verdict, judge
+
+UNEVEN = 0.06
+"""Work is shared out again once the heaviest load is this far above the mean."""
 
 
 def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> Solution:
@@ -20,7 +24,7 @@ def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> So
     Parameters
     ----------
     problem
-        A valid `home` comes back as it is.
+        A valid `home` comes back as it is, unless work is to be shared and it is uneven.
     settings
         How much to search.
     start
@@ -31,7 +35,7 @@ def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> So
     UnsolvedError
         If no valid plan is found.
     """
-    if problem.home is not None and judge(problem, problem.home).valid:
+    if problem.home is not None and _needs_no_change(problem, judge(problem, problem.home)):
         return Solution(problem.home, lower_bound(problem))
     alone, busy = find_oversize(problem)
     if not busy:
@@ -52,6 +56,13 @@ def solve(problem: Problem, settings: Settings, start: Ints | None = None) -> So
     return others._replace(labels=labels, lower_bound=others.lower_bound + busy)
 
 
+def _needs_no_change(problem: Problem, verdict: Verdict) -> bool:
+    if not (verdict.valid and problem.shares_work):
+        return verdict.valid
+    load = verdict.load[:, 0]
+    return bool(load.max() <= max(load.mean() * (1 + UNEVEN), problem.demand[:, 0].max()))
+
+
 def lower_bound(problem: Problem) -> int:
     """A number of postmen that no valid plan goes below, whatever `territories` and `home` say."""
     alone, busy = find_oversize(problem)
@@ -66,11 +77,8 @@ def lower_bound(problem: Problem) -> int:
 
 
 def _bound(problem: Problem) -> tuple[Problem, Ints, lower_bounds.Bound]:
-    """The problem without its useless links, its ties and its bound, which is exact for a tiny one."""
-    if problem.links is not None and problem.places is not None and problem.home is not None:
-        more = contiguity.links_within(problem.places, problem.home)
-        problem = replace(problem, links=np.r_[problem.links, more])
-    problem = replace(problem, links=lower_bounds.usable_links(problem))
+    """The problem as proofs see it, its ties and its bound, which is exact for a tiny one."""
+    problem = contiguity.for_proofs(problem)
     tie = find_ties(problem)
     bound = lower_bounds.bound(problem, tie)
     if len(tie) <= exact.MOST_AREAS:
@@ -105,7 +113,7 @@ def _counts(problem: Problem, tie: Ints, bound: lower_bounds.Bound, busy: int) -
 
 def _solve_ordinary(problem: Problem, settings: Settings, start: Ints | None, busy: int) -> Solution:
     """Solve a problem without oversize areas."""
-    problem, tie, bound = _bound(problem)
+    proven, tie, bound = _bound(problem)
     counts = _counts(problem, tie, bound, busy)
     tiny = len(tie) <= exact.MOST_AREAS
     statistics: tuple[Stage, ...] = ()
@@ -115,8 +123,14 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Ints | None, bu
         order = sorted(counts, key=lambda k: (k < present, abs(k - present)))
         plans = map(subsets.lightest if problem.shares_work else subsets.best, order)
         labels = next((plan for plan in plans if plan is not None), None)
+    elif problem.places is None or proven.links is None:
+        labels, statistics = search(proven, settings, tie, bound, counts, start)
     else:
-        labels, statistics = search(problem, settings, tie, bound, counts, start)
+        # The search sees fewer neighbours than a proof does, and may need more territories for that.
+        problem = with_shortcuts(problem, tie, proven.links)
+        seen = lower_bounds.bound(replace(problem, places=None), tie)
+        counts = range(max(counts.start, seen.total), counts.stop)
+        labels, statistics = search(problem, settings, tie, seen, counts, start) if counts else (None, ())
     if labels is None:
         tried = "way of dividing the areas" if tiny else "plan tried"
         raise UnsolvedError(f"every {tried} breaks a limit", tiny, problem.limits)

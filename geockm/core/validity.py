@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geockm.core import contiguity, graph
-from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
+from geockm.core.problem import NONE, TOLERANCE, Bools, Borders, Floats, Ints, Problem
 
 
 class Breach(NamedTuple):
@@ -38,7 +38,15 @@ class Breach(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """A plan's figures, with a row for each label in use, and its faults."""
+    """A plan's figures, with a row for each label in use, and its faults.
+
+    Attributes
+    ----------
+    border
+        Metres of border between territories.
+    split_stretches
+        How many stretches of street have more than one postman; None without streets.
+    """
 
     labels: Ints
     areas: Ints
@@ -48,6 +56,8 @@ class Verdict:
     centre: Floats
     radius: Floats
     distance: float
+    border: float
+    split_stretches: int | None
     faults: list[Breach]
 
     @property
@@ -76,12 +86,31 @@ def judge(problem: Problem, labels: Ints) -> Verdict:
     if problem.roster is not None:
         listed = used < len(problem.roster)
         capacity[listed] = problem.roster[used[listed]]
-    verdict = Verdict(used, areas, postmen, load, capacity, centre, radius, float(distance.sum()), [])
+    totals = float(distance.sum()), _border(problem, row), _split_stretches(problem, row)
+    verdict = Verdict(used, areas, postmen, load, capacity, centre, radius, *totals, [])
     if len(labels):
         verdict.faults.extend(_load_faults(problem, verdict, row))
         verdict.faults.extend(_shape_faults(problem, verdict, row, distance))
         verdict.faults.extend(_tie_faults(problem, labels))
     return verdict
+
+
+def _border(problem: Problem, row: Ints) -> float:
+    borders = [] if problem.other_borders is None else [problem.other_borders]
+    if problem.links is not None and problem.border is not None:
+        borders.append(Borders(problem.links, problem.border))
+    return float(sum(metres[row[pairs[:, 0]] != row[pairs[:, 1]]].sum() for pairs, metres in borders))
+
+
+def _split_stretches(problem: Problem, row: Ints) -> int | None:
+    return None if problem.stretch is None else len(_torn(problem.stretch, row))
+
+
+def _torn(group: Ints, labels: Ints) -> Ints:
+    """The groups whose areas have more than one label. NONE is no group."""
+    sample = np.empty(group.max(initial=NONE) + 2, labels.dtype)
+    sample[group] = labels
+    return np.unique(group[(group != NONE) & (sample[group] != labels)])
 
 
 def _where(mask: Bools) -> Ints:
@@ -131,8 +160,5 @@ def _tie_faults(problem: Problem, labels: Ints) -> Iterator[Breach]:
             yield Breach("lock", label, areas)
     if problem.together is not None:
         group = problem.together
-        sample = np.empty(group.max() + 2, labels.dtype)
-        sample[group] = labels
-        torn = group[(group != NONE) & (sample[group] != labels)]
-        for _, areas in _by_group(group, np.isin(group, torn)):
+        for _, areas in _by_group(group, np.isin(group, _torn(group, labels))):
             yield Breach("together", NONE, areas, 0, len(np.unique(labels[areas])), 1)

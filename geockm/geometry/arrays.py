@@ -49,11 +49,17 @@ def pair_keys(pairs: Pairs) -> Index:
     return keys
 
 
+def locate(pairs: Pairs, others: Pairs) -> Index:
+    """The position of each of the pairs among the others, or -1. It is quickest for sorted pairs."""
+    keys, known = pair_keys(pairs), pair_keys(others)
+    order = np.argsort(known, kind="stable")
+    position = np.append(order, -1)[known[order].searchsorted(keys)]
+    return np.where(np.append(known, -1)[position] == keys, position, -1)
+
+
 def among(pairs: Pairs, others: Pairs) -> Mask:
     """Which of the pairs are among the others."""
-    keys, known = pair_keys(pairs), np.append(np.sort(pair_keys(others)), -1)
-    found: Mask = known[known[:-1].searchsorted(keys)] == keys
-    return found
+    return locate(pairs, others) >= 0
 
 
 def distinct(*parts: Pairs) -> Pairs:
@@ -61,6 +67,17 @@ def distinct(*parts: Pairs) -> Pairs:
     pairs = np.hstack(parts)
     keys = np.sort(pair_keys(pairs)[pairs[0] != pairs[1]])
     keys = keys[np.diff(keys, prepend=-1) != 0]
+    return _pairs(keys)
+
+
+def totals(pairs: Pairs, values: Floats) -> tuple[Pairs, Floats]:
+    """The pairs as `distinct` gives them, and the sum of the values of each."""
+    two = pairs[0] != pairs[1]
+    keys, pair = np.unique(pair_keys(pairs)[two], return_inverse=True)
+    return _pairs(keys), np.bincount(pair, values[two]).astype(float)
+
+
+def _pairs(keys: Index) -> Pairs:
     return np.array([keys >> 32, keys & 0xFFFFFFFF])
 
 

@@ -59,7 +59,8 @@ def list_links(place: Index, pairs: Pairs, most: int = ALL) -> Pairs:
     size = np.bincount(place)
     member = np.argsort(place, kind="stable")
     if len(size) == len(member):
-        return distinct(member[pairs])
+        a, b = member[pairs]
+        return np.array([np.minimum(a, b), np.maximum(a, b)])
     start = np.cumsum(size) - size
 
     def at(place: Index, rank: Index) -> Index:
@@ -86,3 +87,9 @@ def list_links(place: Index, pairs: Pairs, most: int = ALL) -> Pairs:
     # The offset keeps the places around a large one from all choosing the same of its areas.
     links.append(np.array([at(small, rank), at(large, rank * size[large] // count[pair] + small)]))
     return distinct(*links)
+
+
+def share_out(amounts: Floats, source: Index) -> Floats:
+    """Divide each amount evenly among the items whose `source` it is. An item with -1 gets nothing."""
+    shares: Floats = np.r_[0, amounts][source + 1] / np.bincount(source + 1)[source + 1]
+    return shares

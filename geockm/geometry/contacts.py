@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from geockm.geometry.arrays import (
+    NO_PAIRS,
     Floats,
     Index,
     Mask,
@@ -15,7 +16,7 @@ from geockm.geometry.arrays import (
     classes,
     cross,
     distinct,
-    pair_keys,
+    totals,
 )
 from geockm.geometry.delaunay import delaunay_pairs
 from geockm.geometry.shapes import TOUCH, Segments, detailed_first, rings, segments, within
@@ -32,6 +33,9 @@ BATCH = 50_000
 PARALLEL, ALIGNED = 0.3, 0.03
 """Slopes against each other below which borders run side by side, and below which they may slowly part."""
 
+SHORTEST_EDGE, SLENDER = 0.05, 10
+"""Borders share a true edge where they run together for these metres, and this many times their gap."""
+
 GRAIN = 0.25
 """Metres below which the wiggles of a border do not matter."""
 
@@ -41,8 +45,8 @@ class Contacts(NamedTuple):
 
     Attributes
     ----------
-    exact
-        Pairs of polygons with a segment in common, vertex for vertex.
+    exact, metres
+        Pairs of polygons with segments in common, vertex for vertex, and their length.
     touching
         The other pairs that touch, if only at a corner.
     loose
@@ -54,6 +58,7 @@ class Contacts(NamedTuple):
     """
 
     exact: Pairs
+    metres: Floats
     touching: Pairs
     loose: Segments
     shore: Index
@@ -68,7 +73,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     # As complex numbers, points sort by x and then y.
     points = np.sort(ends.view(np.complex128)[..., 0], axis=1)
     first, kind = classes(*points.view(np.float64).T)
-    exact = distinct(np.array([owner[first[kind]], owner]))
+    exact, metres = totals(np.array([owner[first[kind]], owner]), abs(points[:, 1] - points[:, 0]))
     loose = np.bincount(kind)[kind] != 2
     shore = np.union1d(owner[loose], np.flatnonzero(shapely.get_dimensions(shapes) < 2))
 
@@ -77,43 +82,49 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     sample = boxes[:: len(boxes) // 100 + 1]
     heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), NO_HEAP) * len(sample)
     if heaped:
-        pairs = delaunay_pairs(xy)
+        pairs = delaunay_pairs(xy)[0]
     else:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))
     pairs = pairs[:, ~among(pairs, exact)]
     touching = pairs[:, within(shapes, pairs, TOUCH)]
-    return Contacts(exact, touching, Segments(ends[loose], owner[loose]), shore, heaped)
+    return Contacts(exact, metres, touching, Segments(ends[loose], owner[loose]), shore, heaped)
 
 
-def more_than_corners(shapes: Shapes, contacts: Contacts) -> Mask:
-    """Which touching pairs are neighbours: those with a line, a shared edge or a real overlap."""
+def more_than_corners(shapes: Shapes, contacts: Contacts) -> tuple[Mask, Pairs, Floats]:
+    """Which touching pairs are neighbours: those with a line, a shared edge or a real overlap.
+
+    Also returns all pairs of polygons with a common border, and its metres.
+    """
     pairs = contacts.touching
     linked: Mask = (shapely.get_dimensions(shapes)[pairs] < 2).any(axis=0) | contacts.heaped
-    linked |= np.isin(pair_keys(pairs), _side_by_side(contacts.loose, pairs[:, ~linked]))
-    linked[~linked] = _overlap(shapes, pairs[:, ~linked])
-    return linked
+    if contacts.heaped:
+        return linked, contacts.exact, contacts.metres
+    beside, run, sure = _side_by_side(contacts.loose)
+    # A run that is not sure must be longer than two corners can make by overlapping.
+    along, metres = totals(beside, np.where(sure, np.inf, run))
+    linked |= among(pairs, along[:, metres > 2 * TOUCH])
+    overlap = pairs[:, ~linked][:, _overlap(shapes, pairs[:, ~linked])]
+    rims = shapely.length(shapely.intersection(*shapes[overlap]))
+    borders = totals(np.hstack([contacts.exact, beside, overlap]), np.r_[contacts.metres, run, rims / 2])
+    return linked | among(pairs, overlap), *borders
 
 
-def _side_by_side(loose: Segments, pairs: Pairs) -> Index:
-    """Keys of the pairs of shapes whose borders run along each other."""
-    wanted = np.isin(loose.line, pairs)
-    ends, owner = _coarsened(Segments(loose.ends[wanted], loose.line[wanted]))
+def _side_by_side(loose: Segments) -> tuple[Pairs, Floats, Mask]:
+    """Each run of two borders along each other: the shapes, its metres, and if it is surely an edge."""
+    ends, owner = _coarsened(loose)
     low, high = ends.min(axis=1) - TOUCH / 2, ends.max(axis=1) + TOUCH / 2
     boxes = shapely.box(*low.T, *high.T)
-    tree, keys, runs = shapely.STRtree(boxes), [np.empty(0, np.intp)], [np.empty(0)]
+    tree, pairs, runs = shapely.STRtree(boxes), [NO_PAIRS], [np.empty((2, 0))]
     for start in range(0, len(boxes), BATCH):
         a, b = tree.query(boxes[start : start + BATCH])
         a += start
         a, b = np.array([a, b])[:, owner[a] < owner[b]]
         run, gap = _run(ends[a], ends[b])
-        # A run far longer than its gap is a true edge, however short. Any other must be
-        # longer than two corners can make by overlapping.
-        run[run > 10 * gap + 0.05] = np.inf
-        keys.append(pair_keys(owner[np.array([a, b])])[run > 0])
-        runs.append(run[run > 0])
-    key, pair = np.unique(np.concatenate(keys), return_inverse=True)
-    return key[np.bincount(pair, np.concatenate(runs)) > 2 * TOUCH]
+        pairs.append(owner[np.array([a, b])[:, run > 0]])
+        runs.append(np.array([run, gap])[:, run > 0])
+    run, gap = np.hstack(runs)
+    return np.hstack(pairs), run, run > SHORTEST_EDGE + SLENDER * gap
 
 
 def _coarsened(loose: Segments) -> Segments:

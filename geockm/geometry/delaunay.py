@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pythoncdt as cdt
 
-from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, spanning
-from geockm.geometry.colocated import SPOT, list_links
+from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, locate, pair_keys, spanning
+from geockm.geometry.colocated import SPOT, list_links, share_out
 
 FLAT = 0.01
 """A triangle with an angle within this many radians of straight is three points of one row."""
@@ -19,6 +19,9 @@ ROW_WIDTH = 2.0
 
 LEAP = 500.0
 """A link of fewer metres is never unusually long."""
+
+SETTLED = 3.0
+"""The ground is settled within this many median links of a point."""
 
 UNUSUAL = 15
 """A link is unusually long at this many times the lower quartile of all links."""
@@ -58,15 +61,19 @@ def triangulate(xy: Floats) -> Mesh:
     return Mesh(xy, tail, head, apex, triangles["neighbors"].astype(np.intp).ravel())
 
 
-def delaunay_pairs(xy: Floats) -> Pairs:
-    """The pairs of points that share a Delaunay edge, or a spot."""
+def delaunay_pairs(xy: Floats) -> tuple[Pairs, Floats]:
+    """The pairs of points that share a Delaunay edge or a spot, and the metres of their Voronoi border."""
     xy = xy.round(SPOT)
     first, spot = classes(*xy.T)
     xy = xy[first]
-    pairs = _edges(triangulate(xy))
+    pairs, metres = _edges(triangulate(xy))
     if _is_row(xy):
-        pairs = pairs[:, spanning(pairs, lengths(xy, pairs))]
-    return list_links(spot, pairs)
+        chain = spanning(pairs, lengths(xy, pairs))
+        pairs, metres = pairs[:, chain], metres[chain]
+    order = np.argsort(pair_keys(pairs))
+    pairs, metres = pairs.take(order, axis=1), metres[order]
+    links = list_links(spot, pairs)
+    return links, metres if len(first) == len(spot) else share_out(metres, locate(spot[links], pairs))
 
 
 def unusual_length(length: Floats) -> float:
@@ -75,19 +82,29 @@ def unusual_length(length: Floats) -> float:
     return max(LEAP, UNUSUAL * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
 
 
-def _edges(mesh: Mesh) -> Pairs:
-    """The edges between real points, but for those that hang on the last digits of a coordinate."""
+def _edges(mesh: Mesh) -> tuple[Pairs, Floats]:
+    """The edges between real points, and their Voronoi borders within the settled ground.
+
+    Edges that hang on the last digits of a coordinate are left out.
+    """
     inner = np.flatnonzero((mesh.tail < mesh.head) & (mesh.head < len(mesh.xy) - 4))
     tail, head = mesh.tail[inner], mesh.head[inner]
-    opposite = mesh.tail.reshape(-1, 3).sum(axis=1)[mesh.beyond[inner]] - tail - head
+    opposite = (mesh.tail[::3] + mesh.tail[1::3] + mesh.tail[2::3])[mesh.beyond[inner]] - tail - head
     z = mesh.xy.view(np.complex128)[:, 0]
     third = z[np.array([mesh.apex[inner], opposite])]
     u, v = z[tail] - third, z[head] - third
-    angle = abs(np.angle(u / v))
+    turn, length = u * v.conj(), abs(u[0] - v[0])
+    angle = np.arctan2(abs(turn.imag), turn.real)
     sure = (angle.max(axis=0) < np.pi - FLAT) & (angle.sum(axis=0) < np.pi - TIE)
     # An edge with a longer one in both its triangles always stays, which keeps the graph connected.
-    sure |= (abs(u - v) <= np.maximum(abs(u), abs(v))).all(axis=0)
-    return np.array([tail[sure], head[sure]])
+    doubt = np.flatnonzero(~sure)
+    sure[doubt] = (length[doubt] <= np.maximum(abs(u[:, doubt]), abs(v[:, doubt]))).all(axis=0)
+
+    # The border runs between the two circumcentres, each half the edge times a cotangent from its middle.
+    settled = SETTLED * np.median(length) if len(length) else 0
+    reach = np.sqrt((settled**2 - length**2 / 4).clip(0))
+    metres = (length / 2 * turn.real / abs(turn.imag).clip(1e-12)).clip(-reach, reach).sum(axis=0).clip(0)
+    return np.array([tail[sure], head[sure]]), metres[sure]
 
 
 def _is_row(xy: Floats) -> bool:

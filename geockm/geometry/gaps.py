@@ -37,7 +37,7 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
     xy, owner = dots(coast, step, DOTS)
     xy, owner = np.vstack([xy, anchors(coast)]), np.r_[shore[owner], shore]
 
-    edges = delaunay_pairs(xy)
+    edges = delaunay_pairs(xy)[0]
     edges = edges[:, np.not_equal(*mass[owner[edges]])]
     edges = edges[:, ~barriers.block(xy[edges.T])]
     # Measure the shapes themselves only where the points leave it open which gap is the shortest.

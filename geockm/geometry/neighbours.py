@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Self
 
+import shapely
+
 from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, among, components, distinct, lengths
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
@@ -23,11 +25,15 @@ class Neighbours(NamedTuple):
         Those pairs that join land masses, or are unusually far apart for points.
     seams
         Those pairs whose shapes meet inexactly; None where the shapes stand apart.
+    bordering, metres
+        The pairs with a common border, neighbours or not, and its length.
     """
 
     pairs: Pairs
     leaps: Pairs
     seams: Pairs | None
+    bordering: Pairs
+    metres: Floats
 
     def only(self, keep: Mask) -> Self:
         """These neighbours without some of the pairs."""
@@ -38,23 +44,28 @@ class Neighbours(NamedTuple):
 def find_neighbours(shapes: Shapes, xy: Floats, barriers: Barriers, *, points: bool) -> Neighbours:
     """Apply the rule for points if there are any `points`, else the one that fits the distinct shapes."""
 
-    def apart(pairs: Pairs) -> Neighbours:
+    def apart(*touching: Pairs) -> Neighbours:
+        bordering, metres = delaunay_pairs(xy)
+        pairs = distinct(bordering, *touching) if touching else bordering
         length = lengths(xy, pairs)
-        return Neighbours(pairs, pairs[:, length > unusual_length(length)], None)
+        return Neighbours(pairs, pairs[:, length > unusual_length(length)], None, bordering, metres)
 
     def scattered(mass: Index) -> bool:
         return bool(mass.max() + 1 > max(SCATTERED, len(shapes) / SCATTERED))
 
     if points:
-        return apart(delaunay_pairs(xy))
+        return apart()
     contacts = find_contacts(shapes, xy)
     touching = distinct(contacts.exact, contacts.touching)
     if scattered(components(len(shapes), touching)):
-        return apart(distinct(delaunay_pairs(xy), touching))
+        return apart(touching)
 
-    seams = contacts.touching[:, more_than_corners(shapes, contacts)]
+    linked, bordering, metres = more_than_corners(shapes, contacts)
+    if contacts.heaped or shapely.get_dimensions(shapes).max() < 2:
+        bordering, metres = delaunay_pairs(xy)
+    seams = contacts.touching[:, linked]
     pairs = distinct(contacts.exact, seams)
     if scattered(components(len(shapes), pairs)):  # a chequerboard, which only corners hold together
         pairs = touching
     joins = join_masses(shapes, components(len(shapes), pairs), contacts.shore, contacts.touching, barriers)
-    return Neighbours(distinct(pairs, joins), joins, seams)
+    return Neighbours(distinct(pairs, joins), joins, seams, bordering, metres)

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import geopandas as gpd
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from geockm.core import NONE, Places, Problem
 from geockm.core.contiguity import links_within
+from geockm.core.problem import Ints
 from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Pairs, Shapes, among, components, distinct
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import SPOT, find_spots, list_links, seated
 from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
+from geockm.geometry.links import Links, link_areas
 from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane
@@ -43,8 +45,8 @@ class PreparedAreas:
         For polygons that tile the ground, the pairs that meet inexactly; None for other areas.
     places, leaps
         All neighbours, and the pairs of places among them that span a gap.
-    links
-        As many neighbours as the search needs, shape (links, 2), or None when territories may be in pieces.
+    linked, contiguity
+        As many links as the search needs, and whether territories must be in one piece at all.
     network, street_m
         The streets and each area's metres of them, where they are given.
     """
@@ -58,18 +60,26 @@ class PreparedAreas:
     seams: Pairs | None
     places: Places
     leaps: Pairs
-    links: NDArray[np.int32] | None
+    linked: Links
+    contiguity: bool
     network: Network | None
     street_m: Floats | None
     notices: tuple[str, ...]
 
+    @property
+    def links(self) -> Ints | None:
+        """The links, shape (links, 2), or None when territories may be in pieces."""
+        return self.linked.links if self.contiguity else None
+
     def problem(self, demand: Floats, capacity: Floats) -> Problem:
         """The problem of these areas with no limit but capacity and contiguity."""
+        stretch = None if self.network is None else self.network.stretch
+        plain = Problem(self.xy, demand, capacity, other_borders=self.linked.other_borders, stretch=stretch)
+        if self.links is None:
+            return plain
         size, (one, other) = np.bincount(self.places.place), self.places.pairs.T
-        thinned = (
-            self.links is not None and len(self.links) < size[one] @ size[other] + size @ (size - 1) // 2
-        )
-        return Problem(self.xy, demand, capacity, self.links, places=self.places if thinned else None)
+        thinned = len(self.links) < size[one] @ size[other] + size @ (size - 1) // 2
+        return replace(plain, **self.linked._asdict(), places=self.places if thinned else None)
 
     def search_xy(self) -> Floats:
         """`xy` for the search, which cannot cut up a crowd on one spot unless it has some extent.
@@ -151,7 +161,10 @@ def prepare(
     if streets is not None:
         network = build_network(plane.project(streets), spots, fences)
         found, place, pairs, metres, notices = follow_streets(network, spots, np.bincount(spot), found)
-        network, street_m = network._replace(stop=network.stop[spot]), metres[spot]
+        network, street_m = (
+            network._replace(stop=network.stop[spot], stretch=network.stretch[spot]),
+            metres[spot],
+        )
     if max_gap is not None:
         place, pairs = np.arange(len(spots)), distinct(list_links(place, pairs, MOST_MEASURED), found.pairs)
         pairs = pairs[:, within(spots, pairs, max(max_gap, TOUCH))]
@@ -173,7 +186,8 @@ def prepare(
         seams=first[found.seams] if found.seams is not None and dimension.min() == 2 else None,
         places=Places(place[spot], np.ascontiguousarray(pairs.T, np.int32)),
         leaps=place[found.leaps] if contiguity else NO_PAIRS,
-        links=np.ascontiguousarray(list_links(spot, found.pairs).T, np.int32) if contiguity else None,
+        linked=link_areas(found, spots, spot, contiguity=contiguity),
+        contiguity=contiguity,
         network=network,
         street_m=street_m,
         notices=tuple(notices),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from geockm import core
+from geockm.core import contiguity
 from geockm.core.bounds import exact, lower_bounds
 from geockm.core.must_link import find_ties
 from tests.core import plain
@@ -77,7 +78,7 @@ def test_the_bound_holds_for_heavy_areas_on_sparse_graphs(seed, monkeypatch):
     demand = rng.choice([0, 5, 20, 35, 51, 70, 95], (3, 5))
     problem = plain.grid_problem(demand, 100)
     problem = replace(problem, links=problem.links[rng.random(len(problem.links)) < 0.7])
-    usable = replace(problem, links=lower_bounds.usable_links(problem))
+    usable = contiguity.for_proofs(problem)
     fewest = plain.fewest_on_a_graph(demand.ravel().tolist(), problem.links.tolist(), 100)
     assert demand.sum() / 100 <= lower_bounds.bound(usable, find_ties(usable)).total <= fewest
 

@@ -48,7 +48,7 @@ def test_polygons_that_overlap_or_contain_each_other_are_neighbours():
 
 def test_offset_squares_and_a_centimetre_gap_need_no_crossing():
     found = ground(layer(box(0, 0), box(100, 50), box(200.01, 50)))
-    assert found.links.tolist() == [[0, 1], [1, 2]]
+    assert sorted(found.links.tolist()) == [[0, 1], [1, 2]]
     assert not len(found.crossings([0, 0, 0])[0])
 
 

@@ -72,7 +72,7 @@ def test_street_that_several_walks_share_is_counted_once():
 def test_a_loose_street_is_joined_reported_and_drawn():
     streets = layer([(0, 0), (900, 0)], [(0, 60), (900, 60)])
     found = ground(points([(0, -5), (900, -5), (900, 65), (0, 75)]), streets=streets)
-    assert found.links.tolist() == [[0, 1], [1, 2], [2, 3]]
+    assert sorted(found.links.tolist()) == [[0, 1], [1, 2], [2, 3]]
     assert "2 unconnected networks" in found.notices[0]
     assert found.crossings([0] * 4)[2] == pytest.approx([70], rel=1e-3)
 

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from geockm.core.contiguity import sample_links
 from geockm.core.kernels.traversals import add_territory
 from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
 
@@ -63,8 +64,9 @@ class Subsets:
     def _connected(self) -> Bools:
         if self.problem.links is None:
             return np.ones(len(self.masks), bool)
-        around = self.masks.copy()
-        for a, b in np.r_[self.problem.links, self.problem.links[:, ::-1]].tolist():
+        around, places = self.masks.copy(), self.problem.places
+        links = self.problem.links if places is None else sample_links(places, len(places.place) ** 2)
+        for a, b in np.r_[links, links[:, ::-1]].tolist():
             around[self.holds[:, a]] |= 1 << b
         reached = self.masks & -self.masks
         for _ in self.problem.xy:

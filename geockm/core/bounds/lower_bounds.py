@@ -4,11 +4,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from geockm.core import graph
 from geockm.core.bounds import exact
-from geockm.core.problem import NONE, TOLERANCE, Floats, Ints, Problem
+from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
 
 _FEW = (2, 3, 4)
 """Areas of which at most so many fit in a territory are counted; smaller ones pour nearly like a fluid."""
@@ -29,24 +30,8 @@ class Bound(NamedTuple):
     limits: tuple[str, ...]  # the fields of the problem that force `total`
 
 
-def usable_links(problem: Problem) -> Ints | None:
-    """The links whose two ends could share a territory."""
-    links = problem.links
-    if links is None:
-        return None
-    a, b = links.T
-    usable = problem.postmen_for(problem.demand[a] + problem.demand[b]) == 1
-    if problem.max_radius is not None:
-        span = np.linalg.norm(problem.xy[a] - problem.xy[b], axis=1)
-        usable &= span <= 2 * problem.max_radius * (1 + TOLERANCE)
-    if problem.lock is not None:
-        one, other = problem.lock[a], problem.lock[b]
-        usable &= (one == other) | (one == NONE) | (other == NONE)
-    return np.asarray(links[usable])
-
-
 def bound(problem: Problem, tie: Ints) -> Bound:
-    """Bound a problem whose links are all usable. Areas with the same `tie` share a territory."""
+    """Bound a problem as `contiguity.for_proofs` gives it. Areas with the same `tie` share a territory."""
     n = len(problem.xy)
     block = np.zeros(n, np.int32) if problem.links is None else graph.components(problem.links, n)
     tie_block = np.empty(tie.max() + 1, np.int32)
@@ -55,7 +40,9 @@ def bound(problem: Problem, tie: Ints) -> Bound:
     items = graph.sums(tie, shares)
     forced = {"capacity": np.max([_bins(size, tie_block) for size in items.T], axis=0)}
     if problem.links is not None:
-        dead_ends = np.max([_dead_ends(problem.links, size, block) for size in shares.T], axis=0)
+        place = np.arange(n) if problem.places is None else problem.places.place
+        matrix, listed = graph.as_matrix(problem.links, n), np.bincount(place)[place] == 1
+        dead_ends = np.max([_dead_ends(matrix, listed, size, block) for size in shares.T], axis=0)
         forced["links"] = _small_blocks(problem, block, np.maximum(forced["capacity"], dead_ends))
     if problem.max_radius is not None:
         far = _far_apart(problem.xy, 2 * problem.max_radius * (1 + TOLERANCE))
@@ -100,16 +87,16 @@ def _large_items(size: Floats) -> int:
     return int(max((len(size) - alone + shared).max(), *few))
 
 
-def _dead_ends(links: Ints, size: Floats, block: Ints) -> Ints:
+def _dead_ends(matrix: sparse.csr_array, listed: Bools, size: Floats, block: Ints) -> Ints:
     """Per block, the bins needed once its dead ends are cut up from their tips, which is exact for a tree.
 
     This is Kundu and Misra's rule: an area takes the lightest of what hangs on it, as long as that fits.
+    Only an area whose neighbours are all `listed` can be known to be a tip.
     """
-    matrix = graph.as_matrix(links, len(size))
     degree, left = np.diff(matrix.indptr), size.copy()
     closed = np.zeros(block.max() + 1, np.int32)
     hanging: defaultdict[int, list[float]] = defaultdict(list)
-    tips = np.flatnonzero(degree == 1).tolist()
+    tips = np.flatnonzero((degree == 1) & listed).tolist()
     for a in tips:
         for load in sorted(hanging.pop(a, ())):
             if left[a] + load <= 1:
@@ -121,7 +108,7 @@ def _dead_ends(links: Ints, size: Floats, block: Ints) -> Ints:
                 hanging[b].append(left[a])
                 degree[a], left[a] = 0, 0.0
                 degree[b] -= 1
-                tips += [b] * int(degree[b] == 1)
+                tips += [b] * int(degree[b] == 1 and listed[b])
     for a, loads in hanging.items():
         left[a] += sum(loads)
     return closed + _fluid(left, block)
@@ -130,7 +117,7 @@ def _dead_ends(links: Ints, size: Floats, block: Ints) -> Ints:
 def _small_blocks(problem: Problem, block: Ints, least: Ints) -> Ints:
     """Raise the bound of each block that is small enough to solve exactly."""
     counts = least.copy()
-    plain = Problem(problem.xy, problem.demand, problem.largest, problem.links)
+    plain = Problem(problem.xy, problem.demand, problem.largest, problem.links, places=problem.places)
     sizes = np.bincount(block)
     open_blocks = np.flatnonzero((least > 1) & (sizes > least) & (sizes <= exact.MOST_AREAS))
     for b in open_blocks[: _EXACT_WORK // len(block)]:
