@@ -2,10 +2,10 @@
 // Positions are the map's pixels. `settings` has the `tool` and `wholeStretches`; `take` makes a move.
 
 function handOn(viewer, connection, settings, take) {
-  const { map, grid, plan, state } = viewer;
+  const { map, grid, plan, state, rings } = viewer;
   const withStretches = stretchFiller(plan);
   const tooltip = hoverCard();
-  const canvas = canvasOver(map, grid, 0, paint).addTo(map);
+  map.on("overpaint", paint);
   // Moves that the server has not yet confirmed stay in sight.
   const sent = new Set();
   let [at, device, stroke, move, cutOff, described] = [null, "mouse", null, null, [], null];
@@ -13,7 +13,7 @@ function handOn(viewer, connection, settings, take) {
   const consult = consultant(connection, (judged) => {
     cutOff = judged.cutOff.map((row) => plan.areas[row]);
     tooltip.setContent(previewCard(plan, move, judged));
-    canvas.repaint();
+    rings.repaint();
   });
 
   function consider(hit) {
@@ -41,7 +41,7 @@ function handOn(viewer, connection, settings, take) {
     else consider(found.area && settings.tool === "click" ? [found.area] : []);
 
     const shape = move ? null : (found.area ?? found.territory ?? null);
-    viewer.point(shape);
+    state.pointed = shape;
     if (shape && shape !== described) tooltip.setContent(card(plan, found));
     described = shape;
     if (at && (move || (shape && !viewer.told(shape)))) {
@@ -52,7 +52,7 @@ function handOn(viewer, connection, settings, take) {
       );
       tooltip.setLatLng(map.containerPointToLatLng(at)).addTo(map);
     } else tooltip.remove();
-    canvas.repaint();
+    rings.repaint();
   }
 
   async function commit() {
@@ -61,11 +61,11 @@ function handOn(viewer, connection, settings, take) {
     consider([]);
     tooltip.remove();
     if (made) sent.add(made);
-    canvas.repaint();
+    rings.repaint();
     if (!made) return;
     await take(made);
     sent.delete(made);
-    canvas.repaint();
+    rings.repaint();
   }
 
   function pick() {
@@ -74,7 +74,7 @@ function handOn(viewer, connection, settings, take) {
     viewer.choose({ territory, still: !small });
   }
 
-  function paint(context, view) {
+  function paint({ context, view }) {
     const layer = (shapes, style) =>
       draw(context, view, shapes, { radius: dotRadius(plan, view) + 1.5, ...style });
     const { ink, fault } = plan.inks;

@@ -38,6 +38,8 @@ class MapLayers:
         For every row of the plan, the position of its territory, or -1.
     at_fault
         The same for every fault.
+    sizes
+        How many areas each territory has.
     faulty
         The positions of the territories that break a limit.
     flagged
@@ -60,11 +62,11 @@ class MapLayers:
 
         self.at_fault = self.territories.get_indexer([fault.territory for fault in plan.faults])
         self.faulty = np.unique(self.at_fault[self.at_fault >= 0])
-        sizes = plan.territories["areas"].to_numpy()
+        self.sizes = plan.territories["areas"].to_numpy()
         flagged = {
             row
             for fault, territory in zip(plan.faults, self.at_fault, strict=True)
-            if territory < 0 or len(fault.rows) != sizes[territory]
+            if territory < 0 or len(fault.rows) != self.sizes[territory]
             for row in fault.rows
         }
         self.flagged = np.array(sorted(flagged), dtype=int)

@@ -76,7 +76,7 @@ def assignment(layers: MapLayers, grid: Grid, drawn: MapLayers | None = None) ->
         "territories": {
             "names": layers.names,
             "colours": layers.colours,
-            "sizes": table["areas"].tolist(),
+            "sizes": layers.sizes.tolist(),
             "postmen": table["postmen"].tolist(),
             "groups": None if groups is None else captions.texts(groups),
             "walks": _numbers(table["walk_m"].round()) if walked else None,
@@ -124,8 +124,10 @@ def _group_colours(plan: PlanData) -> list[tuple[str, str]]:
 
 
 def _fault(layers: MapLayers, fault: Fault, territory: int) -> Json:
-    areas = layers.drawn(np.array(fault.rows, dtype=int))
-    return {"message": fault.message, "territory": territory, "areas": areas.tolist()}
+    """A fault of a whole territory singles out no areas."""
+    is_whole = territory >= 0 and len(fault.rows) == layers.sizes[territory]
+    areas = [] if is_whole else layers.drawn(np.array(fault.rows, dtype=int)).tolist()
+    return {"message": fault.message, "territory": territory, "areas": areas}
 
 
 def _moves(layers: MapLayers, moved: pd.DataFrame) -> list[Json]:

@@ -36,9 +36,12 @@ function canvasOver(map, grid, margin, paint) {
     const [[west, north], [east, south]] = corners.map(grid.cellAt);
     const scale = grid.scale();
     const sharpness = onPaper() ? PRINT_SHARPNESS : Math.min(devicePixelRatio, 2);
-    [canvas.width, canvas.height] = [size.x * sharpness, size.y * sharpness];
+    const [width, height] = [size.x, size.y].map((length) => Math.round(length * sharpness));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     layer.setBounds(L.latLngBounds(corners));
     const context = canvas.getContext("2d");
+    context.save();
+    context.clearRect(0, 0, width, height);
     context.scale(sharpness, sharpness);
     context.lineJoin = context.lineCap = "round";
     const screen = [extra.x, extra.y, size.x - extra.x, size.y - extra.y];
@@ -49,6 +52,7 @@ function canvasOver(map, grid, margin, paint) {
       box: [west, south, east, north],
       screen,
     });
+    context.restore();
   };
   return layer;
 }

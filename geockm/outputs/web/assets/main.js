@@ -14,7 +14,7 @@ function showPlan(map) {
 const pageData = () => JSON.parse(byId("geockm-plan").textContent);
 
 // The map with its panel, but deaf to the pointer. The map fires "choice" after each choice,
-// and "settled" when it is at rest and painted.
+// "settled" when it is at rest and painted, and "overpaint" whenever `rings` is painted.
 // The rest is `faded` around a chosen territory, which is shown with `padding`, a share of the map.
 // `amend` may change a choice before it is made, and `describe` makes its card.
 function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choice, describe = card } = {}) {
@@ -25,9 +25,10 @@ function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choi
   const camera = cameraOn(map, grid, plan, padding);
   const state = { colouring: null, hidden: new Set(), territory: null, areas: [], pointed: null, faded };
   const picture = canvasOver(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
-  const rings = canvasOver(map, grid, 0, (context, view) =>
-    paintPointed(context, view, plan, state.pointed ? [...state.areas, state.pointed] : state.areas),
-  );
+  const rings = canvasOver(map, grid, 0, (context, view) => {
+    paintPointed(context, view, plan, state.pointed ? [...state.areas, state.pointed] : state.areas);
+    map.fire("overpaint", { context, view });
+  });
   const tags = nameTags(map, grid, plan);
   const layer = L.layerGroup([picture, rings, tags]);
   const cards = choiceCard(map, () =>
@@ -118,5 +119,5 @@ function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choi
   layer.on("add", repaint);
   if (plan.background) addEventListener("load", () => setTimeout(() => addBackground(map, plan.background)));
   const told = (shape) => cards.pinned() && shape === (state.areas[0] ?? state.territory);
-  return { map, plan, grid, state, layer, point, choose, showAll, refresh, told };
+  return { map, plan, grid, state, layer, rings, point, choose, showAll, refresh, told };
 }

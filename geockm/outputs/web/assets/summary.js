@@ -12,8 +12,7 @@ function summary(plan, choose) {
     "faults",
     faults.length && counted(faults.length, "fault"),
     faults,
-    ({ message, territory, areas }) =>
-      button(message, () => choose({ territory, areas: areas.length === territory?.size ? [] : areas })),
+    ({ message, territory, areas }) => button(message, () => choose({ territory, areas })),
   );
   section(
     "moves",
