@@ -74,6 +74,10 @@ class Session:
         self.repair: Repair | None = None
         self.is_written = False
         self._safe = self.history.places
+        if target.plan_file.exists():
+            self._tell(
+                f"{target.plan_file} exists, and Save will replace it. To go on with it, edit that file."
+            )
 
     @property
     def is_unsaved(self) -> bool:

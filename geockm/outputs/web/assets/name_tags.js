@@ -21,7 +21,8 @@ function nameTags(map, grid, plan) {
     const view = { scale, left: -west * scale, top: north * scale };
     // Small territories get bare numbers, since a badge would hide them.
     const bare = plan.reach * scale < 80 && !colouring.grouped;
-    const [sideways, upright] = !bare ? [12, 6] : onPaper() ? [1, -2] : [4, 1.5];
+    // The room around a tag. On paper, bare ones are in smaller type than they are measured in.
+    const [sideways, upright] = !bare ? [12, 6] : onPaper() ? [-1.5, -3] : [4, 1.5];
     map.getPane("labels").classList.toggle("bare", bare);
     // Among hundreds of territories, tags on the small ones would only blur the picture.
     const least = ranked.length > MOST_TAGS ? 40 : onPaper() ? 0 : 22;

@@ -1,7 +1,7 @@
 // Lays the page out for paper, and back again: the map below the heading, then every list in full.
 
-// Canvas pixels per CSS pixel, which makes about 290 to the inch.
-const PRINT_SHARPNESS = 3;
+// Canvas pixels per CSS pixel, which makes about 190 to the inch. With 3, Chromium prints 1% too small.
+const PRINT_SHARPNESS = 2;
 
 const onPaper = () => document.documentElement.classList.contains("paper");
 
