@@ -68,7 +68,9 @@ class AddressBook:
 
         plane = Plane.fit(plan.territories.geometry)
         shapes = plane.project(plan.areas.geometry)
-        spots = np.where(True if plan.located is None else plan.located, shapely.centroid(shapes), None)
+        spots = shapely.centroid(shapes)
+        if plan.located is not None:
+            spots[~plan.located] = None
         self._xy = shapely.bounds(spots)[:, :2]
         # Blocks and street segments are known by their ids, but doors are found by their street.
         houses = (shapely.area(shapes) < _HOUSE_M2) & (shapely.get_dimensions(shapes) != 1)

@@ -59,7 +59,9 @@ def test_each_postman_has_old_and_new_loads_and_areas_gained_and_lost(merged):
     assert "Gains 1 area from 2: Market\n" in merged.summary()
 
 
-@pytest.mark.parametrize("names", [13 - PAIRS, PAIRS % 12 + 1, [f"Round {name}" for name in PAIRS]])
+@pytest.mark.parametrize(
+    "names", [13 - PAIRS, PAIRS % 12 + 1, PAIRS + (PAIRS > 7), [f"Round {name}" for name in PAIRS]]
+)
 def test_names_that_were_dealt_anew_are_paired_by_overlap(names):
     names = list(names)
     names[1] = names[2]
@@ -151,7 +153,7 @@ def test_the_pdf_has_the_totals_both_maps_and_each_change(merged, tmp_path):
     (page,) = pdf_pages(tmp_path / "changes.pdf")
     for text in [
         "1 saved",
-        "Before: ",
+        "Before",
         "Moved",
         "Postmen 3 2 -1",
         "3 (gone) 0 2 2 0 30 0",

@@ -14,6 +14,7 @@ from geockm.comparison import ComparisonData, compare_plans, wording
 from geockm.errors import InputError
 from geockm.options import Source
 from geockm.outputs.comparison_files import write_comparison
+from geockm.outputs.maps import check_map_target
 from geockm.plan import Plan
 
 
@@ -39,6 +40,7 @@ class Comparison(ComparisonData):
         self, path: str | PathLike[str], *, tiles: str | None = None, force: bool = False
     ) -> list[str]:
         """Save the new plan's map with what moved, as `Plan.to_map` does."""
+        check_map_target(Path(path).expanduser(), sources=self.old.sources, force=force)
         return self.new.to_map(path, tiles=tiles, force=force)
 
     def __repr__(self) -> str:

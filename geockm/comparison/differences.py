@@ -85,8 +85,7 @@ def compare_plans(old: PlanData, new: PlanData) -> ComparisonData:
 
     rows = changed[before[changed] != NONE]
     moved = pd.DataFrame({"before": names[before[rows]], "after": names[after[rows]]}, rows)
-    new = replace(new, moved=moved, postmen_before=old.postmen, sources=new.sources + old.sources)
-    new = replace(new, new=(before == NONE) & (after != NONE))
+    new = replace(new, moved=moved, new=(before == NONE) & (after != NONE), postmen_before=old.postmen)
     old = replace(old, moved=None, new=None, postmen_before=None)
     totals = pd.DataFrame({"before": _totals(old), "after": _totals(new)}).reindex(
         list(_totals(new) | _totals(old))

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 Positions = NDArray[np.intp]
 NONE = -1
 
-_ANEW = 2 / 3
-"""Names were dealt anew if they leave fewer areas in place than this share of what the best pairing does.
+_ANEW = 1 / 4
+"""Names were dealt anew if over this share of the territories lie more in another than in their namesake.
 
-Two or three postmen in a dozen who swap their rounds stay above it.
+Two or three postmen in a dozen who swap their rounds stay below it, and one alone is never enough.
 """
 
 
@@ -69,7 +69,8 @@ def pair_territories(
     larger = np.maximum(overlap.sum(axis=1), overlap.sum(axis=0)[best])
     renamed = (namesake == NONE) & ~np.isin(best, namesake) & (2 * shared > larger)
     by_name = np.where(renamed, best, namesake)
-    anew = (namesake == NONE).all() or (by_name[before] == after).sum() < _ANEW * shared.sum()
+    in_place = np.bincount(before[by_name[before] == after], minlength=shape[0])
+    anew = (namesake == NONE).all() or np.sum(shared > in_place) > max(1, _ANEW * shape[0])
     return (best, True) if anew else (by_name, False)
 
 

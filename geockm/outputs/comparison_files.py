@@ -20,7 +20,7 @@ def check_comparison_target(path: Path, *, sources: Iterable[Path], force: bool)
 
 def write_comparison(comparison: ComparisonData, path: Path, *, force: bool = False) -> list[str]:
     """Write the whole report, and return the notices."""
-    check_comparison_target(path, sources=comparison.new.sources, force=force)
+    check_comparison_target(path, sources=comparison.old.sources + comparison.new.sources, force=force)
     if path.suffix.lower() == ".pdf":
         from geockm.outputs.printing.comparison_pages import write_comparison_pages
 

@@ -29,10 +29,10 @@ def write_comparison_pages(comparison: ComparisonData, path: Path) -> list[str]:
     """Print the report, and return the notices."""
     totals, postmen = wording.totals_table(comparison), wording.postmen_table(comparison)
     changes = list(wording.changes_by_territory(comparison))
-    titles = [captions.title(plan) for plan in (comparison.old, comparison.new)]
+    titles = [captions.title(plan) * bool(plan.sources) for plan in (comparison.old, comparison.new)]
     texts = [*titles, *dict(postmen), *postmen[0][1], *comparison.transfers["where"], *comparison.notices]
     fonts = Fonts(texts)
-    with saved_document(path, fonts, " to ".join(titles)) as document:
+    with saved_document(path, fonts, " to ".join(filter(None, titles))) as document:
         document.begin("What changes")
         first, *rest = wording.opening(comparison)
         document.paragraph(first, 12, bold=True)
@@ -71,7 +71,7 @@ def _print_maps(document: Document, comparison: ComparisonData, titles: list[str
     old.colours = [colours.get(name, UNASSIGNED) for name in old.names]
     document.y += 20
     for at, (word, title) in enumerate(zip(("Before", "After"), titles, strict=True)):
-        text = document.fonts.clean(f"{word}: {title}", frame_width(2) / 9)
+        text = document.fonts.clean(f"{word}: {title}" if title else word, frame_width(2) / 9)
         document.write(LEFT + at * (frame_width(2) + GUTTER), document.y + 2, text, 9)
     for layers, ax in zip((old, new), document.frames(_MAP_HEIGHT, 2), strict=True):
         print_overview(StaticMap(layers, document.fonts, paper=True), ax)

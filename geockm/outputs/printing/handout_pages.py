@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
 _LOWEST_MAP, _USUAL_MAP, _KEY = 340, 520, 18  # in points
+_GONE_HEADING, _GONE_SIZE = 20, 8.5
 _MOST_FAULTS = 4
 _DOT = "  ·  "
 _LONGEST_FAULT = 115  # times the font's size: two lines
@@ -97,7 +98,8 @@ class _Handouts:
         runs = self.lists.runs(rows)
         gone, drawn = self.lists.gone(lost), TerritoryMap(self.static, territory, runs)
         columns, useful = self.lists.columns(runs), drawn.useful_height
-        listing, height = _fitted(document, columns, useful, 12 * len(gone) + 30 * bool(gone))
+        gone_height = sum(document.height_of(line, _GONE_SIZE) for line in gone) + _GONE_HEADING * bool(gone)
+        listing, height = _fitted(document, columns, useful, gone_height)
         if (closer := drawn.enlargements(height)) and height < _SQUEEZED * min(useful, BOTTOM - document.y):
             # These take a second page anyway, so the map need not be squeezed for the list's sake.
             listing, height = _fitted(document, columns, useful, BOTTOM)
@@ -106,11 +108,11 @@ class _Handouts:
         document.y += _KEY
         listing.print_in(document)
         if gone:
-            document.make_room(40)
+            document.make_room(_GONE_HEADING + _GONE_SIZE)
             document.y += 4
             document.paragraph("Gone from this territory", 10, bold=True)
             for line in gone:
-                document.paragraph(line, 8.5)
+                document.paragraph(line, _GONE_SIZE)
         drawn.print_enlargements(document, closer)
 
     def print_unassigned(self, document: Document) -> None:

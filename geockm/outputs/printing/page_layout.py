@@ -89,6 +89,10 @@ class Document:
             self.y += size * LEADING
             self.write(LEFT + indent, self.y, line, size, colour, bold=bold)
 
+    def height_of(self, text: str, size: float) -> float:
+        """How much of a page a paragraph takes."""
+        return len(self.fonts.wrap(text, (RIGHT - LEFT) / size)) * size * LEADING
+
     def write(
         self,
         x: float,

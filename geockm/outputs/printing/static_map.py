@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import geopandas as gpd
 import numpy as np
@@ -33,7 +33,16 @@ _LAYER = {"aspect": None, "joinstyle": "round", "autolim": False}
 _LABEL_SIZE = 8.0
 _MOST_LABELS = 200
 _FINEST = 1 / 1800  # of a page's width: a tenth of a millimetre
-_HATCH = "/////"
+
+
+class _Mark(NamedTuple):
+    """How some rows are singled out. Their shapes differ too, since most handouts are printed in grey."""
+
+    word: str
+    rows: NDArray[np.int64]
+    ink: str
+    hatch: str = "/////"
+    marker: str = "o"
 
 
 class StaticMap:
@@ -89,10 +98,9 @@ class StaticMap:
         _add(ax, shapes[~tile & own], colours[owner[~tile & own]], edge=INK, width=0.4, dot=dot, zorder=top)
         _add(ax, self._within(self._barriers, bounds)[1], edge=BARRIER, width=1.5)
         _add(ax, layers.crossings, edge=INK, width=1.5, line=":")
-        for marked, ink, hatch in self._marks(focus).values():
-            _add(
-                ax, shapes[np.isin(rows, marked)], edge=ink, width=0.9, dot=dot + 2.5, hatch=hatch, zorder=top
-            )
+        for _, marked, ink, hatch, marker in self._marks(focus):
+            look: dict[str, Any] = {"dot": 1.6 * dot, "hatch": hatch, "marker": marker, "zorder": top}
+            _add(ax, shapes[np.isin(rows, marked)], edge=ink, width=min(dot / 5, 0.9), **look)
         _add(ax, outlines[np.isin(territories, layers.faulty)], edge=FAULT, width=1.8)
         _add(ax, outlines[(territories == focus) & layers.tiled], edge=INK, width=1.8)
         if len(layers.depots):
@@ -106,14 +114,13 @@ class StaticMap:
         """The rows that have moved away from a territory."""
         return np.asarray(self.layers.moved[self._moved_from == self.layers.names[territory]])
 
-    def _marks(self, focus: int | None) -> dict[str, tuple[NDArray[np.int64], str, str]]:
-        """The rows that are singled out, with their ink and hatching, by the key's word for them."""
-        layers, faults = self.layers, {"Faults": (self.layers.flagged, FAULT, _HATCH)}
+    def _marks(self, focus: int | None) -> list[_Mark]:
+        layers, faults = self.layers, _Mark("Faults", self.layers.flagged, FAULT)
         if focus is None:
-            return {"Moved": (layers.moved, INK, _HATCH), "New": (layers.new, GAINED, _HATCH)} | faults
+            return [_Mark("Moved", layers.moved, INK), _Mark("New", layers.new, GAINED, "....", "s"), faults]
         gained = np.concatenate([layers.moved, layers.new])
-        gained, gone = gained[layers.owner[gained] == focus], self.lost_rows(focus)
-        return {"New": (gained, GAINED, _HATCH), "Gone": (gone, LOST, "xxxx")} | faults
+        gone = _Mark("Gone", self.lost_rows(focus), LOST, "xxxx", "X")
+        return [_Mark("New", gained[layers.owner[gained] == focus], GAINED), gone, faults]
 
     def _within(self, tree: shapely.STRtree, bounds: NDArray[np.float64]) -> tuple[NDArray[np.int64], Shapes]:
         """The positions and the shapes of what reaches into `bounds`."""
@@ -150,11 +157,11 @@ class StaticMap:
             (layers.barriers, Line2D([], [], color=BARRIER, lw=1.5, label="Barriers")),
             (layers.crossings, Line2D([], [], color=INK, lw=1.5, ls=":", label="Crossings")),
         ]
-        for word, (rows, ink, hatch) in self._marks(focus).items():
+        for word, rows, ink, hatch, marker in self._marks(focus):
             shapes = layers.areas[layers.drawn(rows)]
             entry: Artist = Patch(fill=False, color=ink, hatch=hatch, label=word)
             if len(shapes) and shapely.get_dimensions(shapes[0]) == POINT:
-                entry = Line2D([], [], color=ink, ls="", marker="o", fillstyle="none", label=word)
+                entry = Line2D([], [], color=ink, ls="", marker=marker, fillstyle="none", label=word)
             entries.append((np.append(shapes, layers.outlines[layers.faulty if ink == FAULT else []]), entry))
         window = shapely.box(*ax.viewLim.extents)
         return [entry for shapes, entry in entries if np.any(shapely.intersects(window, shapes))]
@@ -204,6 +211,7 @@ def _add(
     dot: float = 3,
     line: str = "-",
     hatch: str | None = None,
+    marker: str = "o",
     zorder: int = 1,
 ) -> None:
     """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke."""
@@ -214,5 +222,5 @@ def _add(
         look = {"color": fill, "edgecolor": edge, "linewidth": width}
         if kind == LINE:
             look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}
-        look |= {"hatch": hatch} if kind == POLYGON else {"markersize": dot**2}
+        look |= {"hatch": hatch} if kind == POLYGON else {"markersize": dot**2, "marker": marker}
         gpd.GeoSeries(shapes[chosen]).plot(ax=ax, linestyle=line, zorder=zorder, **look, **_LAYER)

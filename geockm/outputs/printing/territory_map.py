@@ -45,7 +45,8 @@ class TerritoryMap:
         shapes = layers.areas[np.concatenate([run.rows for run in runs])]
         doors = middles(shapely.point_on_surface(shapes))
         run = np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs])
-        shapes, doors, run = (each[np.isfinite(doors[:, 0])] for each in (shapes, doors, run))
+        located = np.isfinite(doors[:, 0])
+        shapes, doors, run = shapes[located], doors[located], run[located]
         self._round, self._trips = _legs(layers.routes[territory], shapes[[0, -1]], len(layers.depots) > 0)
         self._flags = {"Start": doors[0], "End": doors[-1]} if len(self._round) and len(doors) > 1 else {}
         self._extent = np.concatenate([shapely.total_bounds(shapes).reshape(2, 2), self._round])
