@@ -1,19 +1,38 @@
-"""Areas above the capacity, which stand alone with several postmen and take no part in the search."""
+"""Areas above the capacity or the day, which stand alone with several postmen, outside the search."""
 
 import numpy as np
 
 from geockm.core.problem import NONE, Bools, Ints, Problem, UnsolvedError
+from geockm.core.routing.proofs import day_shares, least_trip
+from geockm.core.routing.rounds import trip_minutes
+
+
+def postmen_alone(problem: Problem) -> Ints:
+    """Per area, the postmen that it needs. Each makes the trip to it, and they share its door time."""
+    postmen = problem.postmen_for(problem.demand)
+    if np.isinf(problem.longest_day):
+        return postmen
+    several = (postmen > 1) | (day_shares(problem, least_trip(problem.route)) > 1)
+    needed = np.nan_to_num(np.ceil(day_shares(problem, trip_minutes(problem.route))), posinf=2)
+    return np.asarray(np.maximum(postmen, needed * several), np.int32)
 
 
 def find_oversize(problem: Problem) -> tuple[Bools, int]:
-    """The areas above the capacity, and the postmen that they need."""
-    postmen = problem.postmen_for(problem.demand)
+    """The areas that are too much for one postman, and the postmen that they need."""
+    postmen = postmen_alone(problem)
     return postmen > 1, int(postmen[postmen > 1].sum())
 
 
 def refuse_oversize(problem: Problem, alone: Bools, postmen: int) -> None:
     """Raise if these areas may not stand alone, or leave no fitting number of postmen for the others."""
-    if not problem.oversize_alone or problem.roster is not None:
+    allowed = problem.oversize_alone and problem.roster is None
+    if np.isfinite(problem.longest_day):
+        trip = trip_minutes(problem.route) if allowed else least_trip(problem.route)
+        share = np.where(alone, day_shares(problem, trip), 0)
+        if (late := np.isinf(share) if allowed else share > 1).any():
+            reason = "an area cannot be served within a day, even if nothing else is"
+            raise UnsolvedError(reason, True, ("day",), np.flatnonzero(late).tolist())
+    if not allowed:
         limit = "capacity" if problem.roster is None else "roster"
         raise UnsolvedError(
             "an area would overload any postman", True, (limit,), np.flatnonzero(alone).tolist()

@@ -1,11 +1,12 @@
 """What the core is asked, and what it answers."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from geockm.core.routing.travel import Travel
 from geockm.core.settings import Stage
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -45,7 +46,8 @@ class Problem:
     xy
         Centroids, shape (areas, dimensions).
     demand
-        Shape (areas, demands). `balance`, and sharing work without a capacity, look at the first.
+        Shape (areas, demands). `balance`, and sharing work without a capacity, look at the first, or at
+        the minutes if door times are known.
     capacity
         The most that a territory may take of each demand; infinite where there is no limit.
     links
@@ -76,6 +78,12 @@ class Problem:
         Per link, the metres of water or open ground that it crosses; 0 for an ordinary link.
     stretch
         Per area, its stretch of street from one junction to the next, or NONE.
+    travel
+        The streets, if each territory is to have a round.
+    day, roster_day
+        The most minutes that a round may take; and each postman's own, NaN for those who have none.
+    home_stop
+        Per area, its place in the round of its home, or NONE. Areas that stay there keep this order.
     """
 
     xy: Floats
@@ -95,6 +103,25 @@ class Problem:
     other_borders: Borders | None = None
     gap: Floats | None = None
     stretch: Ints | None = None
+    travel: Travel | None = None
+    day: float | None = None
+    roster_day: Floats | None = None
+    home_stop: Ints | None = None
+
+    @property
+    def route(self) -> Travel:
+        """`travel`, for those who know that there is some."""
+        return cast(Travel, self.travel)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the minutes of the rounds count."""
+        return self.travel is not None and self.travel.door is not None
+
+    @property
+    def longest_day(self) -> float:
+        """The most minutes that any one postman may take."""
+        return float(self.days(np.arange(1 if self.roster is None else len(self.roster))).max())
 
     @property
     def largest(self) -> Floats:
@@ -112,7 +139,8 @@ class Problem:
         """The fields that restrict the plans."""
         names = ("roster", "territories", "balance", "max_radius", "lock", "together", "links")
         capacity = ("capacity",) if self.roster is None and np.isfinite(self.capacity).any() else ()
-        return capacity + tuple(name for name in names if getattr(self, name) is not None)
+        day = ("day",) if np.isfinite(self.days(np.arange(max(self.named, 1)))).any() else ()
+        return capacity + day + tuple(name for name in names if getattr(self, name) is not None)
 
     @property
     def present(self) -> int:
@@ -122,7 +150,38 @@ class Problem:
     @property
     def shares_work(self) -> bool:
         """Whether the aim is the lightest heaviest load: the postmen are counted, and no capacity."""
-        return self.territories is not None and bool(np.isinf(self.largest).all())
+        return self.territories is not None and bool(np.isinf([*self.largest, self.longest_day]).all())
+
+    def capacities(self, labels: Ints) -> Floats:
+        """A row for each of these territories."""
+        capacity = np.tile(self.largest.astype(float), (len(labels), 1))
+        if self.roster is not None:
+            listed = labels < len(self.roster)
+            capacity[listed] = self.roster[labels[listed]]
+        return capacity
+
+    def days(self, labels: Ints) -> Floats:
+        """The most minutes of each of these territories; infinite where there is no limit."""
+        own = np.r_[() if self.roster_day is None else self.roster_day, np.nan].take(labels, mode="clip")
+        return np.where(np.isnan(own), np.inf if self.day is None else self.day, own)
+
+    def sizes(self, labels: Ints) -> Floats:
+        """What the loads of these territories are in proportion to when they are even: days or capacities."""
+        for size in (self.days(labels), self.capacities(labels)[:, 0]):
+            if np.isfinite(size).all():
+                return size
+        return np.ones(len(labels))
+
+    def kept_stops(self, labels: Ints) -> Ints:
+        """The stored stops of the areas that a plan leaves at home, and NONE for the others."""
+        if self.home_stop is None:
+            return np.full(len(labels), NONE)
+        return np.where(labels == self.home, self.home_stop, NONE)
+
+    def untimed(self) -> "Problem":
+        """The problem without its rounds, and so without the limits on their minutes."""
+        balance = None if self.is_timed else self.balance
+        return replace(self, travel=None, day=None, roster_day=None, home_stop=None, balance=balance)
 
     def postmen_for(self, demand: Floats) -> Ints:
         """How many postmen each row of demands needs in a territory of its own."""
@@ -139,8 +198,10 @@ class Problem:
     def only(self, keep: Bools) -> "Problem":
         """The same limits on some of the areas."""
         position = np.cumsum(keep, dtype=np.int32) - 1
-        names = ("xy", "demand", "lock", "together", "home", "stretch")
+        names = ("xy", "demand", "lock", "together", "home", "stretch", "home_stop")
         changed = {name: values[keep] for name in names if (values := getattr(self, name)) is not None}
+        if self.travel is not None:
+            changed["travel"] = self.travel.only(keep)
         if self.places is not None:
             place, pairs = self.places.place[keep], self.places.pairs
             changed["places"] = Places(place, pairs[np.isin(pairs, place).all(axis=1)])
@@ -150,7 +211,7 @@ class Problem:
             changed["other_borders"] = Borders(position[pairs[inner]], metres[inner])
         if self.links is None:
             return replace(self, **changed)
-        inner = keep[self.links].all(axis=1)
+        inner = keep[self.links[:, 0]] & keep[self.links[:, 1]]
         return replace(self.only_links(inner), links=position[self.links[inner]], **changed)
 
     def only_links(self, keep: Bools) -> "Problem":
@@ -160,11 +221,15 @@ class Problem:
 
 
 class Solution(NamedTuple):
-    """A valid plan, a number of postmen that no valid plan goes below, and the stages of the search."""
+    """A valid plan, a number of postmen that no valid plan goes below, and the stages of the search.
+
+    With streets, `stop` is each area's place in its round, from 1.
+    """
 
     labels: Ints
     lower_bound: int
     statistics: tuple[Stage, ...] = ()
+    stop: Ints | None = None
 
 
 @dataclass(eq=False)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from geockm.core import contiguity, graph
+from geockm.core.oversize import postmen_alone
 from geockm.core.problem import NONE, TOLERANCE, Bools, Borders, Floats, Ints, Problem
+from geockm.core.routing.ordering import order_rounds
+from geockm.core.routing.rounds import Rounds, measure_rounds, trip_minutes
 
 
 class Breach(NamedTuple):
@@ -16,8 +19,8 @@ class Breach(NamedTuple):
     Attributes
     ----------
     kind
-        ``unassigned``, ``overloaded``, ``split``, ``unbalanced``, ``too_wide``, ``lock``,
-        ``together``, ``roster`` or ``count``.
+        ``unassigned``, ``overloaded``, ``too_long``, ``split``, ``unbalanced``, ``too_wide``,
+        ``lock``, ``together``, ``roster`` or ``count``.
     label
         The territory, or NONE. For ``lock``, the one that the areas should be in.
     areas
@@ -25,7 +28,7 @@ class Breach(NamedTuple):
     demand
         For ``overloaded``, the column.
     value, limit
-        What was found and what is allowed: a load, a radius, or a number of pieces, territories or postmen.
+        What was found and what is allowed: a load, minutes, a radius, or a number of pieces or postmen.
     """
 
     kind: str
@@ -42,6 +45,10 @@ class Verdict:
 
     Attributes
     ----------
+    day
+        The most minutes that each round may take. Those of an oversize area count the trip only once.
+    rounds
+        What walking the stops in their order shows; None without streets.
     border
         Metres of border between territories.
     split_stretches
@@ -58,7 +65,14 @@ class Verdict:
     distance: float
     border: float
     split_stretches: int | None
+    day: Floats
+    rounds: Rounds | None
     faults: list[Breach]
+
+    @property
+    def minutes(self) -> Floats:
+        """Those of each round, for a problem that has streets."""
+        return cast(Rounds, self.rounds).minutes
 
     @property
     def valid(self) -> bool:
@@ -66,28 +80,40 @@ class Verdict:
         return not self.faults
 
 
-def judge(problem: Problem, labels: Ints) -> Verdict:
-    """Measure a plan and hold it against every limit. `labels` may skip numbers and hold NONE."""
+def judge(problem: Problem, labels: Ints, stop: Ints | None = None) -> Verdict:
+    """Measure a plan and hold it against every limit. `labels` may skip numbers and hold NONE.
+
+    Rounds are walked in the order of `stop`, or else of `home_stop`; areas without one are fitted in.
+    """
+    rounds = None
+    if problem.travel is not None:
+        stop = order_rounds(problem.travel, labels, problem.kept_stops(labels) if stop is None else stop)
+        rounds = measure_rounds(problem.travel, labels, stop)
+    return _judge(problem, labels, rounds)
+
+
+def _judge(problem: Problem, labels: Ints, rounds: Rounds | None) -> Verdict:
     assigned = labels != NONE
     if not assigned.all():
-        verdict = judge(problem.only(assigned), labels[assigned])
+        verdict = _judge(problem.only(assigned), labels[assigned], rounds)
         position = np.flatnonzero(assigned).astype(np.int32)
         faults = [fault._replace(areas=position[fault.areas]) for fault in verdict.faults]
         return replace(verdict, faults=[Breach("unassigned", NONE, _where(~assigned)), *faults])
 
-    used, row, areas = np.unique(labels, return_inverse=True, return_counts=True)
+    used, first, row, areas = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     load = graph.sums(row, problem.demand)
     centre = graph.means(row, problem.xy)
     distance = graph.lengths(problem.xy - centre[row])
     radius = np.zeros(len(used))
     np.maximum.at(radius, row, distance)
-    postmen = np.where((areas == 1) & problem.oversize_alone, problem.postmen_for(load), 1)
-    capacity = postmen[:, None] * problem.largest
-    if problem.roster is not None:
-        listed = used < len(problem.roster)
-        capacity[listed] = problem.roster[used[listed]]
+    postmen, capacity, day = np.ones(len(used), int), problem.capacities(used), problem.days(used)
+    if problem.oversize_alone and problem.roster is None:
+        postmen = np.where(areas == 1, postmen_alone(problem)[first], 1)
+        capacity, day = capacity * postmen[:, None], day * postmen
+        if problem.travel is not None:
+            day -= (postmen - 1) * trip_minutes(problem.travel)[first]
     totals = float(distance.sum()), _border(problem, row), _split_stretches(problem, row)
-    verdict = Verdict(used, areas, postmen, load, capacity, centre, radius, *totals, [])
+    verdict = Verdict(used, areas, postmen, load, capacity, centre, radius, *totals, day, rounds, [])
     if len(labels):
         verdict.faults.extend(_load_faults(problem, verdict, row))
         verdict.faults.extend(_shape_faults(problem, verdict, row, distance))
@@ -130,13 +156,20 @@ def _load_faults(problem: Problem, verdict: Verdict, row: Ints) -> Iterator[Brea
     for j, over in enumerate((load > verdict.capacity * (1 + TOLERANCE)).T):
         for t, areas in _by_group(row, over[row]):
             yield Breach("overloaded", labels[t], areas, j, load[t, j], verdict.capacity[t, j])
+    if verdict.rounds is not None:
+        for t, areas in _by_group(row, (verdict.minutes > verdict.day * (1 + TOLERANCE))[row]):
+            yield Breach("too_long", labels[t], areas, 0, verdict.minutes[t], verdict.day[t])
     # An oversize area's load is what it is, so it neither counts in the mean nor is held to it.
     ordinary = verdict.postmen == 1
     if problem.balance is not None and ordinary.any():
-        low, high = replace(problem, demand=load[ordinary]).band(int(ordinary.sum()))
-        light, heavy = load[:, 0] < low * (1 - TOLERANCE), load[:, 0] > high * (1 + TOLERANCE)
+        work, size = load[:, 0], np.ones(len(labels))
+        if problem.is_timed:
+            work, size = verdict.minutes, problem.sizes(verdict.labels)
+        fair = size * work[ordinary].sum() / size[ordinary].sum()
+        low, high = fair * (1 - problem.balance), fair * (1 + problem.balance)
+        light, heavy = work < low * (1 - TOLERANCE), work > high * (1 + TOLERANCE)
         for t, areas in _by_group(row, ((light | heavy) & ordinary)[row]):
-            yield Breach("unbalanced", labels[t], areas, 0, load[t, 0], high if heavy[t] else low)
+            yield Breach("unbalanced", labels[t], areas, 0, work[t], (high if heavy[t] else low)[t])
     if problem.roster is not None:
         for t, areas in _by_group(row, verdict.labels[row] >= len(problem.roster)):
             yield Breach("roster", labels[t], areas)

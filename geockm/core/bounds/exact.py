@@ -1,5 +1,6 @@
 """The best plan for a handful of areas, by dynamic programming over all their subsets."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -7,23 +8,31 @@ import numpy as np
 from geockm.core.contiguity import sample_links
 from geockm.core.kernels.traversals import add_territory
 from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
+from geockm.core.routing.parameters import AIMS
+from geockm.core.routing.proofs import subset_minutes
 
 MOST_AREAS = 13
 """The work triples with each further area."""
 
 
 class Subsets:
-    """Every set of areas as a would-be territory. A set's number is its bit mask."""
+    """Every set of areas as a would-be territory. A set's number is its bit mask.
+
+    Rounds have their shortest order, whatever is stored, and `balance` is not held where it goes by minutes.
+    """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.problem = problem = replace(problem, balance=problem.untimed().balance)
         n = len(problem.xy)
         self.masks = np.arange(2**n, dtype=np.int32)
         self.holds = (self.masks[:, None] >> np.arange(n) & 1).astype(bool)
         self.load = self.holds @ problem.demand
         centre = self.holds @ problem.xy / np.maximum(self.holds.sum(axis=1), 1)[:, None]
         distance = np.linalg.norm(problem.xy - centre[:, None], axis=2) * self.holds
-        self.distance = distance.sum(axis=1)
+        self.cost, self.work = distance.sum(axis=1), self.load[:, 0]
+        if problem.is_timed:
+            self.work = subset_minutes(problem.route)
+            self.cost = self.work / problem.route.pace + AIMS.tiny * self.cost
         self.allowed = (self.masks > 0) & self._connected() & self._keeps_groups()
         if problem.max_radius is not None:
             self.allowed &= distance.max(axis=1) <= problem.max_radius * (1 + TOLERANCE)
@@ -38,8 +47,8 @@ class Subsets:
         """The valid plan with so many territories that moves the fewest areas, then is most compact."""
         problem = self.problem
         low, high = problem.band(territories)
-        fits = self.allowed & (self.load[:, 0] >= low * (1 - TOLERANCE))
-        fits &= self.load[:, 0] <= min(high, heaviest) * (1 + TOLERANCE)
+        fits = self.allowed & (self.work >= low * (1 - TOLERANCE))
+        fits &= self.work <= min(high, heaviest) * (1 + TOLERANCE)
         cost = np.full((territories + 1, len(self.masks)), np.inf)
         cost[0, 0] = 0
         choices = {}
@@ -54,7 +63,7 @@ class Subsets:
 
     def lightest(self, territories: int) -> Ints | None:
         """The best plan with so many territories among those whose heaviest load is least."""
-        loads, plan = np.unique(self.load[self.allowed, 0]), None
+        loads, plan = np.unique(self.work[self.allowed]), None
         while len(loads):
             middle = len(loads) // 2
             found = self.best(territories, loads[middle])
@@ -95,11 +104,12 @@ class Subsets:
         problem = self.problem
         capacity = problem.capacity if problem.roster is None else problem.roster[label]
         fits = fits & (self.load <= capacity * (1 + TOLERANCE)).all(axis=1)
+        fits &= self.work <= problem.days(np.array([label]))[0] * (1 + TOLERANCE)
         if problem.lock is not None:
             fits &= ~self.holds[:, (problem.lock != NONE) & (problem.lock != label)].any(axis=1)
-        cost = self.distance
+        cost = self.cost
         if problem.home is not None:
-            move_penalty = len(problem.xy) * self.distance.max() + 1
+            move_penalty = len(problem.xy) * self.cost.max() + 1
             strangers = (problem.home != NONE) & (problem.home != label)
             cost = cost + move_penalty * self.holds[:, strangers].sum(axis=1)
         return self.masks[fits], cost[fits]

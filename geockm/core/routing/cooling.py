@@ -4,35 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from geockm.core.problem import Floats, Ints
+from geockm.core.problem import Ints
 from geockm.core.routing.kernels.rerouting import reroute
 from geockm.core.routing.kernels.tours import measure
 from geockm.core.routing.layout import Layout
-from geockm.core.routing.parameters import Cooling
+from geockm.core.routing.parameters import TASKS, Cooling
+from geockm.core.routing.zones import halve_zones
 from geockm.core.search.budget import Budget
 
 _QUANTILES = -np.log((np.arange(256) + 0.5) / 256)
 """Of the exponential distribution: by Metropolis's rule, a move may cost that many temperatures."""
 
-_ZONE = 10
-"""The most rounds in a zone. More leave fewer borders closed at a time, and fewer threads at work."""
+
+def anneal(
+    layout: Layout, cooling: Cooling, steps: float, budget: Budget, zone: Ints | None = None
+) -> Iterator[float]:
+    """Try so many moves. Before each epoch, yield the share that is done; the last only goes downhill.
+
+    Unless each round's `zone` is given, the zones are drawn anew for every epoch.
+    """
+    rounds = layout.tours.round
+    temperatures = layout.typical_leg * np.geomspace(cooling.hot, cooling.cold, cooling.epochs - 1)
+    for epoch, temperature in enumerate([*temperatures, 0.0]):
+        if temperature == 0 or not budget.is_late:
+            yield epoch / (cooling.epochs - 1)
+            rounds["zone"] = (
+                halve_zones(np.c_[rounds["x"], rounds["y"]], budget.rng) if zone is None else zone
+            )
+            _run_epoch(layout, temperature, steps / cooling.epochs, budget)
 
 
-def anneal(layout: Layout, cooling: Cooling, budget: Budget) -> Iterator[tuple[float, float]]:
-    """Spend the budget on moves. Before each epoch, yield the share that is done and the temperature."""
-    tours, unit = layout.tours, layout.typical_leg
-    for epoch in range(cooling.epochs):
-        done = epoch / (cooling.epochs - 1)
-        temperature = unit * cooling.hot * (cooling.cold / cooling.hot) ** done
-        yield done, temperature
-        run_epoch(layout, temperature, budget.work / cooling.epochs, budget)
-    run_epoch(layout, 0, budget.work / cooling.epochs / 2, budget)
-
-
-def run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget) -> None:
-    """Deal the rounds into zones anew, and try so many moves."""
+def _run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget) -> None:
+    """Try so many moves, zone by zone."""
     tours, count = layout.tours, layout.tasks.count
-    tours.round["zone"] = _zones(np.c_[tours.round["x"], tours.round["y"]], budget.rng)
     zone = tours.round["zone"][tours.task["label"][:count]]
     order = np.argsort(zone, kind="stable")
     if not layout.travel.has_depot and not tours.rules["ordered"][0]:
@@ -40,25 +44,28 @@ def run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget) 
         tours.round["anchor"] = tours.port["mate"][tours.round["anchor"] ^ 1]
         measure(tours)
     tours.task["mark"] = -1
+    borders = _borders(layout, budget.rng)
     # Ports are visited in turn, so every one has its chance only in whole sweeps.
     per_task = 16 * max(round(steps / count / 16), 1)
 
     def work(tasks: Ints, share: Budget) -> None:
         rolls = share.rng.bit_generator.random_raw(per_task * len(tasks)).view(np.int64)
-        reroute(tours, layout.desk, tasks, rolls, temperature * _QUANTILES - 1e-12, 0)
+        within = borders[(zone[borders] == zone[tasks[0]]).all(axis=1)]
+        reroute(tours, layout.desk, tasks, within, rolls, temperature * _QUANTILES - 1e-12)
         share.spend(len(rolls))
 
     budget.map(work, np.split(order, np.flatnonzero(np.diff(zone[order])) + 1), steps)
     measure(tours)
 
 
-def _zones(centre: Floats, rng: np.random.Generator) -> Ints:
-    """Halve the rounds along random directions, once if that leaves each half a few, then until they are small."""
-    zone, size = np.zeros(len(centre), np.int64), len(centre)
-    while size > (_ZONE if zone.any() else 5):
-        angle = rng.uniform(0, np.pi, zone.max() + 1)[zone]
-        order = np.lexsort((centre[:, 0] * np.cos(angle) + centre[:, 1] * np.sin(angle), zone))
-        sizes = np.bincount(zone)
-        place = np.argsort(order) - (np.cumsum(sizes) - sizes)[zone]
-        zone, size = 2 * zone + (2 * place >= sizes[zone]), -(-size // 2)
-    return zone
+def _borders(layout: Layout, rng: np.random.Generator) -> Ints:
+    """Linked tasks in different rounds, drawn so that a single road between two counts like a long border."""
+    label = layout.tours.task["label"].copy()
+    one, other = label[layout.links].T
+    crossing = np.flatnonzero(one != other)
+    crossing = rng.permutation(crossing)
+    pair = one[crossing] * len(label) + other[crossing]
+    order = np.argsort(pair, kind="stable")
+    _, first, count = np.unique(pair[order], return_index=True, return_counts=True)
+    drawn = first[:, None] + np.arange(TASKS.roads) % count[:, None]
+    return layout.links[crossing[order[drawn.ravel()]]]

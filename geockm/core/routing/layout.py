@@ -8,7 +8,7 @@ from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.core.routing.kernels import paths, tours
 from geockm.core.routing.parameters import TASKS
-from geockm.core.routing.rounds import numbered
+from geockm.core.routing.rounds import Routed, numbered
 from geockm.core.routing.street_map import depot_metres, street_map
 from geockm.core.routing.tasks import Tasks
 from geockm.core.routing.travel import Travel
@@ -19,30 +19,29 @@ class Layout:
 
     Parameters
     ----------
-    row, stop
-        Per area, its round, from 0 without holes, and its place there. Those without one are fitted in.
+    plan
+        Its labels go from 0 without holes. Areas without a stop are fitted in.
     xy
         Per area, the position by which compactness is measured.
     demand
         Per area, its loads other than minutes.
-    trading
-        Whether tasks may change rounds, and so have any others nearby.
+    links
+        Pairs of neighbouring areas, if tasks may change rounds.
     """
 
     def __init__(
         self,
         travel: Travel,
         tasks: Tasks,
-        row: Ints,
-        stop: Ints,
+        plan: Routed,
         *,
         xy: Floats,
         demand: Floats,
-        links: Ints,
-        trading: bool,
+        links: Ints | None,
     ) -> None:
         self.travel, self.tasks, self._desks = travel, tasks, threading.local()
         self._streets = street_map(travel.streets)
+        (row, stop), trading = plan, links is not None
         count, rounds = tasks.count, int(row.max()) + 1
         every = count + rounds * travel.has_depot
 
@@ -51,7 +50,10 @@ class Layout:
         port["mate"] = np.arange(len(port)) ^ 1
         real, node = port[: 2 * count], travel.node[tasks.ends]
         real["x"], real["y"] = travel.streets.xy[node].T
-        real["post"], real["ride"] = self._streets.post[node], depot_metres(travel)[tasks.ends] * travel.depot_pace
+        real["post"], real["ride"] = (
+            self._streets.post[node],
+            depot_metres(travel)[tasks.ends] * travel.depot_pace,
+        )
 
         task = np.zeros(every, tours.TASK)
         task["before"] = task["after"] = task["tied"] = np.arange(every)
@@ -59,11 +61,14 @@ class Layout:
         centre = graph.means(tasks.of, xy)
         task["x"][:count], task["y"][:count], task["size"][:count] = *centre.T, np.diff(tasks.start)
         np.maximum.at(task["extent"], tasks.of, graph.lengths(xy - centre[tasks.of]))
-        neighbours = graph.as_matrix(tasks.of[links], every)
+        neighbours = graph.as_matrix(np.empty((0, 2), int) if links is None else tasks.of[links], every)
         task["first"], task["last"] = neighbours.indptr[:-1], neighbours.indptr[1:]
+        self.links = np.transpose(neighbours.nonzero()).astype(np.int64, order="C")
 
         loads = graph.sums(tasks.of, np.c_[travel.door_minutes, demand], every)
-        loads[:count, 0] += np.diff(self._streets.chains.post["at"][real["post"]])[::2] * travel.pace
+        steps = np.c_[tasks.areas[:-1], tasks.areas[1:]][np.diff(tasks.of[tasks.areas]) == 0]
+        inner = self._streets.metres(travel.node[steps])
+        loads[:, 0] += np.bincount(tasks.of[steps[:, 0]], inner, every) * travel.pace
         account = np.zeros((rounds, loads.shape[1]), tours.ACCOUNT)
         account["high"] = account["ceiling"] = np.inf
         rules = np.zeros(1, tours.RULES)
@@ -88,7 +93,7 @@ class Layout:
 
     @property
     def desk(self) -> tours.Desk:
-        """This thread's scratch space."""
+        """The calling thread's scratch space."""
         if not hasattr(self._desks, "desk"):
             queue, moved = np.empty((2, len(self.tours.task)), np.int64)
             shift = np.zeros((2, self.tours.demand.shape[1]))
@@ -107,13 +112,15 @@ class Layout:
         self.tours.task["home"][: self.tasks.count] = home[self.tasks.first]
         self.tours.rules["ordered"] = (stop != NONE).any()
 
-    def read(self) -> tuple[Ints, Ints]:
-        """Per area, its round and its stop."""
-        tasks = self.tasks
-        row = self.tours.task["label"][tasks.of]
-        rank = self.tours.port["rank"][2 * tasks.of]
-        place = np.argsort(tasks.areas)
-        return row, numbered(row, np.lexsort((np.where(rank & 1, -place, place), rank, row)))
+    def snapshot(self) -> Ints:
+        """Per task, its round and the rank of its first port."""
+        return np.array([self.tours.task["label"], self.tours.port["rank"][::2]])
+
+    def read(self, snapshot: Ints) -> Routed:
+        """The plan as it was at a snapshot."""
+        row, rank = snapshot[:, self.tasks.of]
+        place = np.argsort(self.tasks.areas)
+        return Routed(row, numbered(row, np.lexsort((np.where(rank & 1, -place, place), rank, row))))
 
     def _nearest(self, post: Ints, group: Ints) -> tuple[Ints, Floats]:
         """Per port, ports nearby and their metres. Where there are too few, the rest is its own task's."""
@@ -121,8 +128,10 @@ class Layout:
         metres = np.where(np.arange(TASKS.near) < others[:, None], np.inf, -np.inf)
         near = np.full(metres.shape, NONE)
         chains = self._streets.chains
-        start = np.searchsorted(chains.post["chain"][post], np.arange(len(chains.chain) + 1))
-        paths.find_nearest(chains, self._streets.frontier(), post.copy(), start, group, near, metres)
+        along = np.argsort(post, kind="stable")
+        start = np.searchsorted(chains.post["chain"][post[along]], np.arange(len(chains.chain) + 1))
+        ports = paths.Ports(post.copy(), group, along, start)
+        paths.find_nearest(chains, self._streets.frontier(), ports, near, metres)
         return np.where(near == NONE, np.arange(len(post))[:, None] ^ 1, near), np.abs(metres)
 
     def _thread(self, stop: Ints) -> None:
@@ -130,7 +139,7 @@ class Layout:
         port, label, count = self.tours.port, self.tours.task["label"], self.tasks.count
         ends = np.r_[stop[self.tasks.ends], np.zeros(len(port) - 2 * count)].reshape(-1, 2)
         placed = ends[:, 0] != NONE
-        placed[np.unique(label, return_index=True)[1]] |= (np.bincount(label, placed) == 0)
+        placed[np.unique(label, return_index=True)[1]] |= np.bincount(label, placed) == 0
         order = np.flatnonzero(placed)
         order = order[np.lexsort((ends[order, 0], label[order]))]
         entering = 2 * order + (ends[order, 0] > ends[order, 1])

@@ -1,55 +1,272 @@
 """The tuning of routing. `tests.benchmarks.rounds` shows the effect of each number."""
 
+# ruff: noqa: RUF009 - the defaults are named tuples, which cannot be changed
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
 
 class Cooling(NamedTuple):
-    """Temperatures from first to last, in typical legs between tasks nearby, and the steps between them."""
+    """The first and last temperature, in typical legs between tasks nearby, and the steps between them."""
 
     hot: float
     cold: float
     epochs: int
 
 
-@dataclass
+class Pass(NamedTuple):
+    """One annealing of a whole plan.
+
+    Attributes
+    ----------
+    tasks
+        A round is cut into at least so many.
+    by_street
+        Whether a task keeps to one street. If not, it is a piece of the round, such as a whole hamlet.
+    pressing
+        How hard loads are pressed into their limits at its beginning and its end, from 0 to 1.
+    work
+        Its share of a cycle.
+    """
+
+    tasks: float
+    by_street: bool
+    cooling: Cooling
+    pressing: tuple[float, float]
+    work: float
+
+
+class Cycle(NamedTuple):
+    """A share of the search's work, and the passes that it is spent on, from coarse to fine."""
+
+    work: float
+    passes: tuple[Pass, ...]
+
+
+@dataclass(frozen=True)
 class TaskParameters:
     """How stops are gathered into tasks, and which tasks are tried beside each other.
 
     Attributes
     ----------
     gap
-        A task ends at a stretch of street without stops that is over this share of the way between two
-        junctions, since the two sides may be better served from their own ends. Less gives more tasks.
+        A task ends at street without stops that is over this share of the way between two junctions,
+        since the two sides may be better served from their own ends. Less gives more tasks.
     near
         How many ports nearby each port is tried with. A power of two.
     memo
         How many legs are remembered for each port. A power of two; fewer are searched more often.
+    roads
+        How many links between two rounds are tried in an epoch, however many there are.
     """
 
     gap: float = 0.4
     near: int = 16
     memo: int = 128
+    roads: int = 16
 
 
-@dataclass
+@dataclass(frozen=True)
+class ZoneParameters:
+    """How rounds are grouped.
+
+    Attributes
+    ----------
+    least, most
+        Rounds in a zone. More leave fewer borders closed; fewer give more zones, of which the lucky are kept.
+    ragged
+        Distances from a zone's first round are stretched by up to this factor, so that zones vary.
+    """
+
+    least: int = 5
+    most: int = 10
+    ragged: float = 2
+
+
+@dataclass(frozen=True)
 class OrderParameters:
     """How hard the order within given territories is searched.
 
     Attributes
     ----------
     steps
-        Moves tried per task. Rounds shorten by less than a percent with ten times as many.
+        Moves tried per task. Eight times as many shorten the walking by about half a percent.
     most_steps
         In all, so that a whole country does not take all day.
-    least_tasks
-        A round is cut into at least so many tasks, so that a short one is ordered door by door.
+    tasks
+        A round is cut into at least so many, so that a short one is ordered door by door.
     """
 
     steps: int = 4000
     most_steps: float = 2e8
-    least_tasks: int = 20
+    tasks: int = 20
     cooling: Cooling = Cooling(1.2, 0.04, 16)
 
 
-TASKS, ORDER = TaskParameters(), OrderParameters()
+@dataclass(frozen=True)
+class AimParameters:
+    """What the other qualities of a plan are worth, in travel.
+
+    Attributes
+    ----------
+    practical, distance
+        For each objective: all areas' distance to their centres weighs this share of all travel.
+    tiny
+        For a handful of areas, a metre of that distance weighs so many of travel.
+    split
+        A border within a stretch of street weighs this share of one round's travel.
+    away
+        In a replan, moving an area weighs this share of the minutes that it takes.
+    even, shared
+        Days are wanted within this share of their mean: in general, and where sharing the work is the aim.
+    uneven, unshared
+        What a minute outside that weighs in each case, when plans are compared.
+    breach
+        And a minute beyond a limit, when neither plan is valid.
+    """
+
+    practical: float = 0.22
+    distance: float = 2.0
+    tiny: float = 0.02
+    split: float = 0.008
+    away: float = 1.0
+    even: float = 0.045
+    shared: float = 0.004
+    uneven: float = 0.5
+    unshared: float = 3
+    breach: float = 3
+
+
+@dataclass(frozen=True)
+class PriceParameters:
+    """How loads are pressed into their limits. Harder pressing keeps them sooner, with longer rounds.
+
+    Attributes
+    ----------
+    spread
+        This share of a day beyond where a load is wanted, a further minute costs a minute, at first.
+    stiffen
+        By how much that cost has grown at the end of a pass.
+    margin
+        How far above their mean loads are then left alone, where the limit is tighter than that.
+    gain
+        The share of a round's excess by which its wanted load is lowered in each epoch.
+    wish, need
+        The most minutes of travel that are given for a minute of evenness, and for a minute of a limit.
+    inner
+        The share of the spare room that is kept free at the end of a pass.
+    firm
+        From this share of a pass on, a breach of a limit is also charged by itself.
+    first, growth, decay
+        That charge per minute rises by `growth` times itself plus `first` in each epoch that it lasts,
+        and falls by the factor `decay` in any other.
+    jump
+        The least breach that is charged, as a share of a day; without it the last seconds never go.
+    inside
+        Centres move with every trade, so tasks are held this share of the radius further in.
+    """
+
+    spread: float = 0.05
+    stiffen: float = 6
+    margin: float = 0.003
+    gain: float = 0.3
+    wish: float = 0.5
+    need: float = 5
+    inner: float = 0.3
+    firm: float = 0.6
+    first: float = 0.04
+    growth: float = 1.1
+    decay: float = 0.9
+    jump: float = 0.002
+    inside: float = 0.02
+
+
+@dataclass(frozen=True)
+class FleetParameters:
+    """How the number of postmen is searched.
+
+    Attributes
+    ----------
+    fast, normal, thorough
+        Moves per area in a whole search, at each effort.
+    most_areas
+        Beyond about so many areas, the moves stop growing with them.
+    per_second
+        About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
+    patience
+        The share of the work after which a number of postmen that has no valid plan yet is given up.
+    rough, early
+        The share of travel that the search is expected to save on the first estimate, and after one cycle.
+    fullest
+        Days are not expected to be fuller than this on average.
+    rough_round
+        Areas in each loop of the first estimate.
+    draft_tasks, draft_room
+        A draft has so many tasks to a round, and days up to so many times their mean: the first that works.
+    whole, zonal, replan
+        The cycle for a new number of postmen, that for improving a plan, and that which keeps a stored order.
+    """
+
+    fast: float = 5e3
+    normal: float = 4e4
+    thorough: float = 3e5
+    most_areas: float = 50_000
+    per_second: float = 1e7
+    patience: float = 0.7
+    rough: float = 0.1
+    early: float = 0.012
+    fullest: float = 0.998
+    rough_round: int = 1000
+    draft_tasks: int = 30
+    draft_room: tuple[float, ...] = (1.04, 1.3)
+    whole: Cycle = Cycle(
+        0.2,
+        (
+            Pass(12, False, Cooling(1.2, 0.2, 60), (0, 0.3), 0.15),
+            Pass(25, False, Cooling(0.7, 0.15, 60), (0.1, 0.4), 0.3),
+            Pass(30, True, Cooling(0.45, 0.1, 80), (0.2, 1), 0.45),
+            Pass(100, True, Cooling(0.3, 0.1, 30), (1, 1), 0.1),
+        ),
+    )
+    zonal: Cycle = Cycle(
+        0.06,
+        (
+            Pass(25, False, Cooling(0.6, 0.15, 25), (0, 0.5), 0.45),
+            Pass(30, True, Cooling(0.3, 0.1, 25), (0.5, 1), 0.4),
+            Pass(100, True, Cooling(0.2, 0.1, 12), (1, 1), 0.15),
+        ),
+    )
+    replan: Cycle = Cycle(0.1, (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),))
+
+
+@dataclass(frozen=True)
+class ProofParameters:
+    """How hard the lower bound on travel is pressed. Any values give a true bound.
+
+    Attributes
+    ----------
+    parts, all_stops
+        One stop is kept for each of so many parts of a street, and its last; or all, if there are so few.
+    work, most_steps
+        Nodes times steps in all, and the most steps.
+    overshoot
+        A step aims this share of a day beyond what would prove one more postman.
+    boldness, patience, timid
+        Its first length, which is halved after so many steps without gain, until it is this small.
+    memory
+        The share of a step's direction that is kept for the next, against zigzags.
+    """
+
+    parts: int = 4
+    all_stops: int = 1000
+    work: float = 3e6
+    most_steps: int = 300
+    overshoot: float = 0.2
+    boldness: float = 1.0
+    patience: int = 10
+    timid: float = 0.01
+    memory: float = 0.7
+
+
+TASKS, ZONES, ORDER, AIMS = TaskParameters(), ZoneParameters(), OrderParameters(), AimParameters()
+PRICES, FLEET, PROOFS = PriceParameters(), FleetParameters(), ProofParameters()

@@ -32,6 +32,13 @@ class Rounds(NamedTuple):
     arrival: Floats
 
 
+class Routed(NamedTuple):
+    """A plan with its order: per area, its label and its stop."""
+
+    labels: Ints
+    stop: Ints
+
+
 class _Legs(NamedTuple):
     """All rounds, leg by leg. A leg leads to an area, or at the end of its round to NONE."""
 
@@ -79,7 +86,9 @@ def measure_rounds(travel: Travel, labels: Ints, stop: Ints) -> Rounds:
     door = np.where(legs.area == NONE, 0, travel.door_minutes[legs.area])
     minutes = metres * pace + door
     per_leg = metres * ~legs.is_ridden, metres * legs.is_ridden, gaps, gaps * pace, minutes
-    walk_m, depot_m, gap_m, gap_minutes, total = (np.bincount(legs.row, each) for each in per_leg)
+    walk_m, depot_m, gap_m, gap_minutes, total = (
+        np.bincount(legs.row, each).astype(float) for each in per_leg
+    )
     arrival = np.full(len(labels), np.nan)
     since_first = np.cumsum(minutes) - door - (np.cumsum(total) - total)[legs.row]
     arrival[areas] = since_first[legs.area != NONE].clip(0)
@@ -92,11 +101,30 @@ def trace_rounds(travel: Travel, labels: Ints, stop: Ints) -> list[Ints]:
     leg, begin, end = legs.ways
     run = np.arange(len(leg)).repeat(np.abs(end - begin) + 1)
     steps = np.arange(len(run)) - np.searchsorted(run, run)
-    node, row = street_map(travel.streets).node[begin[run] + steps * np.sign(end - begin)[run]], legs.row[leg[run]]
+    node, row = (
+        street_map(travel.streets).node[begin[run] + steps * np.sign(end - begin)[run]],
+        legs.row[leg[run]],
+    )
     moved = (np.diff(node, prepend=NONE) != 0) | (np.diff(row, prepend=NONE) != 0)
     return np.split(node[moved], np.searchsorted(row[moved], np.arange(len(legs.labels))))[1:]
 
 
+def trip_minutes(travel: Travel) -> Floats:
+    """Per area, the minutes from the depot and back."""
+    return 2 * depot_metres(travel) * travel.depot_pace
+
+
 def minutes_alone(travel: Travel) -> Floats:
     """Per area, the minutes of a round that serves nothing else."""
-    return travel.door_minutes + 2 * depot_metres(travel) * travel.depot_pace
+    return travel.door_minutes + trip_minutes(travel)
+
+
+def share_minutes(travel: Travel, labels: Ints, stop: Ints) -> Floats:
+    """Per area, its share of its round's minutes: in proportion to its door and half of its two legs."""
+    rounds, areas = measure_rounds(travel, labels, stop), in_order(labels, stop)
+    row, own = rounds.labels.searchsorted(labels[areas]), travel.door_minutes[areas]
+    leg = (np.diff(rounds.arrival[areas]) - own[:-1]).clip(0) * (np.diff(row) == 0)
+    own += np.convolve(np.r_[leg, 0], [0.5, 0.5])[:-1] + 1e-9
+    minutes = np.zeros(len(labels))
+    minutes[areas] = own * (rounds.minutes / np.bincount(row, own))[row]
+    return minutes

@@ -21,7 +21,7 @@ class Ways(NamedTuple):
 
     def total(self, so_far: Floats) -> Floats:
         """Per leg, the amount of something that is given per post as a running total."""
-        return np.bincount(self.leg, np.abs(so_far[self.end] - so_far[self.begin]))
+        return np.bincount(self.leg, np.abs(so_far[self.end] - so_far[self.begin])).astype(float)
 
 
 class StreetMap:
@@ -83,6 +83,10 @@ class StreetMap:
             if room <= len(runs):
                 return Ways(*runs[:room].T)
 
+    def metres(self, legs: Ints) -> Floats:
+        """The metres of street between each pair of nodes."""
+        return self.ways(legs).total(self.chains.post["at"])
+
     def metres_from(self, depot: int) -> Floats:
         """Per node, the metres of street from this one."""
         if depot not in self._from_depot:
@@ -104,7 +108,7 @@ def depot_metres(travel: Travel) -> Floats:
     """Per area, the metres of street from the depot; 0 without one."""
     if not travel.has_depot:
         return np.zeros(len(travel.node))
-    return street_map(travel.streets).metres_from(travel.depot)[travel.node]
+    return street_map(travel.streets).metres_from(travel.depot).take(travel.node)
 
 
 def _follow(streets: StreetGraph) -> tuple[Ints, Ints]:
@@ -116,5 +120,7 @@ def _follow(streets: StreetGraph) -> tuple[Ints, Ints]:
     is_junction = degree != 2
     is_junction[0] |= not is_junction.any()  # a ring must begin somewhere
     node, edge = np.empty((2, len(ends)), np.int64)
-    count = paths.follow_chains(np.r_[0, degree.cumsum()], ends[order ^ 1], order >> 1, is_junction, node, edge)
+    count = paths.follow_chains(
+        np.r_[0, degree.cumsum()], ends[order ^ 1], order >> 1, is_junction, node, edge
+    )
     return node[:count].copy(), edge[:count]

@@ -1,18 +1,20 @@
-"""Tasks: the stops that follow each other along a street, which the search moves as one."""
+"""Tasks: stops that follow each other along a street or a round, and that the search moves as one."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from geockm.core.problem import NONE, Floats, Ints
+from geockm.core import graph
+from geockm.core.problem import NONE, Bools, Floats, Ints
 from geockm.core.routing.parameters import TASKS
 from geockm.core.routing.street_map import street_map
 from geockm.core.routing.travel import Travel
 
 
-class Tasks(NamedTuple):
-    """Task t holds areas[start[t]:start[t + 1]], in their order along the street, and `of` is the reverse."""
+@dataclass(frozen=True)
+class Tasks:
+    """Task t holds areas[start[t]:start[t + 1]], in their order; `of` is each area's task."""
 
     areas: Ints
     start: Ints
@@ -26,7 +28,7 @@ class Tasks(NamedTuple):
     @property
     def ends(self) -> Ints:
         """Per port, its area: the first and the last of each task in turn."""
-        return self.areas[np.c_[self.start[:-1], self.start[1:] - 1].ravel()]
+        return np.column_stack([self.first, self.areas[self.start[1:] - 1]]).ravel()
 
     @property
     def first(self) -> Ints:
@@ -34,7 +36,7 @@ class Tasks(NamedTuple):
         return self.areas[self.start[:-1]]
 
 
-def cut_tasks(
+def cut_streets(
     travel: Travel,
     share: Floats,
     keys: Sequence[Ints | None],
@@ -77,7 +79,33 @@ def cut_tasks(
     middle = np.cumsum(share) - share / 2 - (np.cumsum(total) - total)[run]
     parts = np.ceil(total).clip(1)
     part = (middle * (parts / total.clip(1e-9))[run]).astype(int).clip(max=parts[run] - 1)
-    begins = np.r_[True, ~joined | (np.diff(part) != 0)]
+    return _cut(areas, np.r_[True, ~joined | (np.diff(part) != 0)])
+
+
+def cut_rounds(
+    travel: Travel, share: Floats, keys: Sequence[Ints | None], areas: Ints, links: Ints | None
+) -> Tasks:
+    """Cut rounds, whose `areas` are listed as they are served, into tasks that are each in one piece.
+
+    A task that is too full is cut at a leg that is long and not too near its ends.
+    """
+    leg = np.r_[0, street_map(travel.streets).metres(travel.node[np.c_[areas[:-1], areas[1:]]])]
+    begins = np.any([np.diff(key[areas], prepend=NONE - 1) != 0 for key in keys if key is not None], axis=0)
+    share = share[areas]
+    before = np.cumsum(share) - share
+    while True:
+        run, first = np.cumsum(begins) - 1, np.flatnonzero(begins)
+        total, left = np.bincount(run, share)[run], before - before[first][run]
+        merit = (leg + 1) * np.sqrt(np.minimum(left, total - left).clip(0)) * (total > 1)
+        cuts = (merit > 0) & (merit == np.maximum.reduceat(merit, first)[run])
+        if not cuts.any() and links is not None:
+            cuts[1:] = np.diff(graph.pieces(links, _cut(areas, begins).of)[areas]) != 0
+        if not (cuts & ~begins).any():
+            return _cut(areas, begins)
+        begins |= cuts
+
+
+def _cut(areas: Ints, begins: Bools) -> Tasks:
     of = np.empty(len(areas), np.int64)
     of[areas] = np.cumsum(begins) - 1
     return Tasks(areas, np.r_[np.flatnonzero(begins), len(areas)], of)

@@ -29,7 +29,7 @@ CHAIN = record(first="i4", last="i4", tail="i4", head="i4", metres="f8")
 JUNCTION = record(x="f8", y="f8", first="i4", last="i4")
 """Its arcs are arc[first:last]."""
 
-ARC = record(origin="i4", to="i4", begin="i4", end="i4", metres="f8")
+ARC = record(origin="i4", to="i4", begin="i8", end="i8", metres="f8")
 """A chain in one direction: between two junctions, and so from the post `begin` to the post `end`."""
 
 VISIT = record(metres="f8", reached="i8", settled="i8", via="i4", entry="i4")
@@ -187,25 +187,31 @@ def _note(runs: Ints, count: int, leg: int, begin: int, end: int) -> int:
     return count + 1
 
 
-@kernel
-def find_nearest(
-    chains: Chains, frontier: Frontier, post: Ints, start: Ints, group: Ints, near: Ints, metres: Floats
-) -> None:
-    """For each port, the ports of other tasks in its group that are nearest along the streets, by Dijkstra.
+class Ports(NamedTuple):
+    """Places in pairs, 2t and 2t + 1. Those on chain c are along[start[c]:start[c + 1]], in order."""
 
-    Ports are in the order of their `post`, and those on chain c are start[c]:start[c + 1]. `near` comes
-    filled with NONE and `metres` with infinity, or with minus infinity for places that cannot be filled.
+    post: Ints
+    group: Ints
+    along: Ints
+    start: Ints
+
+
+@kernel
+def find_nearest(chains: Chains, frontier: Frontier, ports: Ports, near: Ints, metres: Floats) -> None:
+    """For each port, the others of its group that are nearest along the streets, by Dijkstra's method.
+
+    `near` comes filled with NONE, and `metres` with infinity, or minus infinity where the group has no more.
     """
-    for port in range(len(post)):
-        room = near.shape[1]
+    for place in range(len(ports.along)):
+        port, room = ports.along[place], near.shape[1]
         while room > 0 and metres[port, room - 1] < 0:
             room -= 1
         if room == 0:
             continue
         found, far = near[port, :room], metres[port, :room]
         for step in (1, -1):
-            _collect(chains, post, start, group, port, port, step, post[port], 0.0, found, far)
-        _set_out(chains, frontier, post[port])
+            _collect(chains.post, ports, port, place, step, ports.post[port], 0.0, found, far)
+        _set_out(chains, frontier, ports.post[port])
         while _settle(frontier, far[-1]):
             junction = frontier.tally[0].latest
             so_far = frontier.visit[junction].metres
@@ -213,37 +219,36 @@ def find_nearest(
                 arc = chains.arc[way]
                 _offer(frontier, arc.to, so_far + arc.metres, so_far + arc.metres, way, NONE)
                 chain, step = chains.post[arc.begin].chain, 1 if arc.begin < arc.end else -1
-                first = start[chain] if step == 1 else start[chain + 1] - 1
-                _collect(chains, post, start, group, port, first, step, arc.begin, so_far, found, far)
+                first = ports.start[chain] if step == 1 else ports.start[chain + 1] - 1
+                _collect(chains.post, ports, port, first, step, arc.begin, so_far, found, far)
 
 
 @routine
 def _collect(
-    chains: Chains,
-    post: Ints,
-    start: Ints,
-    group: Ints,
+    post: Records,
+    ports: Ports,
     port: int,
-    other: int,
+    place: int,
     step: int,
     entry: int,
     so_far: float,
     found: Ints,
     far: Floats,
 ) -> None:
-    """Go along the chain of the post `entry` from the port `other`, sorting ports into those `found`."""
-    chain = chains.post[entry].chain
-    while start[chain] <= other < start[chain + 1]:
-        metres = so_far + abs(chains.post[post[other]].at - chains.post[entry].at)
+    """Go along the chain of the post `entry` from `place`, sorting the ports there into those `found`."""
+    chain = post[entry].chain
+    while ports.start[chain] <= place < ports.start[chain + 1]:
+        other = ports.along[place]
+        metres = so_far + abs(post[ports.post[other]].at - post[entry].at)
         if metres >= far[-1]:
             return
-        if group[other] == group[port] and other >> 1 != port >> 1:
-            place = 0
-            while place < len(found) - 1 and found[place] != other:
-                place += 1
-            if metres < far[place]:
-                while place > 0 and far[place - 1] > metres:
-                    found[place], far[place] = found[place - 1], far[place - 1]
-                    place -= 1
-                found[place], far[place] = other, metres
-        other += step
+        if ports.group[other] == ports.group[port] and other >> 1 != port >> 1:
+            rank = 0
+            while rank < len(found) - 1 and found[rank] != other:
+                rank += 1
+            if metres < far[rank]:
+                while rank > 0 and far[rank - 1] > metres:
+                    found[rank], far[rank] = found[rank - 1], far[rank - 1]
+                    rank -= 1
+                found[rank], far[rank] = other, metres
+        place += step

@@ -4,8 +4,6 @@ A move begins by joining a port a to a port b nearby. Their mates, `a2` and `b2`
 further cuts, at c and e, close the rounds again. All choices are read from the bits of one random number.
 """
 
-import numpy as np
-
 from geockm.core.kernels.compiling import inline, kernel, routine
 from geockm.core.problem import Floats, Ints
 from geockm.core.routing.kernels.paths import NONE, Records
@@ -79,14 +77,17 @@ def _reorder(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, all
     if change > allowed:
         return
     if change > 0:
-        more = penalty(rules, account, account.load + change, False) - penalty(rules, account, account.load, False)
+        more = penalty(rules, account, account.load + change, False) - penalty(
+            rules, account, account.load, False
+        )
         if change + more > allowed:
             return
 
     begin, last = a, 0
     for p in (a, b, c):
         leaving = p if port[p].rank & 1 else _mate(tours, p)
-        begin = leaving if port[leaving].rank <= port[begin].rank or port[begin].rank & 1 == 0 else begin
+        if port[leaving].rank <= port[begin].rank or port[begin].rank & 1 == 0:
+            begin = leaving
         last = max(last, port[leaving].rank)
     was = port[a].leg, port[b].leg, port[c].leg
     join(tours, b2, c, bc)
@@ -107,12 +108,17 @@ def _reorder(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, all
 def _string_end(tours: Tours, first: int, loose: int, other: int, dice: int) -> int:
     """The far port of a string that is entered at `first`, or NONE.
 
-    It is short, or reaches to the anchor, or ends near `other`, or leaves a port near `loose` behind.
+    It is short, or reaches to the next long leg or to the anchor, or ends near `other`, or leaves a port
+    near `loose` behind.
     """
     port, label = tours.port, _label(tours, first)
     way = -1 if port[first].rank & 1 else 1
-    if dice & 7 < 3:
+    if dice & 7 < 2:
         end = _beyond(tours, first, dice >> 3)
+    elif dice & 7 == 2:
+        end, long = first ^ 1, port[first].leg * (0.25 + 0.25 * (dice >> 3 & 3))
+        while port[end].leg < long and port[end].rank >= 2:
+            end = _mate(tours, end) ^ 1
     elif dice & 7 == 3:
         end = _mate(tours, tours.round[label].anchor ^ (way < 0))
     else:
@@ -125,7 +131,9 @@ def _string_end(tours: Tours, first: int, loose: int, other: int, dice: int) -> 
 
 
 @inline
-def _carry(tours: Tours, desk: Desk, first: int, end: int, side: int, to: int, moved: int) -> tuple[float, int]:
+def _carry(
+    tours: Tours, desk: Desk, first: int, end: int, side: int, to: int, moved: int
+) -> tuple[float, int]:
     """Give a string another label; return what that costs, and how many tasks are then listed as moved."""
     cost = 0.0
     while True:
@@ -144,6 +152,14 @@ def _carry(tours: Tours, desk: Desk, first: int, end: int, side: int, to: int, m
 
 
 @inline
+def _keeps_ties(tasks: Records, moved: Ints) -> bool:
+    for task in moved:
+        if tasks[task].tied == NONE or tasks[tasks[task].tied].label != tasks[task].label:
+            return False
+    return True
+
+
+@inline
 def _want(tasks: Records, queue: Ints, task: int, label: int, stamp: int) -> int:
     """Mark a task of the territory as one to be found, and to search from; return 1 if it is a new one."""
     if tasks[task].label != label or tasks[task].size == 0 or tasks[task].mark == stamp:
@@ -153,7 +169,9 @@ def _want(tasks: Records, queue: Ints, task: int, label: int, stamp: int) -> int
 
 
 @routine
-def _in_one_piece(tasks: Records, adjacent: Ints, queue: Ints, moved: Ints, label: int, kept: int, stamp: int) -> bool:
+def _in_one_piece(
+    tasks: Records, adjacent: Ints, queue: Ints, moved: Ints, label: int, kept: int, stamp: int
+) -> bool:
     """Whether a territory is still in one piece, given that it was before these tasks came or went.
 
     It is if one search finds all that came, all that touch one that went, and the task `kept`.
@@ -178,7 +196,9 @@ def _in_one_piece(tasks: Records, adjacent: Ints, queue: Ints, moved: Ints, labe
 
 
 @inline
-def _exchange(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, allowed: float, stamp: int) -> None:
+def _exchange(
+    tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, allowed: float, stamp: int
+) -> None:
     """Put a string from b to c2 after a, and the string that was there, from a2 to e2, in its place."""
     port, rules = tours.port, tours.rules[0]
     here, there, a2, b2 = _label(tours, a), _label(tours, b), _mate(tours, a), _mate(tours, b)
@@ -215,10 +235,7 @@ def _exchange(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, al
         change += cost
     new_here, new_there = burden(tours, here, shift[0]), burden(tours, there, shift[1])
     change += new_here + new_there - tours.round[here].penalty - tours.round[there].penalty
-    good = change <= allowed
-    for task in desk.moved[: moved * good]:
-        tied = tours.task[task].tied
-        good &= tied != NONE and tours.task[tied].label == tours.task[task].label
+    good = change <= allowed and _keeps_ties(tours.task, desk.moved[:moved])
     for side in range(2 * rules.connected):
         label, kept = (there, (c if port[b2].post == NONE else b2) >> 1) if side else (here, a >> 1)
         good = good and _in_one_piece(
@@ -250,7 +267,7 @@ def _exchange(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, al
 
 
 @kernel
-def reroute(tours: Tours, desk: Desk, tasks: Ints, rolls: Ints, allowances: Floats, stamp: int) -> None:
+def reroute(tours: Tours, desk: Desk, tasks: Ints, borders: Ints, rolls: Ints, allowances: Floats) -> None:
     """Try a move for each roll, from the ports of one zone's tasks in turn.
 
     A move is made if it costs no more than one of the 256 `allowances`, drawn at random. `stamp` must
@@ -266,19 +283,22 @@ def reroute(tours: Tours, desk: Desk, tasks: Ints, rolls: Ints, allowances: Floa
     for step in range(len(rolls)):
         dice = rolls[step]
         turn = 0 if turn + 1 == 16 * len(tasks) else turn + 1
-        a = 2 * tasks[turn >> 4] + (turn & 1)
-        label, allowed = _label(tours, a), allowances[dice & 255]
+        a, allowed = 2 * tasks[turn >> 4] + (turn & 1), allowances[dice & 255]
         kind, choice = dice >> 8 & 15, dice >> 12 & (tours.near.shape[1] - 1)
         b, ab = tours.near[a, choice], tours.near_leg[a, choice]
-        if kind < 2:
-            task = tours.task[a >> 1]
-            b = tours.round[label].anchor ^ (dice >> 12 & 1)
-            if kind == 1 and task.last > task.first:
-                b = 2 * tours.adjacent[task.first + ((dice >> 13 & 1023) * (task.last - task.first) >> 10)] + (b & 1)
-        other = _label(tours, b)
+        if kind == 0:
+            b = tours.round[_label(tours, a)].anchor ^ (dice >> 12 & 1)
+        elif kind == 1 and len(borders):
+            pair = (dice >> 12 & 4095) * len(borders) >> 12
+            a, b = 2 * borders[pair, 0] + (dice >> 50 & 1), 2 * borders[pair, 1] + (dice >> 51 & 1)
+            if dice >> 52 & 3 == 0:
+                a = _mate(tours, tours.round[_label(tours, a)].anchor ^ (a & 1))
+        label, other = _label(tours, a), _label(tours, b)
         if b == port[a].mate or b >> 1 == a >> 1 or tours.round[other].zone != zone:
             continue
-        most = port[a].leg + allowed + (0.0 if other == label and kind >= 2 else port[b].leg + rules.slack)
+        most = port[a].leg + allowed + (port[b].leg if other != label or kind < 2 else 0.0)
+        if other != label:
+            most += rules.slack + tours.round[label].penalty + tours.round[other].penalty
         if kind < 2:
             ab = leg(tours, desk, a, b, most)
         if ab > most:
@@ -286,4 +306,4 @@ def reroute(tours: Tours, desk: Desk, tasks: Ints, rolls: Ints, allowances: Floa
         if other == label:
             _reorder(tours, desk, a, b, ab, dice >> 24, allowed)
         elif rules.trading:
-            _exchange(tours, desk, a, b, ab, dice >> 24, allowed, stamp + 4 * step)
+            _exchange(tours, desk, a, b, ab, dice >> 24, allowed, 4 * step)

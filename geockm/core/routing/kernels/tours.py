@@ -102,7 +102,9 @@ class Desk(NamedTuple):
 
 
 @routine
-def _search(memo: Records, place: int, port: Records, chains: Chains, frontier: Frontier, p: int, q: int) -> None:
+def _search(
+    memo: Records, place: int, port: Records, chains: Chains, frontier: Frontier, p: int, q: int
+) -> None:
     """Find a leg and remember it at `place`, in place of the oldest there."""
     for older in range(place + WAYS - 1, place, -1):
         memo[p, older] = memo[p, older - 1]
@@ -158,7 +160,9 @@ def penalty(rules: Records, account: Records, load: float, low_too: bool) -> flo
     excess = max(excess, 0.0)
     slope = min(rules.stiffness * excess, rules.steepest)
     cost: float = slope * (excess - slope / (2 * rules.stiffness))
-    return cost + account.weight * (breach + rules.jump) if breach > 0 else cost
+    if breach > 0:
+        cost += account.weight * (breach + rules.jump)
+    return cost
 
 
 @inline
@@ -184,7 +188,7 @@ def membership(tours: Tours, task: int, label: int) -> float:
     cost += tour.stray * max(distance + own.extent - rules.radius, 0.0)
     for beside in (own.before, own.after):
         cost -= rules.split * (beside != task and tours.task[beside].label == label)
-    return cost
+    return float(cost)
 
 
 @kernel

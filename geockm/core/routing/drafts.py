@@ -1,0 +1,150 @@
+"""First plans, from the search for territories with each area's minutes as one more demand."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from geockm.core import graph
+from geockm.core.problem import NONE, Floats, Ints, Problem, Solution, UnsolvedError
+from geockm.core.routing.ordering import order_rounds
+from geockm.core.routing.parameters import FLEET
+from geockm.core.routing.rounds import Routed, in_order, numbered, share_minutes, trip_minutes
+from geockm.core.routing.tasks import Tasks, cut_streets
+from geockm.core.routing.trading import fullness
+from geockm.core.settings import Settings
+
+_SKETCH = 0.1
+"""The effort for an order that will be annealed anyway."""
+
+
+class Drafts:
+    """Plans that keep every limit, except perhaps those on minutes.
+
+    Attributes
+    ----------
+    minutes
+        Per area, its share of a round's minutes, as last estimated.
+    """
+
+    def __init__(
+        self, problem: Problem, settings: Settings, solve: Callable[[Problem, Settings], Solution]
+    ) -> None:
+        self._problem, self._solve = problem, solve
+        self._careful = replace(
+            settings, progress=lambda stage, _: settings.progress(stage, None), restarts=None
+        )
+        if settings.time_limit is not None:
+            self._careful = replace(self._careful, effort="fast", time_limit=None)
+        self._quick = replace(self._careful, effort="fast", objective="distance", select="distance")
+        self.minutes = self._first_estimate()
+
+    def postmen(self) -> Ints:
+        """The labels in the order of hiring: those with areas of their own first, then the strongest."""
+        problem = self._problem
+        if problem.roster is None:
+            return np.arange(len(problem.xy))
+        labels = np.arange(len(problem.roster))
+        limits = np.c_[problem.days(labels), problem.roster]
+        strength = (limits / np.r_[self.minutes.sum(), problem.demand.sum(axis=0)].clip(1e-9)).min(axis=1)
+        lacks = [~np.isin(labels, key) for key in (problem.home, problem.lock) if key is not None]
+        return np.lexsort((-strength, *lacks))
+
+    def needed(self, minutes: float) -> int:
+        """How many postmen have days that add up to so many minutes."""
+        return int(np.searchsorted(np.cumsum(self._problem.days(self.postmen())), minutes)) + 1
+
+    def regardless(self) -> Routed:
+        """The best plan if minutes did not count."""
+        return self._ordered(self._solve(self._problem.untimed(), self._careful).labels, 1)
+
+    def draft(self, count: int, seed: int) -> Routed | None:
+        """A plan with so many territories, whose minutes are about right."""
+        problem, hired = self._problem, self.postmen()[:count]
+        tasks = None
+        if problem.home is None:
+            share = FLEET.draft_tasks * fullness(problem, self.minutes, count)
+            tasks = cut_streets(problem.route, share, [problem.lock, problem.together], links=problem.links)
+        for room, by_task in [*((room, True) for room in FLEET.draft_room), (np.inf, False)]:
+            additive = self._additive(hired, room)
+            with suppress(UnsolvedError):
+                if tasks is not None and by_task:
+                    labels = self._solve(_merged(additive, tasks), replace(self._quick, seed=seed)).labels[
+                        tasks.of
+                    ]
+                else:
+                    labels = self._solve(additive, replace(self._careful, seed=seed)).labels
+                return self._ordered(labels if problem.roster is None else hired[labels], _SKETCH)
+        return None
+
+    def halved(self, plan: Routed, label: int) -> Routed | None:
+        """The plan with half of a territory given to one more postman, if that is possible."""
+        problem, inside = self._problem, plan.labels == label
+        free = [max(problem.named, plan.labels.max() + 1)]
+        if problem.roster is not None:
+            free = [postman for postman in self.postmen() if postman not in plan.labels]
+        part = problem.untimed().only(inside)
+        lock = None if part.lock is None else np.where(part.lock == NONE, NONE, 0)
+        limits = {"capacity": np.full(1, np.inf), "territories": 2, "max_radius": None, "roster": None}
+        part = replace(part, demand=self.minutes[inside, None], lock=lock, home=None, **limits)  # type: ignore[arg-type]
+        with suppress(UnsolvedError):
+            if free:
+                half = self._solve(part, self._quick).labels
+                stays = 0 if lock is not None and lock.max() == 0 else np.bincount(half).argmax()
+                labels = plan.labels.copy()
+                labels[inside] = np.where(half == stays, label, free[0])
+                return Routed(labels, numbered(labels, in_order(labels, plan.stop)))
+        return None
+
+    def _ordered(self, labels: Ints, effort: float) -> Routed:
+        return Routed(
+            labels, order_rounds(self._problem.route, labels, self._problem.kept_stops(labels), effort)
+        )
+
+    def _first_estimate(self) -> Floats:
+        """From the earlier rounds, or else from loops through all the areas, part by part."""
+        problem, travel = self._problem, self._problem.route
+        labels = np.argsort(graph.spatial_order(problem.xy)) // FLEET.rough_round
+        known = np.zeros(len(labels), bool) if problem.home is None else problem.home != NONE
+        loops = replace(travel, depot=NONE)
+        minutes = share_minutes(loops, labels, order_rounds(loops, labels, None, _SKETCH))
+        # The trip to the depot leaves less of the day for the areas far from it.
+        trip = trip_minutes(travel)
+        day = min(problem.longest_day, minutes.sum() / (problem.territories or 1) + trip.mean()) or 1.0
+        minutes /= (1 - trip / day).clip(0.1)
+        if problem.home is not None:
+            minutes[known] = share_minutes(travel, *self._ordered(problem.home, _SKETCH))[known]
+        return minutes
+
+    def _additive(self, hired: Ints, room: float) -> Problem:
+        """The problem for these postmen, whose minutes may be `room` times their share of all."""
+        problem = self._problem
+        size = problem.sizes(hired)
+        most = min(room, size.sum() / size.min()) * (self.minutes.sum() or 1) / size.sum() * size
+        if problem.home is not None and not problem.shares_work:
+            days = problem.days(hired) if problem.balance is None else most
+            most = np.maximum(most / FLEET.draft_room[0] * (1 + FLEET.early), days).clip(max=2 * most.sum())
+        demand = np.c_[self.minutes.clip(max=most.max()), problem.demand]
+        limits = np.c_[most, problem.capacities(hired)]
+        additive = replace(
+            problem.untimed(), demand=demand, capacity=limits.max(axis=0), territories=len(hired)
+        )
+        if problem.roster is None:
+            return additive
+        row = np.full(problem.named + 1, NONE)
+        row[hired] = np.arange(len(hired))
+        lock, home = (None if key is None else row[key] for key in (problem.lock, problem.home))
+        return replace(additive, roster=limits, lock=lock, home=home)
+
+
+def _merged(problem: Problem, tasks: Tasks) -> Problem:
+    """The problem with each task as one area."""
+    links = problem.links
+    if links is not None:
+        links = np.transpose(graph.as_matrix(tasks.of[links], tasks.count).nonzero()).astype(np.int32)
+        links = links[links[:, 0] < links[:, 1]]
+    lock, together = (None if key is None else key[tasks.first] for key in (problem.lock, problem.together))
+    xy, demand = graph.means(tasks.of, problem.xy), graph.sums(tasks.of, problem.demand)
+    limits = {name: getattr(problem, name) for name in ("territories", "max_radius", "roster")}
+    return Problem(xy, demand, problem.capacity, links, lock=lock, together=together, **limits)

@@ -1,0 +1,159 @@
+"""The search for the fewest postmen when minutes count: which numbers to try, and for how long."""
+
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from geockm.core.problem import Problem, Solution
+from geockm.core.routing.aims import Aims, breaches
+from geockm.core.routing.cycles import Judged, refine, reshape
+from geockm.core.routing.drafts import Drafts
+from geockm.core.routing.parameters import FLEET
+from geockm.core.routing.rounds import Routed, share_minutes
+from geockm.core.search.budget import Budget, Meter
+from geockm.core.settings import Settings, Stage
+
+
+def search_rounds(
+    problem: Problem,
+    settings: Settings,
+    counts: range,
+    start: Routed | None,
+    solve: Callable[[Problem, Settings], Solution],
+) -> tuple[Routed | None, tuple[Stage, ...]]:
+    """The best valid plan that is found with one of these numbers of territories, and the search's stages.
+
+    Parameters
+    ----------
+    start
+        A plan to fall back on, if it is valid.
+    solve
+        Solves problems in which minutes do not count.
+    """
+    areas, restarts, began = len(problem.xy), settings.restarts or 1, time.monotonic()
+    work = getattr(FLEET, settings.effort) * areas / math.hypot(1, areas / FLEET.most_areas)
+    if settings.time_limit is not None:
+        work = FLEET.per_second * settings.time_limit / restarts
+    fleet, stages = _Fleet(problem, settings, counts, Drafts(problem, settings, solve)), list[Stage]()
+    if start is not None:
+        fleet.note(Judged.of(problem, start))
+    with ThreadPoolExecutor(settings.jobs) as pool:
+        for restart, rng in enumerate(np.random.default_rng(settings.seed).spawn(restarts)):
+            meter = Meter(work, partial(_report, settings, restart))
+            meter.stage, meter.stages = "Planning the rounds", stages
+            if settings.time_limit is not None:
+                meter.period = time.monotonic(), began + settings.time_limit * (restart + 1) / restarts
+            try:
+                fleet.search(Budget(work, rng, meter, pool if settings.jobs > 1 else None, is_whole=True))
+            finally:
+                meter.cancelled = True
+    return None if fleet.best is None else fleet.best.plan, tuple(stages)
+
+
+def _report(settings: Settings, restart: int, stage: str, share: float) -> None:
+    settings.progress(stage, (restart + share) / (settings.restarts or 1))
+
+
+class _Fleet:
+    """Cycles of annealing, between which the number of postmen may change."""
+
+    def __init__(self, problem: Problem, settings: Settings, counts: range, drafts: Drafts) -> None:
+        self._problem, self._settings, self._drafts = problem, settings, drafts
+        # A replan keeps the postmen that it has.
+        self._counts = range(min(max(counts.start, problem.present), counts[-1]), counts.stop)
+        self._door = float(problem.route.door_minutes.sum())
+        self._aims: Aims | None = None
+        self.best: Judged | None = None
+
+    def note(self, judged: Judged) -> Judged:
+        """Keep a plan if it is valid and the best so far."""
+        if judged.verdict.valid and (self.best is None or self._rank(judged) < self._rank(self.best)):
+            self.best = judged
+        return judged
+
+    def search(self, budget: Budget) -> None:
+        """Try the number that the minutes promise, then fewer if there is room, or else more."""
+        current, tried = self._first(budget), set[int]()
+        while budget.used < FLEET.patience and not self._suffices(current):
+            current = self._cycle(refine if current.count in tried else reshape, current, budget)
+            tried.add(current.count)
+            hoped = self._hoped(current.verdict.minutes.sum(), FLEET.early * (1 - budget.used))
+            if self.best is not None and hoped >= self.best.count:
+                current = self.best
+            elif hoped not in tried:
+                current = self._draft(hoped, budget) or current
+        while self.best is None or self.best.count > current.count + 1:
+            if (hired := self._hire(current, budget)) is current and budget.used >= 1:
+                return
+            current = self._cycle(refine if hired is current else reshape, hired, budget)
+            if not current.verdict.valid:
+                current = self._cycle(refine, current, budget)
+        while budget.used < 1 - FLEET.zonal.work and not self._suffices(self.best):
+            self._cycle(refine, self.best, budget)
+
+    def _suffices(self, judged: Judged) -> bool:
+        """Whether annealing would only move areas that should stay, or pursue what is not wanted."""
+        problem = self._problem
+        untimed = self._settings.objective == "distance" and "day" not in problem.limits
+        return judged.verdict.valid and not problem.shares_work and (untimed or problem.home is not None)
+
+    def _first(self, budget: Budget) -> Judged:
+        """A draft; but where other limits need as many postmen as the minutes do, the best plan for those."""
+        problem, base = self._problem, None
+        if np.isfinite(problem.largest).any() or {"max_radius", "lock"} & {*problem.limits}:
+            base = self.note(Judged.of(problem, self._drafts.regardless()))
+            self._counts = range(base.count, self._counts.stop)
+        hoped = self._hoped(self._drafts.minutes.sum(), FLEET.rough * (problem.home is None))
+        if base is not None and (base.verdict.valid or (base.count == hoped and problem.home is None)):
+            return base
+        return self._draft(hoped, budget) or base or self.note(Judged.of(problem, self._drafts.regardless()))
+
+    def _hoped(self, minutes: float, saving: float) -> int:
+        """The number of postmen for so many minutes, if this share of the travel in them is saved."""
+        needed = self._drafts.needed((minutes - saving * (minutes - self._door)) / FLEET.fullest)
+        return int(np.clip(needed, self._counts.start, self._counts[-1]))
+
+    def _draft(self, count: int, budget: Budget) -> Judged | None:
+        plan = self._drafts.draft(count, int(budget.rng.integers(2**31)))
+        return plan and self.note(Judged.of(self._problem, plan))
+
+    def _hire(self, current: Judged, budget: Budget) -> Judged:
+        """Halve the round that is furthest beyond its limits; more of them, the longer this has gone on."""
+        verdict, plan = current.verdict, current.plan
+        beyond = breaches(verdict)
+        hurry = 1 if budget.is_late else min(budget.used - 1, 1)
+        wanted = max(
+            1, round(hurry * np.count_nonzero(beyond)), self._hoped(verdict.minutes.sum(), 0) - current.count
+        )
+        wanted = min(wanted, self._counts[-1] - current.count)
+        for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():
+            if wanted and (halved := self._drafts.halved(plan, label)):
+                plan, wanted = halved, wanted - 1
+        return current if plan is current.plan else self.note(Judged.of(self._problem, plan))
+
+    def _cycle(
+        self, cycle: Callable[[Problem, Judged, Aims, Budget], Judged], current: Judged, budget: Budget
+    ) -> Judged:
+        problem, began, spent = self._problem, time.monotonic(), budget.spent
+        found = self.note(cycle(problem, current, self._aims_like(current), budget))
+        gain = (current.verdict.minutes.sum() - found.verdict.minutes.sum()) / problem.route.pace
+        budget.meter.stages.append(
+            Stage(cycle.__name__, time.monotonic() - began, budget.spent - spent, 0, gain)
+        )
+        if problem.home is None:
+            self._drafts.minutes = share_minutes(problem.route, *found.plan)
+        return found
+
+    def _aims_like(self, judged: Judged) -> Aims:
+        """The aims, which the first plan sets for good."""
+        self._aims = self._aims or Aims.of(self._problem, self._settings, judged.verdict)
+        return self._aims
+
+    def _rank(self, judged: Judged) -> tuple[int, float]:
+        """Lower is better."""
+        cost = self._aims_like(judged).costs(self._problem, judged.plan, judged.verdict).sum()
+        return max(judged.count, self._counts.start), float(cost)
