@@ -18,8 +18,8 @@ Floats = NDArray[np.float64]
 Size = tuple[float, ...]
 
 NUMBER_SIZE = 6.5
-SMALL, LARGE = (frame_width(2), 228.0), (frame_width(1), 346.0)
-"""Frames for enlargements: three rows of the small ones fill a page, or two of the large."""
+SMALL, LARGE = (frame_width(2), 228.0), (frame_width(1), 463.0)
+"""Frames for enlargements: three rows of the small ones fill a page, and a large one is two rows."""
 
 PACE_M = 10
 """How far apart the positions along a round are, by which its density is measured."""
@@ -151,12 +151,11 @@ class Detail(NamedTuple):
         """Views in which all of `spots` can be read: a small one, or else a large one, or else several."""
         if not len(spots) or least_scale > _LARGEST_SCALE:
             return
+        # No closer than need be, since what lies around a spot is how one finds it.
+        first = np.clip(_LEGIBLE_SCALE, least_scale, 2 * least_scale)
         for size in (SMALL, LARGE):
             closest = View.around(spots, size)
-            # No closer than need be, since what lies around a spot is how one finds it.
-            for scale in sorted(
-                {min(max(least_scale, _LEGIBLE_SCALE) * zoom, closest.scale) for zoom in (1, 2, np.inf)}
-            ):
+            for scale in np.unique(np.minimum(first * np.array([1, 2, 4, 16, np.inf]), closest.scale)):
                 view = closest._replace(scale=scale)
                 if scale >= _LARGEST_SCALE or (scale >= least_scale and not len(self._too_dense(view))):
                     yield view

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import product, zip_longest
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from geockm.outputs.cartography.colours import INK
-from geockm.outputs.printing.page_layout import BOTTOM, LEADING, LEFT, QUIET, RIGHT, RULE
+from geockm.outputs.printing.page_layout import BOTTOM, LEADING, LEFT, QUIET, RIGHT, RULE, TOP
 
 if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
@@ -24,6 +24,7 @@ _COLUMN_GAP, _BLOCK_GAP, _NARROWEST = 0.9, 2.0, 8  # as multiples of the size
 _LEAST_DEPTH = 7  # lines in a block, so that a short list is not spread across the page
 _OUTLIER = 1.5  # a cell that is so much wider than nine in ten is wrapped, rather than widen them all
 _HEAD = 2.2  # lines
+_PAGE = BOTTOM - TOP
 _STRIPE = "#f0f2f4"
 
 
@@ -43,20 +44,18 @@ class Column(NamedTuple):
 
 
 class Listing:
-    """A list in the largest type that lets it fit within a height of `room`, if any does.
+    """A list in the largest type that lets it fit within a height of `room`, or else on one page.
 
     The widest column is wrapped so that `blocks` or more fit side by side.
     """
 
-    def __init__(
-        self, columns: Sequence[Column], fonts: Fonts, room: float = BOTTOM, blocks: int = 1
-    ) -> None:
+    def __init__(self, columns: Sequence[Column], fonts: Fonts, room: float = _PAGE, blocks: int = 1) -> None:
         self._columns, self._fonts = [column.cut(fonts) for column in columns], fonts
         self._natural = [_width(column, fonts) for column in self._columns]
         blocks = blocks if len(columns[0].cells) >= blocks * _LEAST_DEPTH else 1
-        for size in (*_SIZES, _SIZES[0]):
+        for most, size in product((room, _PAGE), _SIZES):
             self._set_in(size, blocks)
-            if self.height <= room:
+            if self.height <= most:
                 break
 
     def _set_in(self, size: float, blocks: int) -> None:

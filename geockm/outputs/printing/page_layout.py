@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
 
 WIDTH, HEIGHT = 595.3, 841.9
-LEFT, RIGHT, BOTTOM = 40.0, WIDTH - 40, HEIGHT - 50
+LEFT, RIGHT, TOP, BOTTOM = 40.0, WIDTH - 40, 66.0, HEIGHT - 50
 GUTTER = 14
 LEADING = 1.35
 QUIET, RULE = "#5d6a76", "#c5cdd4"
@@ -54,7 +54,7 @@ class Document:
         self.finish_page()
         self._figure, self._text = Figure(figsize=(WIDTH / 72, HEIGHT / 72), dpi=72), _TextLines()
         self._figure.add_artist(self._text)
-        self._heading, self.y = heading, 66
+        self._heading, self.y = heading, TOP
         today = dt.date.today()
         remarks = [f"Printed {today.day} {today:%B %Y}", *filter(None, [self.fonts.clean(aside, 24)])]
         for line, remark in enumerate(remarks):

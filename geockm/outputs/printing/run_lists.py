@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from geockm.outputs.cartography.map_layers import MapLayers
     from geockm.outputs.printing.fonts import Fonts
 
-_LONGEST_WORD = 9  # times the font's size: of an id, or of the territory that a run comes from
+_LONGEST_WORD = 9  # times the font's size: of a demand's name, or of the territory that a run comes from
 
 
 class RunLists:
@@ -49,7 +49,7 @@ class RunLists:
         plan, firsts = self._plan, [run.rows[0] for run in runs]
         columns = [Column("No.", [str(count + 1) for count in range(len(runs))], 1, bold=True)]
         if plan.id_column is not None and plan.addresses is None and self._book.has_names(firsts):
-            columns.append(Column("Id", list(map(str, plan.ids.iloc[firsts])), longest=_LONGEST_WORD))
+            columns.append(Column("Id", list(map(str, plan.ids.iloc[firsts]))))
         columns.append(Column("Where", list(map(self._text, runs)), longest=np.inf))
         if any(len(run.rows) > 1 for run in runs):
             columns.append(Column("Doors", [f"{len(run.rows):,}" for run in runs], 1))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.label_space import LabelSpace
     from geockm.outputs.printing.page_layout import Document
     from geockm.outputs.printing.static_map import StaticMap
+
+_FRAME = "#a1006b"  # of an enlargement: unlike any border, street or round
 
 # In points on the paper.
 _ASIDE = 1.8  # of the round from the street's middle, so that the way there and the way back both show
@@ -72,11 +74,11 @@ class TerritoryMap:
         space, shown = view.label_space(), np.ones(len(self._detail.spots), bool)
         for letter, closer in zip(ascii_uppercase, enlargements, strict=False):
             west, south, east, north = closer.bounds
-            frame = Rectangle((west, south), east - west, north - south, fill=False, ec=INK, lw=0.8, zorder=2)
-            ax.add_patch(frame)
+            size = east - west, north - south
+            ax.add_patch(Rectangle((west, south), *size, fill=False, ec=_FRAME, lw=1.5, zorder=3))
             corners = view.points(np.array([(west, north), (east, north), (west, south), (east, south)]))
             if (corner := space.take_first(corners, 14, 14)) is not None:
-                document.stamp(corner + ax.bbox.p0, letter, 10, (INK, "white"), bold=True)
+                document.stamp(corner + ax.bbox.p0, letter, 10, ("white", _FRAME), bold=True)
             shown &= ~closer.holds(self._detail.spots)
         self._draw(document, ax, view, space, shown)
         key: list[Artist] = [Line2D([], [], color=ROUND, marker=">", ms=4, label="Round")] * bool(self._flags)
@@ -91,7 +93,7 @@ class TerritoryMap:
             frames = frames or document.frames(view.size[1], across, min(across, len(enlargements) - at))
             ax = frames.pop(0)
             corner = ax.bbox.x0 + 12, ax.bbox.y1 - 12
-            document.stamp(corner, ascii_uppercase[at], 12, (INK, "white"), bold=True)
+            document.stamp(corner, ascii_uppercase[at], 12, ("white", _FRAME), bold=True)
             self._draw(document, ax, view, view.label_space(), view.holds(self._detail.spots))
             scale_bar(ax)
 
@@ -117,9 +119,9 @@ class TerritoryMap:
             ):
                 leaders.append(origin + np.array([spot, middle]))
                 document.stamp(origin + middle, word, 8, ("white", ROUND), bold=True)
-        ax.add_collection(
-            LineCollection(leaders, colors=INK, lw=0.6, transform=None, zorder=2), autolim=False
-        )
+        # One line with gaps. A label hides one end of its leader, and a dot at the other shows the spot.
+        x, y = np.reshape([[*leader, [np.nan, np.nan]] for leader in leaders], (-1, 2)).T
+        ax.add_line(Line2D(x, y, color=INK, lw=0.6, marker=".", ms=2.5, transform=None, zorder=3))
         for name, middle, angle in place_street_names(self._static, view, space, detail.doors):
             document.stamp(origin + middle, name, NAME_SIZE, (INK, "#ffffffd0"), angle)
         self._name_neighbours(document, ax, view, space)
