@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import geopandas as gpd
 import numpy as np
@@ -21,6 +22,11 @@ STRAIGHT = 10_000.0
 
 SURROUNDINGS = 2_000.0
 """Metres around a set of areas within which streets and barriers can matter to it."""
+
+CLOSE = 100.0
+"""Metres that the outline of even a single point may reach."""
+
+Layer = TypeVar("Layer", bound=gpd.GeoSeries | gpd.GeoDataFrame)
 
 
 @dataclass(frozen=True)
@@ -140,6 +146,7 @@ class Plane:
         return np.column_stack([x, y])
 
 
+@lru_cache
 def _transformer(source: pyproj.CRS | None, target: pyproj.CRS | None) -> pyproj.Transformer:
     return pyproj.Transformer.from_crs(source, target, always_xy=True)
 
@@ -150,14 +157,18 @@ def _wrap(shape: shapely.Geometry, turn: float) -> shapely.Geometry:
     return shapely.union_all([world & shapely.affinity.translate(shape, x) for x in (-turn, 0, turn)])
 
 
-def near(layers: Mapping[str, gpd.GeoSeries], shapes: gpd.GeoSeries) -> dict[str, gpd.GeoSeries]:
-    """The rows of each layer that lie among or around the shapes. All have the same CRS."""
+def near(layers: Mapping[str, Layer], shapes: gpd.GeoSeries, *, close: bool = False) -> dict[str, Layer]:
+    """The rows of each layer that lie among or around the shapes. All have the same CRS.
+
+    `close` asks only for those as far out as the shapes' outlines can reach.
+    """
     if not layers:
         return {}
     plane = Plane.fit(shapes)
     xy = plane.forward(shapely.get_coordinates(shapes.to_numpy()))
     extent = shapely.box(*xy.min(axis=0), *xy.max(axis=0))
-    around = extent.envelope.buffer(SURROUNDINGS + extent.length / 40)
+    reach = SURROUNDINGS + extent.length / 40
+    around = extent.envelope.buffer(min(reach, CLOSE + extent.length / 4) if close else reach)
     window = plane.restore(np.array([around.segmentize(around.length / 100)])).explode()
     return {name: layer.iloc[np.unique(layer.sindex.query(window)[1])] for name, layer in layers.items()}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import geopandas as gpd
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from geockm.core import NONE, Places, Problem
 from geockm.core.contiguity import links_within
 from geockm.core.problem import Ints
+from geockm.core.routing.travel import Travel
 from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Pairs, Shapes, among, components, distinct
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import SPOT, find_spots, list_links, seated
@@ -22,8 +24,10 @@ from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
-from geockm.geometry.streets.network import Network, build_network
+from geockm.geometry.streets.network import FAR, build_network
+from geockm.geometry.streets.street_graph import join_networks
 from geockm.geometry.streets.street_neighbours import follow_streets
+from geockm.geometry.streets.walkable import covered
 
 MOST_MEASURED = 2_000_000
 """Under `max_gap` each pair of areas along the streets is measured; beyond this many, a few for each."""
@@ -47,8 +51,8 @@ class PreparedAreas:
         All neighbours, and the pairs of places among them that span a gap.
     linked, contiguity
         As many links as the search needs, and whether territories must be in one piece at all.
-    network, street_m
-        The streets and each area's metres of them, where they are given.
+    travel, stretch, street_m
+        Where streets are given: their graph with each area's node, each area's stretch, and its metres.
     """
 
     plane: Plane
@@ -62,7 +66,8 @@ class PreparedAreas:
     leaps: Pairs
     linked: Links
     contiguity: bool
-    network: Network | None
+    travel: Travel | None
+    stretch: Index | None
     street_m: Floats | None
     notices: tuple[str, ...]
 
@@ -73,8 +78,9 @@ class PreparedAreas:
 
     def problem(self, demand: Floats, capacity: Floats) -> Problem:
         """The problem of these areas with no limit but capacity and contiguity."""
-        stretch = None if self.network is None else self.network.stretch
-        plain = Problem(self.xy, demand, capacity, other_borders=self.linked.other_borders, stretch=stretch)
+        plain = Problem(
+            self.xy, demand, capacity, other_borders=self.linked.other_borders, stretch=self.stretch
+        )
         if self.links is None:
             return plain
         size, (one, other) = np.bincount(self.places.place), self.places.pairs.T
@@ -106,6 +112,14 @@ class PreparedAreas:
             found[flat] = self.plane.restore(np.array(traces, object)).to_numpy()
         return gpd.GeoSeries(polygonal(found), crs=self.given.crs)
 
+    def route_lines(self, paths: Sequence[Ints]) -> gpd.GeoSeries:
+        """A line in the input's CRS for each path of nodes of `travel`. That of one node has no length."""
+        if self.travel is None or not paths:
+            return self.given.iloc[:0]
+        xy = self.travel.streets.xy
+        lines = [shapely.linestrings(xy[np.resize(path, max(len(path), 2))]) for path in paths]
+        return self.plane.restore(np.array(lines, object))
+
     def crossings(self, labels: ArrayLike) -> tuple[Shapes, Index, Floats]:
         """The gaps without which a territory would fall apart: lines in metres, labels and lengths."""
         label, (place, pairs) = np.asarray(labels, np.intp), self.places
@@ -124,7 +138,8 @@ def prepare(
     *,
     contiguity: bool = True,
     max_gap: float | None = None,
-    streets: gpd.GeoSeries | None = None,
+    streets: gpd.GeoDataFrame | None = None,
+    depot: gpd.GeoSeries | None = None,
     barriers: gpd.GeoSeries | None = None,
     others: gpd.GeoSeries | None = None,
 ) -> PreparedAreas:
@@ -138,8 +153,10 @@ def prepare(
         Whether links are wanted.
     max_gap
         Areas more than this many metres apart are not neighbours, unless they touch.
-    streets, barriers
-        Lines to walk along, and lines or polygons not to cross.
+    streets, depot
+        Lines to walk along, as `select_walkable` gives them, and the one point where rounds begin.
+    barriers
+        Lines or polygons not to cross.
     others
         Nearby areas that are planned separately, which the outlines leave room for.
     """
@@ -150,7 +167,7 @@ def prepare(
     # To the millimetre, so that the input's CRS leaves no trace in the plan.
     xy = centroids(flat) if plane.globe is None else centroids(flat).round(SPOT)
     fences = Barriers(flat[:0] if barriers is None else plane.project(barriers))
-    network, street_m, notices = None, None, list[str]()
+    travel, stretch, street_m, notices = None, None, None, list[str]()
 
     first, spot = find_spots(flat, xy, points=dimension.min() == 0)
     spots = flat[first]
@@ -159,12 +176,16 @@ def prepare(
         found = found.only(~fences.separate(spots, found.pairs))
     place, pairs = np.arange(len(spots)), found.pairs
     if streets is not None:
-        network = build_network(plane.project(streets), spots, fences)
+        start = flat[:0] if depot is None else plane.project(depot)
+        hidden = covered(gpd.GeoDataFrame(streets)).to_numpy()
+        network = build_network(plane.project(streets.geometry), hidden, spots, start, fences)
         found, place, pairs, metres, notices = follow_streets(network, spots, np.bincount(spot), found)
-        network, street_m = (
-            network._replace(stop=network.stop[spot], stretch=network.stretch[spot]),
-            metres[spot],
-        )
+        travel = join_networks(network, xy[first], found.leaps, fences).only(spot)
+        stretch, street_m = network.stretch[spot], metres[spot]
+        for away in shapely.distance(start, shapely.Point(network.xy[network.depot])):
+            notices += [f"The depot is {away:,.0f} m from the nearest street, where rounds begin."] * bool(
+                away > FAR
+            )
     if max_gap is not None:
         place, pairs = np.arange(len(spots)), distinct(list_links(place, pairs, MOST_MEASURED), found.pairs)
         pairs = pairs[:, within(spots, pairs, max(max_gap, TOUCH))]
@@ -188,7 +209,8 @@ def prepare(
         leaps=place[found.leaps] if contiguity else NO_PAIRS,
         linked=link_areas(found, spots, spot, contiguity=contiguity),
         contiguity=contiguity,
-        network=network,
+        travel=travel,
+        stretch=stretch,
         street_m=street_m,
         notices=tuple(notices),
     )

@@ -22,7 +22,7 @@ def test_any_limits_give_the_best_plan_or_are_impossible(seed):
         assert failure.value.proven
         assert failure.value.limits
         return
-    labels, bound, _ = core.solve(problem, FAST)
+    labels, bound, *_ = core.solve(problem, FAST)
     named = plain.as_named(labels)
     fewest, shortest = min((len(plan), plain.total_distance(problem, plan)) for plan in plans)
     assert plain.is_valid(problem, named)

@@ -5,7 +5,8 @@ import numpy as np
 import shapely
 
 from geockm.core import contiguity
-from geockm.geometry import near, prepare, walkable
+from geockm.geometry import near, prepare, select_walkable
+from geockm.inputs.street_tags import with_street_tags
 from tests.support import EAST, NORTH, UTM
 
 
@@ -21,7 +22,10 @@ def box(x, y, width=100, height=100):
 
 
 def ground(areas, **options):
-    shapes_of = {"streets": walkable, "barriers": lambda frame: frame.geometry}
+    shapes_of = {
+        "streets": lambda frame: select_walkable(with_street_tags(frame))[0],
+        "barriers": lambda frame: frame.geometry,
+    }
     layers = {name: shapes(options[name]) for name, shapes in shapes_of.items() if name in options}
     return prepare(areas.geometry, **options | near(layers, areas.geometry))
 

@@ -5,7 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, components, distinct, least
+from geockm.errors import InputError
+from geockm.geometry.arrays import (
+    Floats,
+    Index,
+    Mask,
+    Pairs,
+    Shapes,
+    classes,
+    components,
+    distinct,
+    least,
+    lengths,
+)
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.shapes import TOUCH, linework, segments
 
@@ -16,6 +28,16 @@ SAME_NODE = 2
 """Points that agree to this many decimals of a metre are one node."""
 
 
+FAR = 200.0
+"""Areas and depots more than this many metres from their street are reported."""
+
+SCRAP, SCRAP_SHARE = 1000.0, 0.2
+"""A network shorter than these metres, and than this share of the longest, is a scrap of line."""
+
+DETOUR = 100.0
+"""A door passes over a scrap if a real network is at most this many metres farther away."""
+
+
 class Network(NamedTuple):
     """Nodes and the straight pieces of street between them; each area's node and stretch, or -1."""
 
@@ -23,20 +45,49 @@ class Network(NamedTuple):
     edges: Pairs
     stop: Index
     stretch: Index
+    depot: int
 
 
-def build_network(streets: Shapes, shapes: Shapes, barriers: Barriers) -> Network:
-    """Join the lines where they share a vertex or an end meets a line, and attach the areas."""
+def build_network(
+    streets: Shapes, covered: Mask, shapes: Shapes, depot: Shapes, barriers: Barriers
+) -> Network:
+    """Join the lines, and attach the areas and any depot to those that are not `covered`."""
     xy, edges = _joined(linework(streets)[0])  # exports turn squares and some closed ways into polygons
-    anchors, ends = barriers.anchors(shapes), xy[edges.T]
-    area, street = _nearest_streets(
-        shapely.STRtree(shapely.linestrings(ends)), ends, shapes, anchors, barriers
-    )
+    ends, areas, shapes = xy[edges.T], len(shapes), np.r_[shapes, depot]
+    lines, anchors = shapely.linestrings(ends), barriers.anchors(shapes)
+    open_air = np.ones(len(lines), bool)
+    if covered.any():
+        tunnels = shapely.buffer(linework(streets[covered])[0], 2 * 10.0**-SAME_NODE, quad_segs=1)
+        open_air[shapely.STRtree(lines).query(tunnels, "covers")[1]] = False
+    street, distance = _nearest_streets(lines, open_air, shapes, anchors, barriers)
+    _refuse_unreached(street[:areas], street[areas:])
+
+    network = components(len(xy), edges)[edges[0]]
+    metres = np.bincount(network, lengths(xy, edges))
+    scrap = (metres < min(SCRAP, SCRAP_SHARE * metres.max()))[network]
+    if len(doors := np.flatnonzero((street >= 0) & scrap[street])):
+        real, farther = _nearest_streets(lines, open_air & ~scrap, shapes[doors], anchors[doors], barriers)
+        street[doors] = np.where(farther <= distance[doors] + DETOUR, real, street[doors])
+
+    attached = np.flatnonzero(street >= 0)
     stop, stretch = np.full((2, len(shapes)), -1)
-    stretch[area] = _stretches(edges)[street]
-    xy, edges, node = _cut(xy, edges, street, _foot(anchors[area], ends[street]))
-    stop[area] = node[len(node) - len(area) :]
-    return Network(xy, edges, stop, stretch)
+    stretch[attached] = _stretches(edges)[street[attached]]
+    xy, edges, node = _cut(xy, edges, street[attached], _foot(anchors[attached], ends[street[attached]]))
+    stop[attached] = node[len(node) - len(attached) :]
+    return Network(xy, edges, stop[:areas], stretch[:areas], int(stop[-1]) if len(depot) else -1)
+
+
+def _refuse_unreached(of_areas: Index, of_depot: Index) -> None:
+    if (of_areas < 0).all():
+        raise InputError(
+            f"The streets do not cover the areas: none that can be walked comes within {REACH:,.0f} m of "
+            "any area. Check that --streets names the streets of this place, and that its CRS is right."
+        )
+    if (of_depot < 0).any():
+        raise InputError(
+            f"The depot is over {REACH:,.0f} m from any street that can be walked. Check that --depot has "
+            "the longitude first, and that --streets reaches as far as the depot."
+        )
 
 
 def _joined(lines: Shapes) -> tuple[Floats, Pairs]:
@@ -91,24 +142,32 @@ def _foot(xy: Floats, ends: Floats) -> Floats:
 
 
 def _nearest_streets(
-    tree: shapely.STRtree, ends: Floats, shapes: Shapes, anchors: Floats, barriers: Barriers
-) -> tuple[Index, Index]:
-    """The areas that can reach a street without crossing a barrier, and the nearest segment of each."""
-    points, street = shapely.points(anchors), np.full(len(anchors), -1)
+    lines: Shapes, allowed: Mask, shapes: Shapes, anchors: Floats, barriers: Barriers
+) -> tuple[Index, Floats]:
+    """Each shape's nearest allowed segment that no barrier hides, or -1, and its distance."""
+    tree, ends = (
+        shapely.STRtree(np.where(allowed, lines, None)),
+        shapely.get_coordinates(lines).reshape(-1, 2, 2),
+    )
+    points, street, distance = (
+        shapely.points(anchors),
+        np.full(len(anchors), -1),
+        np.full(len(anchors), np.inf),
+    )
 
     def attach(area: Index, segment: Index) -> None:
         feet = _foot(anchors[area], ends[segment])
         free = np.flatnonzero(~barriers.block(np.stack([anchors[area], feet], axis=1)))
-        best = free[least(area[free], np.hypot(*(feet - anchors[area])[free].T))]
-        street[area[best]] = segment[best]
+        metres = np.hypot(*(feet - anchors[area]).T)
+        best = free[least(area[free], metres[free])]
+        street[area[best]], distance[area[best]] = segment[best], metres[best]
 
     area, segment = tree.query_nearest(points, all_matches=False)
-    within = shapely.dwithin(shapes[area], tree.geometries[segment], REACH)
+    within = shapely.dwithin(shapes[area], lines[segment], REACH)
     waiting = area[within]
     attach(waiting, segment[within])
-    for radius in REACH / np.array([32, 16, 8, 4, 2, 1]):
+    for radius in REACH / 2.0 ** np.arange(5, -1, -1):  # widening, since each query lists all that it finds
         waiting = waiting[street[waiting] < 0]
         found, segment = tree.query(points[waiting], "dwithin", distance=radius)
         attach(waiting[found], segment)
-    area = np.flatnonzero(street >= 0)
-    return area, street[area]
+    return street, distance

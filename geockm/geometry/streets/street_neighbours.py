@@ -2,22 +2,15 @@
 
 from typing import NamedTuple
 
-import geopandas as gpd
 import numpy as np
 import shapely
 
-from geockm.errors import InputError
 from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, components, distinct
 from geockm.geometry.colocated import list_links
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import Neighbours
-from geockm.geometry.streets.network import REACH, Network
+from geockm.geometry.streets.network import FAR, REACH, Network
 from geockm.geometry.streets.walks import Walks
-
-NOT_WALKED = ("motorway", "motorway_link")
-
-FAR = 200.0
-"""Areas more than this many metres from their street are reported."""
 
 NEAREST = 24
 """The search is given this many of the stops within a short walk; more would only slow it."""
@@ -43,22 +36,9 @@ class Streets(NamedTuple):
     notices: list[str]
 
 
-def walkable(layer: gpd.GeoDataFrame) -> gpd.GeoSeries:
-    """The streets that a postman may walk."""
-    for position, name in enumerate(layer.columns):
-        if str(name).strip().lower() == "highway":
-            layer = layer[~layer.iloc[:, position].astype(str).str.strip().str.lower().isin(NOT_WALKED)]
-    return layer.geometry
-
-
 def follow_streets(network: Network, shapes: Shapes, areas: Index, plain: Neighbours) -> Streets:
     """Link shapes, each of so many `areas`, along the streets, and where those fail as `plain` does."""
     stranded, attached = network.stop < 0, np.flatnonzero(network.stop >= 0)
-    if stranded.all():
-        raise InputError(
-            f"The streets do not cover the areas: none that can be walked comes within {REACH:,.0f} m of "
-            "any area. Check that --streets names the streets of this place, and that its CRS is right."
-        )
     place = classes(np.where(stranded, len(network.xy) + np.arange(len(shapes)), network.stop))[1]
     walks = Walks(network, np.unique(network.stop[attached]))
     nearest, close = walks.close(NEAREST)
