@@ -6,24 +6,28 @@ are small in the centre and large at the edge. A block's demand is its number of
 
 import sys
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.cluster.hierarchy import DisjointSet
 from shapely.ops import split
 
 PLANE = "+proj=laea +lat_0=52.93 +lon_0=-0.22 +datum=WGS84"
 RIVER_WIDTH = 56
 ADDRESSES = 1730
 BRIDGES = (-620, 60, 780)
+DEPOT = (620, 330)
+STRAIGHT_ON = np.cos(np.radians(25))
 
 FIRST_WORDS = """Abbey Alder Ash Baker Barley Beech Bell Birch Bridge Brook Castle Cedar Chapel Cherry
 Church Clover Cooper Corn Elm Fern Forge Garden Hazel Heron Holly Ivy King Lark Lime Linden Maple Market
 Mason Meadow Mill Oak Orchard Park Poplar Queen Reed Rose Rowan School Swan Tanner Weaver Willow"""
 LAST_WORDS = "Close Court End Gardens Green Place Row Square Terrace Yard"
+STREET_WORDS = "Avenue Lane Road Street Walk Way"
 CREW = {
     "Amara": 170, "Ben": 170, "Chloe": 150, "Dmitri": 150, "Elif": 150, "Farah": 150, "Gareth": 150,
     "Hana": 150, "Iris": 150, "Jonas": 150, "Kofi": 120, "Lucia": 120, "Mei": 90, "Noah": 90,
@@ -113,7 +117,45 @@ def streets(town: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
         spot = river_line() & shapely.LineString([(x, -2000), (x, 2000)])
         bridges.append(shapely.LineString([shapely.shortest_line(b, spot).coords[0] for b in banks]))
     kind = ["residential"] * len(lines) + ["secondary"] * len(bridges)
-    return gpd.GeoDataFrame({"highway": kind}, geometry=[*lines, *bridges], crs=PLANE)
+    names = [*street_names(lines), "West Bridge", "Town Bridge", "East Bridge"]
+    return gpd.GeoDataFrame({"highway": kind, "name": names}, geometry=[*lines, *bridges], crs=PLANE)
+
+
+def street_names(lines: np.ndarray) -> list[str]:
+    """A name for each line, which it shares with the line that goes straight on at a junction."""
+    leaving: dict[tuple[float, ...], list[tuple[int, np.ndarray]]] = {}
+    for number, line in enumerate(lines):
+        for junction, onward in (line.coords[:2], line.coords[:-3:-1]):
+            step = np.subtract(onward, junction)
+            leaving.setdefault(junction, []).append((number, step / np.hypot(*step)))
+    same = DisjointSet(range(len(lines)))
+    for ways in leaving.values():
+        cosine, a, b = min((u @ v, a, b) for (a, u), (b, v) in combinations(ways, 2))
+        if -cosine > STRAIGHT_ON:
+            same.merge(a, b)
+    street = pd.factorize(np.array([same[number] for number in range(len(lines))]))[0]
+    names = [" ".join(pair) for pair in product(FIRST_WORDS.split(), STREET_WORDS.split())]
+    return np.random.default_rng(0).permutation(names)[street].tolist()
+
+
+def numbered(doors: gpd.GeoDataFrame, roads: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """The doors with their nearest street, and numbers along it: odd on the left, even on the right."""
+    street = roads.name.to_numpy()[roads.sindex.nearest(doors.geometry, return_all=False)[1]]
+    line, door = roads.dissolve("name").line_merge()[street].to_numpy(), doors.geometry.to_numpy()
+    along = shapely.line_locate_point(line, door)
+    behind, ahead = (shapely.line_interpolate_point(line, (along + step).clip(0)) for step in (-1, 1))
+    corners = np.stack([shapely.get_coordinates(points) for points in (behind, ahead, door)], axis=1)
+    left = shapely.is_ccw(shapely.linearrings(corners))
+    rank = pd.Series(along).groupby([street, left]).rank(method="first").to_numpy(int)
+    return doors.assign(street=street, number=2 * rank - left)
+
+
+def depot(roads: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """The delivery office, on a street in the east."""
+    door = shapely.shortest_line(roads.union_all(), shapely.Point(DEPOT)).coords[0]
+    return gpd.GeoDataFrame(
+        {"name": ["Millbrook Delivery Office"]}, geometry=[shapely.Point(door)], crs=PLANE
+    )
 
 
 def addresses(town: gpd.GeoDataFrame, rng: np.random.Generator) -> gpd.GeoDataFrame:
@@ -138,13 +180,14 @@ def main(folder: Path) -> None:
     """Write every file."""
     rng = np.random.default_rng(7)
     town = blocks(rng)
+    roads = streets(town)
     river = gpd.GeoDataFrame(
         {"name": ["River Mill"]}, geometry=[shapely.transform(river_line(), bend)], crs=PLANE
     )
-    for name, layer in {"areas": town, "streets": streets(town), "river": river}.items():
+    for name, layer in {"areas": town, "streets": roads, "river": river, "depot": depot(roads)}.items():
         in_degrees(layer).to_file(folder / f"{name}.geojson", RFC7946="YES")
     in_degrees(town).to_file(folder / "areas.shp", DBF_DATE_LAST_UPDATE="2020-01-01")
-    doors = in_degrees(addresses(town, rng))
+    doors = in_degrees(numbered(addresses(town, rng), roads))
     doors = doors.assign(longitude=doors.geometry.x, latitude=doors.geometry.y).drop(columns="geometry")
     doors.to_csv(folder / "addresses.csv", index=False, lineterminator="\n")
     crew = pd.DataFrame(CREW.items(), columns=["name", "capacity"])
