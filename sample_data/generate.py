@@ -21,13 +21,13 @@ RIVER_WIDTH = 56
 ADDRESSES = 1730
 BRIDGES = (-620, 60, 780)
 DEPOT = (620, 330)
-STRAIGHT_ON = np.cos(np.radians(25))
+STRAIGHT_ON = np.cos(np.radians(35))
 
 FIRST_WORDS = """Abbey Alder Ash Baker Barley Beech Bell Birch Bridge Brook Castle Cedar Chapel Cherry
 Church Clover Cooper Corn Elm Fern Forge Garden Hazel Heron Holly Ivy King Lark Lime Linden Maple Market
 Mason Meadow Mill Oak Orchard Park Poplar Queen Reed Rose Rowan School Swan Tanner Weaver Willow"""
 LAST_WORDS = "Close Court End Gardens Green Place Row Square Terrace Yard"
-STREET_WORDS = "Avenue Lane Road Street Walk Way"
+STREET_WORDS = "Avenue Drive Hill Lane Road Street Walk Way"
 CREW = {
     "Amara": 170, "Ben": 170, "Chloe": 150, "Dmitri": 150, "Elif": 150, "Farah": 150, "Gareth": 150,
     "Hana": 150, "Iris": 150, "Jonas": 150, "Kofi": 120, "Lucia": 120, "Mei": 90, "Noah": 90,
