@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from geockm.api.keywords import keywords_of
-from geockm.api.reading import limited, planner_of, read, source_of
+from geockm.api.reading import limited, planner_of, read
 from geockm.errors import NoPlanError
 from geockm.options import Options, ReplanOptions, Source, SweepOptions
 from geockm.pipeline import Planner, earlier, sweep_rows
@@ -84,7 +84,7 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
             0,
         )
     else:
-        inputs, before, gone = earlier.joined_territories(inputs, source_of(options.from_), options)
+        inputs, before, gone = earlier.joined_territories(inputs, options.from_, options)
     plan = _last(Planner(inputs, limited(options)).search(before=before))
     return replace(plan, postmen_before=(plan.postmen_before or 0) + gone)
 

@@ -1,32 +1,35 @@
 """From the arguments of a function to the inputs of a run."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
 from geockm.errors import InputError
-from geockm.options import Options, Source
+from geockm.options import Options, Source, WorkingDay, flag_of
 from geockm.pipeline import Planner, earlier
-from geockm.pipeline.run_inputs import RunInputs, read_inputs
-from geockm.pipeline.saved_options import AnyOptions, is_saved, with_memory
+from geockm.pipeline.input_files import read_inputs
+from geockm.pipeline.run_inputs import RunInputs
+from geockm.pipeline.saved_options import AnyOptions, is_saved, source_of, with_memory
 from geockm.plan import Plan
-from geockm.plan_data import PlanData
 
 
 def limited(options: AnyOptions) -> AnyOptions:
     """The options, if they have a limit."""
-    if all(getattr(options, name) is None for name in ("capacity", "territories", "roster", "max_radius")):
+    if all(
+        getattr(options, name) is None for name in ("capacity", "day", "territories", "roster", "max_radius")
+    ):
         raise InputError(
-            "Say how much one postman can take, as in --capacity 150. Or give the number of postmen with "
-            "--territories, or a list of them with --roster."
+            "Say how much one postman can take, as in --capacity 150 or --day 300. Or give the number of "
+            "postmen with --territories, or a list of them with --roster."
         )
     return options
 
 
 def read(areas: "Source | Plan", options: Options, said: str = "") -> RunInputs:
     """Read the areas and all else that the options name. `said` tells what a plan remembered."""
+    _refuse_half_a_day(options)
     if options.progress:
         options.progress("Reading", None)
     try:
@@ -42,9 +45,19 @@ def read(areas: "Source | Plan", options: Options, said: str = "") -> RunInputs:
     return inputs.noting(said) if said else inputs
 
 
-def source_of(areas: "Source | PlanData") -> Source:
-    """A file or a frame, which for a plan is its areas."""
-    return areas.areas if isinstance(areas, PlanData) else areas
+def _refuse_half_a_day(options: Options) -> None:
+    given = [o.name for o in fields(WorkingDay) if getattr(options, o.name) is not None]
+    if given and options.streets is None:
+        raise InputError(
+            f"{flag_of(given[0])} needs --streets, since rounds follow them. Give an OpenStreetMap extract "
+            "of the place (.osm.pbf, as from download.geofabrik.de or extract.bbbike.org), or any layer of "
+            "lines."
+        )
+    if options.day is not None and options.door is None:
+        raise InputError(
+            "--day needs --door: the seconds for each unit of demand, as in --door 30, or a column with each "
+            "area's seconds. There is no default, since it decides how many postmen are needed."
+        )
 
 
 def planner_of(

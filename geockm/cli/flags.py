@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 from geockm.errors import InputError
-from geockm.options import Limits, Options, Reading, Search, flag_of
-from geockm.options.rules import COLUMNS, FUNCTION, MAIN, POSITIVE, SWITCH, Rule
+from geockm.options import Limits, Options, Reading, Search, WorkingDay, flag_of
+from geockm.options.rules import COLUMNS, DOOR, FUNCTION, MAIN, POSITIVE, SWITCH, Rule
 
 Callback = Callable[[click.Context, click.Parameter, Any], object]
 
-_SECTIONS = {"Limits": Limits, "Reading": Reading, "Search": Search}
+_SECTIONS = {"Limits": Limits, "The working day": WorkingDay, "Reading": Reading, "Search": Search}
 
 SEARCH = {option.name for option in fields(Search)} - {"n_jobs", "scheduler"}
 EARLIER_PLAN = {"territory", "forget"}
@@ -107,7 +107,7 @@ def _if_typed(context: click.Context, flag: click.Parameter, value: bool) -> boo
 
 def _parser(flag: str, rule: Rule) -> Callback:
     """Turn each text typed after `flag` into the value of its keyword."""
-    several = "," in rule.metavar
+    several = "..." in rule.metavar
 
     def values(texts: list[str], rule: Rule) -> object:
         if several:
@@ -116,7 +116,7 @@ def _parser(flag: str, rule: Rule) -> Callback:
             return rule.apply(flag, texts)
         if len(set(texts)) > 1:
             raise InputError(f"{flag} is given twice, as {texts[0]!r} and {texts[-1]!r}. Leave one out.")
-        return rule.apply(flag, _number(texts[0]) if rule.plain in (int, float) else texts[0])
+        return rule.apply(flag, _number(texts[0]) if rule.plain in (int, float, DOOR.plain) else texts[0])
 
     def parse(_context: click.Context, _flag: click.Parameter, texts: tuple[str, ...]) -> object:
         if not texts or flag != "--capacity":

@@ -18,9 +18,11 @@ from geockm.options.rules import (
     COLUMN,
     COLUMNS,
     CORES,
+    DOOR,
     FILE,
     FUNCTION,
     NAME,
+    PLACE,
     POSITIVE,
     SEED,
     SIZE,
@@ -109,6 +111,21 @@ class Limits:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WorkingDay:
+    """How long a round along the streets takes, and may take."""
+
+    day: float | None = _option(
+        POSITIVE.called("MIN"), "The most minutes for a round. Needs --streets and --door."
+    )
+    door: float | str | None = _option(DOOR, "Seconds for each unit of demand, or a column with each area's.")
+    speed: float | None = _option(POSITIVE.called("KMH"), "From stop to stop. Default: 4.5.")
+    depot: Source | Sequence[float] | None = _option(
+        PLACE, "Where rounds start and end. With --by, a layer may have one for each group."
+    )
+    depot_speed: float | None = _option(POSITIVE.called("KMH"), "To and from the depot. Default: --speed.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Search:
     """How hard to look, and where."""
 
@@ -133,7 +150,7 @@ class Search:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Reading, Limits, Search):
+class Options(Reading, Limits, WorkingDay, Search):
     """The keywords of `assign` and `check`."""
 
     progress: Progress | None = _option(
@@ -183,6 +200,9 @@ class SweepOptions(Options):
     territories: int | Iterable[int] | None = _option(  # type: ignore[assignment] # likewise
         WHOLE.called("K,K,..."), "Numbers of territories to try."
     )
+    day: float | Iterable[float] | None = _option(  # type: ignore[assignment] # likewise
+        POSITIVE.called("MIN,MIN,..."), "Lengths of the day to try."
+    )
     scale: float | Iterable[float] = _option(  # type: ignore[assignment] # likewise
         POSITIVE.called("F,F,..."), "Factors on every demand to try.", 1.0
     )
@@ -191,7 +211,9 @@ class SweepOptions(Options):
 def files_read(areas: object, keywords: Mapping[str, Any]) -> tuple[Path, ...]:
     """The files that a run with these keywords reads, and must therefore never replace."""
     named = [
-        keywords.get(o.name) for o in fields(ReplanOptions) if o.metadata["rule"].accepts is FILE.accepts
+        keywords.get(o.name)
+        for o in fields(ReplanOptions)
+        if o.metadata["rule"].accepts in (FILE.accepts, PLACE.accepts)
     ]
     return tuple(
         Path(file).expanduser().absolute() for file in (areas, *named) if isinstance(file, str | os.PathLike)
@@ -211,6 +233,8 @@ def as_typed(name: str, value: object) -> str:
         return " ".join(f"{flag} {demand}{demand and '='}{most:.12g}" for demand, most in value.items())
     if name == "label" and isinstance(value, list | tuple):
         return " ".join(f"{flag} {column}" for column in value)
+    if name == "depot" and isinstance(value, list | tuple):
+        return f"{flag} {value[0]:.12g},{value[1]:.12g}"
     if isinstance(value, bool):
         return flag if value else f"--no-{flag[2:]}"
     if isinstance(value, float):

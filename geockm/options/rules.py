@@ -77,5 +77,16 @@ FILE = Rule(
     lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "iloc") or hasattr(value, "areas"),
     metavar="FILE",
 )
+PLACE = Rule(
+    "a longitude and a latitude, a path or a frame",
+    lambda value: FILE.accepts(value) or isinstance(value, Iterable) or hasattr(value, "geom_type"),
+    metavar="LON,LAT|FILE",
+)
+DOOR = Rule(
+    "a number of seconds, or a column's name",
+    lambda value: SIZE.accepts(value) or (isinstance(value, str) and NAME.accepts(value)),
+    lambda value: value if isinstance(value, str) else float(value),
+    "S|COL",
+)
 FUNCTION = Rule("a function", callable)
 ANYTHING = Rule("", lambda _: True)

@@ -7,16 +7,19 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from geockm.core import Rounds
 from geockm.core.problem import NONE
 from geockm.core.settings import Stage
 from geockm.errors import counted, first_few
 from geockm.options import STREET_M, Options
 from geockm.pipeline.evaluation import Evaluation
-from geockm.pipeline.group_steps import Drawing, GroupEvaluation, GroupScore
+from geockm.pipeline.group_steps import Drawing, GroupEvaluation
+from geockm.pipeline.group_tasks import GroupScore
 from geockm.pipeline.naming import Naming
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, Labelled, namesake, with_columns
 from geockm.pipeline.run_inputs import RunInputs
 from geockm.pipeline.saved_options import remember
+from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY, stop_keys
 from geockm.plan_data import PlanData
 
 
@@ -26,7 +29,7 @@ def assemble(
     """The plan with these figures and shapes, with every frame in the input's CRS."""
     grouping, naming, table = evaluation.grouping, evaluation.naming, evaluation.territories
     inputs, street_m = grouping.inputs, evaluation.street_m
-    demand, groups = inputs.demand(options, street_m), _groups(inputs, evaluation.groups, scores)
+    demand, groups = inputs.demand(options, street_m), _groups(evaluation, scores)
     areas, renamed, renamings = _areas(evaluation)
     replanned = grouping.searching and grouping.named.before is not None
     notices = [*inputs.areas.notices, *_of_groups(inputs, evaluation.groups), *renamings]
@@ -39,6 +42,7 @@ def assemble(
             f"{counted(new.sum(), 'area')} had no territory before; taking one does not count as a move."
         )
     listed = [] if inputs.roster is None else inputs.roster.names.tolist()
+    verdicts = [found.verdict for found in evaluation.groups.values()]
     return PlanData(
         areas=areas,
         territories=gpd.GeoDataFrame(table, geometry=drawing.outlines.geometry.loc[table[TERRITORY]].array),
@@ -53,6 +57,16 @@ def assemble(
         silhouette=_mean_silhouette(groups),
         silhouette_sampled=any(score.silhouette_sampled for score in scores.values()),
         crossings=drawing.crossings.reset_index(),
+        routes=None if drawing.routes is None else drawing.routes.loc[table[TERRITORY]].reset_index(),
+        depots=None if inputs.depots is None else inputs.depots.rename(columns=renamed),
+        border_m=sum(verdict.border for verdict in verdicts),
+        split_stretches=sum(verdict.split_stretches or 0 for verdict in verdicts)
+        if evaluation.rounds
+        else None,
+        stretches=_stretches(evaluation) if evaluation.rounds else None,
+        crossing_minutes=float(sum(each.gap_minutes.sum() for each in evaluation.rounds))
+        if evaluation.rounds
+        else None,
         faults=evaluation.faults,
         moved=_moved(naming) if replanned else None,
         new=new,
@@ -82,11 +96,17 @@ def _areas(evaluation: Evaluation) -> Labelled:
             columns[BEFORE] = naming.of(naming.before)
     if "streets" in grouping.inputs.layers:
         columns[STREET_M] = evaluation.street_m
+    if evaluation.stop is not None:
+        columns[STOP] = evaluation.stop
+        columns[STOP_KEY] = stop_keys(pd.Series(evaluation.labels), pd.Series(evaluation.stop)).array
+    if evaluation.minute is not None:
+        columns[MINUTE] = evaluation.minute
     return with_columns(
         frame,
         columns,
         same_plan=not grouping.searching and own == named.column,
         in_use=list(grouping.inputs.columns.values()),
+        of_order=grouping.inputs.order_columns,
     )
 
 
@@ -95,6 +115,16 @@ def _moved(naming: Naming) -> pd.DataFrame:
     return pd.DataFrame(
         {"before": naming.of(naming.before[rows]), "after": naming.of(naming.after[rows])}, rows
     )
+
+
+def _stretches(evaluation: Evaluation) -> np.ndarray:
+    """Each area's stretch of street, numbered across the groups."""
+    stretches, first = np.full(len(evaluation.grouping.group), NONE), 0
+    for group, found in evaluation.groups.items():
+        if (stretch := found.stretch) is not None:
+            stretches[evaluation.grouping.rows[group]] = np.where(stretch == NONE, NONE, stretch + first)
+            first += int(stretch.max()) + 1
+    return stretches
 
 
 def _postmen_before(evaluation: Evaluation) -> int:
@@ -113,9 +143,8 @@ def _statistics(scores: Iterable[GroupScore]) -> tuple[Stage, ...]:
     return tuple(totals.values())
 
 
-def _groups(
-    inputs: RunInputs, evaluated: Mapping[int, GroupEvaluation], scores: Mapping[int, GroupScore]
-) -> pd.DataFrame:
+def _groups(evaluation: Evaluation, scores: Mapping[int, GroupScore]) -> pd.DataFrame:
+    inputs, evaluated = evaluation.grouping.inputs, evaluation.groups
     any_spare = any(score.spare_postmen for score in scores.values())
 
     def figures(group: int) -> dict[str, object]:
@@ -128,12 +157,21 @@ def _groups(
             "lower_bound": score.lower_bound,
             "min_load": loads.min(),
             "max_load": loads.max(),
+            **_of_rounds(verdict.rounds, timed=evaluation.minute is not None),
             "distance": verdict.distance,
             "silhouette": np.nan if score.silhouette is None else score.silhouette,
             **({"spare_postmen": score.spare_postmen} if any_spare else {}),
         }
 
     return pd.DataFrame(map(figures, evaluated), inputs.groups[list(evaluated)].rename(inputs.by))
+
+
+def _of_rounds(rounds: Rounds | None, *, timed: bool) -> dict[str, float]:
+    if rounds is None:
+        return {}
+    minutes = pd.Series(rounds.minutes)
+    days = {"min_minutes": minutes.min(), "max_minutes": minutes.max()} if timed else {}
+    return days | {"walk_m": float(rounds.walk_m.sum())}
 
 
 def _mean_silhouette(groups: pd.DataFrame) -> float | None:

@@ -8,11 +8,13 @@ import pandas as pd
 from geockm.core import NONE
 from geockm.errors import InputError, counted
 from geockm.inputs import Areas, read_keys
-from geockm.inputs.column_lookup import to_labels
+from geockm.inputs.column_lookup import fold, to_labels
 from geockm.options import Reading, Source
 from geockm.pipeline.naming import WHOLE_NUMBER
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, from_earlier_run, namesake
 from geockm.pipeline.run_inputs import RunInputs, spelt_as
+from geockm.pipeline.saved_options import is_saved, source_of
+from geockm.pipeline.stored_order import STOP, STOP_KEY, read_order
 from geockm.plan_data import PlanData
 
 
@@ -31,7 +33,9 @@ def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.S
     return labels
 
 
-def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tuple[RunInputs, pd.Series, int]:
+def joined_territories(
+    inputs: RunInputs, plan: Source | PlanData, reading: Reading
+) -> tuple[RunInputs, pd.Series, int]:
     """Each area's territory in another `plan`, or its own where that plan does not name the area.
 
     Also returns the inputs with notices of the join, and how many territories have no area left.
@@ -39,11 +43,14 @@ def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tup
     ids = inputs.ids("--from")
     try:
         earlier = read_keys(
-            plan, [reading.id or inputs.areas.id_column or "", reading.territory or TERRITORY]
+            source_of(plan),
+            [reading.id or inputs.areas.id_column or "", reading.territory or TERRITORY],
+            [STOP, STOP_KEY],
         )
     except InputError as error:
         raise InputError(f"Cannot use the plan in --from. {error}") from error
-    labels = earlier.dropna(subset=earlier.columns[0]).set_index(earlier.columns[0]).iloc[:, 0]
+    earlier = earlier.dropna(subset=earlier.columns[0])
+    labels = earlier.set_index(earlier.columns[0]).iloc[:, 0]
     if len(repeats := labels.index[labels.index.duplicated()]):
         raise InputError(
             f"--from joins by id, but that plan has the id {repeats[0]} twice. Name another with --id."
@@ -59,6 +66,8 @@ def joined_territories(inputs: RunInputs, plan: Source, reading: Reading) -> tup
         inputs = inputs.noting(
             f"Left out, since the input no longer has them: {counted(gone, 'area')} of the earlier plan."
         )
+    if fold(earlier.columns[1]) == TERRITORY and (order := read_order(earlier, saved=is_saved(plan))):
+        inputs = replace(inputs, order=order.take(rows))
     if (own := _fallback(inputs, reading)) is not None and (kept := (rows == NONE) & own.notna()).any():
         joined = joined.mask(kept, spelt_as(pd.Index(joined.dropna().unique()), own))
         inputs = inputs.noting(

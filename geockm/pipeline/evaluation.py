@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from geockm.core.problem import Bools
+from geockm.core.problem import NONE, Bools
 from geockm.inputs.column_lookup import fold, natural_order
 from geockm.options import STREET_M
 from geockm.pipeline import messages
@@ -17,17 +17,28 @@ from geockm.plan_data import PlanData
 
 
 class Evaluation:
-    """A plan without its shapes: `labels`, `territories` and `faults` are as in `PlanData`."""
+    """A plan without its shapes: `labels`, `territories` and `faults` are as in `PlanData`.
 
-    def __init__(self, grouping: Grouping, groups: Mapping[int, GroupEvaluation]) -> None:
+    So are the areas' `stop` and, if the work is `timed`, their `minute`. Both are None without streets.
+    """
+
+    def __init__(self, grouping: Grouping, groups: Mapping[int, GroupEvaluation], *, timed: bool) -> None:
         self.grouping, self.groups = grouping, groups
         self.naming = name_territories(grouping, groups)
         # Judging changes no name, not even that of a row without geometry.
         self.labels = self.naming.of(self.naming.after if grouping.searching else self.naming.before)
         self.street_m = grouping.gathered({group: found.street_m for group, found in groups.items()})
+        self.stop = self.minute = None
+        if rounds := {group: found.verdict.rounds for group, found in groups.items() if found.verdict.rounds}:
+            stop = pd.array(grouping.gathered({group: each.stop for group, each in rounds.items()}), "Int64")
+            stop[self.naming.after == NONE] = pd.NA
+            self.stop = stop if stop.isna().any() else stop.to_numpy("int64")
+            minute = grouping.gathered({group: each.arrival for group, each in rounds.items()})
+            self.minute = np.where(stop.isna(), np.nan, minute.round(2)) if timed else None
+        self.rounds = list(rounds.values())
         self.group_column: str | None = None
         self.territories = self._table()
-        self.faults = tuple(messages.faults(grouping, groups, self.naming))
+        self.faults = tuple(messages.faults(grouping, groups, self.naming, timed=timed))
 
     def among(self, names: Collection[object]) -> dict[int, Bools]:
         """Per group, which areas lie in the territories with these names."""
@@ -37,7 +48,9 @@ class Evaluation:
     def drawing(self, groups: Mapping[int, Drawing]) -> Drawing:
         """The groups' drawings as one, by the territories' names."""
 
-        def joined(layers: tuple[pd.DataFrame, ...]) -> pd.DataFrame:
+        def joined(layers: tuple[pd.DataFrame, ...]) -> pd.DataFrame | None:
+            if layers[0] is None:
+                return None
             codes = [self.naming.code_of[g][layer.index] for g, layer in zip(groups, layers, strict=True)]
             return pd.concat(layers).set_axis(self.naming.names[np.concatenate(codes)].rename(TERRITORY))
 
@@ -46,11 +59,13 @@ class Evaluation:
     def redrawn(self, earlier: PlanData, fresh: Drawing, changed: Collection[str]) -> Drawing:
         """The shapes of an `earlier` plan, with `fresh` ones for the territories that have `changed`."""
 
-        def merged(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+        def merged(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame | None:
+            if new is None:
+                return None
             kept = old[~old[TERRITORY].astype("str").isin(changed)]
             return pd.concat([kept.astype({TERRITORY: new.index.dtype}).set_index(TERRITORY)[list(new)], new])
 
-        return Drawing(*map(merged, (earlier.territories, earlier.crossings), fresh))
+        return Drawing(*map(merged, (earlier.territories, earlier.crossings, earlier.routes), fresh))
 
     def _table(self) -> pd.DataFrame:
         def stacked(figure: str) -> np.ndarray:
@@ -75,6 +90,11 @@ class Evaluation:
             table |= {f"load_{name}": load[:, column], f"capacity_{name}": capacity[:, column]}
         if "streets" in inputs.layers:
             table[STREET_M] = np.bincount(naming.after + 1, self.street_m)[naming.used + 1]
+            for column in ("walk_m", "depot_m", *(["minutes"] if self.minute is not None else [])):
+                table[column] = np.concatenate([getattr(rounds, column) for rounds in self.rounds])
+        if "minutes" in table:
+            table["day"] = np.where(np.isinf(day := stacked("day")), np.nan, day)
+            table["utilisation"] = np.fmax(table["utilisation"], table["minutes"] / table["day"])
         if inputs.by:
             self.group_column = title = (
                 "group" if fold(inputs.by) in map(fold, [*table, "geometry"]) else inputs.by

@@ -1,4 +1,4 @@
-"""The steps on one group: prepare, search, evaluate and draw. They run in a thread or on a cluster."""
+"""The steps on one group: prepare, search, evaluate and draw."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
@@ -9,16 +9,7 @@ import shapely
 
 from geockm import core, geometry
 from geockm.core.problem import NONE, Bools, Floats, Ints
-from geockm.core.settings import Stage
 from geockm.errors import InputError
-from geockm.options import Progress
-
-SPARE = 0.02
-"""Share of its postmen that a repaired plan must have to spare for a fresh search to be worth its time."""
-
-
-def silent(_stage: str, _share: float | None) -> None:
-    """Report no progress."""
 
 
 class GroupRules(NamedTuple):
@@ -33,7 +24,18 @@ class GroupRules(NamedTuple):
     lock: Ints | None
     together: Ints | None
     home: Ints | None
+    home_stop: Ints | None
+    day: float | None
+    roster_day: Floats | None
     oversize_alone: bool
+
+
+class Pace(NamedTuple):
+    """The seconds at the door, per unit of the first demand or per area, and the speeds in km/h."""
+
+    door: float | Floats | None
+    speed: float | None
+    depot_speed: float | None
 
 
 class GroupEvaluation(NamedTuple):
@@ -45,6 +47,12 @@ class GroupEvaluation(NamedTuple):
     street_m: Floats | None
     distance_error: float
     notices: tuple[str, ...]
+    stretch: Ints | None
+
+    @property
+    def stop(self) -> Ints | None:
+        """With streets, each area's place in its round."""
+        return self.verdict.rounds and self.verdict.rounds.stop
 
 
 class Drawing(NamedTuple):
@@ -52,6 +60,7 @@ class Drawing(NamedTuple):
 
     outlines: gpd.GeoDataFrame
     crossings: gpd.GeoDataFrame
+    routes: gpd.GeoDataFrame | None
 
 
 @dataclass
@@ -63,18 +72,19 @@ class GroupAreas:
     prefix
         Names the group at the start of a message.
     around
-        The streets, barriers and other groups' areas nearby, as keywords of `geometry.prepare`.
+        The depot, and the streets, barriers and other groups' areas nearby, as keywords of `geometry.prepare`.
     street_column
         The demand that is metres of street, if any.
     """
 
     prefix: str
     shapes: gpd.GeoSeries
-    around: dict[str, gpd.GeoSeries]
+    around: dict[str, gpd.GeoSeries | gpd.GeoDataFrame | None]
     contiguity: bool
     max_gap: float | None
     demand: Floats
     street_column: int | None
+    pace: Pace
     _prepared: geometry.PreparedAreas | None = None
 
     def prepare(self) -> geometry.PreparedAreas:
@@ -93,19 +103,27 @@ class GroupAreas:
     def problem(self, rules: GroupRules) -> core.Problem:
         """The areas as the core sees them, under these rules."""
         prepared, limits = self.prepare(), rules._asdict()
-        return replace(prepared.problem(self.demand * limits.pop("scale"), rules.capacity), **limits)
+        demand = self.demand * limits.pop("scale")
+        if (travel := prepared.travel) is not None:
+            door, speed, depot_speed = self.pace
+            door = door * demand[:, 0] if isinstance(door, float) else door
+            travel = replace(travel, door=door, speed=speed or travel.speed, depot_speed=depot_speed)
+        return replace(prepared.problem(demand, rules.capacity), travel=travel, **limits)
 
-    def search(self, rules: GroupRules, settings: core.Settings, start: Ints | None) -> core.Solution:
+    def search(
+        self, rules: GroupRules, settings: core.Settings, start: GroupEvaluation | None
+    ) -> core.Solution:
         """Find a plan with no more territories than `start`."""
         problem = self.problem(rules)
         if rules.max_radius is None:  # that is a hard limit, for which the search must see true positions
             problem = replace(problem, xy=self.prepare().search_xy())
-        return core.solve(problem, settings, start)
+        return core.solve(problem, settings, *((start.labels, start.stop) if start else ()))
 
     def evaluate(self, rules: GroupRules, found: core.Solution | None = None) -> GroupEvaluation:
         """Judge the labels that a search has `found`, or else those that the areas have."""
         prepared, labels = self.prepare(), cast(Ints, rules.home) if found is None else found.labels
-        verdict = core.judge(self.problem(rules), labels)
+        problem = self.problem(rules)
+        verdict = core.judge(problem, labels, found and found.stop)
         if found is not None and not verdict.valid:
             reason = (
                 f"the search ended on an invalid plan ({verdict.faults[0].kind}), which is a bug in geockm"
@@ -113,7 +131,13 @@ class GroupAreas:
             raise core.UnsolvedError(reason, False, ())
         centres = shapely.get_coordinates(prepared.plane.restore(shapely.points(verdict.centre)))
         return GroupEvaluation(
-            labels, verdict, centres, prepared.street_m, prepared.plane.error, prepared.notices
+            labels,
+            verdict,
+            centres,
+            prepared.street_m,
+            prepared.plane.error,
+            prepared.notices,
+            problem.stretch,
         )
 
     def draw(self, evaluation: GroupEvaluation, wanted: Bools | bool = True) -> Drawing:
@@ -121,110 +145,9 @@ class GroupAreas:
         prepared, labels = self.prepare(), np.where(wanted, evaluation.labels, NONE)
         lines, crossed, gaps = prepared.crossings(labels)
         crossings = gpd.GeoDataFrame({"length_m": gaps}, geometry=prepared.plane.restore(lines))
-        outlines = gpd.GeoDataFrame(geometry=prepared.outlines(labels).array)
-        return Drawing(outlines.set_axis(np.setdiff1d(labels, NONE)), crossings.set_axis(crossed))
-
-
-@dataclass(frozen=True)
-class GroupTask:
-    """The work on one group.
-
-    Attributes
-    ----------
-    rules
-        For each row of a sweep, the tightest first.
-    settings
-        How to search, or None to judge the labels that the areas have.
-    count_spare
-        Whether to find out how many fewer postmen would do than a repaired plan has.
-    """
-
-    areas: GroupAreas
-    rules: list[GroupRules]
-    settings: core.Settings | None
-    count_spare: bool = False
-
-
-class GroupScore(NamedTuple):
-    """The figures that take too long to work out after every edit."""
-
-    lower_bound: int
-    silhouette: float | None = None
-    silhouette_sampled: bool = False
-    statistics: tuple[Stage, ...] = ()
-    spare_postmen: int = 0
-
-
-class GroupPlan(NamedTuple):
-    """One group's share of a plan."""
-
-    evaluation: GroupEvaluation
-    drawing: Drawing
-    score: GroupScore
-
-
-class GroupOutcome(NamedTuple):
-    """What became of a task: for each of its rules, a plan or the reason why there is none."""
-
-    plans: list[GroupPlan | core.UnsolvedError]
-    street_m: Floats | None
-
-
-def work(task: GroupTask, progress: Progress = silent) -> GroupOutcome:
-    """Take every step. Each row of a sweep starts from the plan of the one before."""
-    progress("Finding neighbours", None)
-    prepared, start = task.areas.prepare(), None
-    plans: list[GroupPlan | core.UnsolvedError] = []
-    for row, rules in enumerate(task.rules):
-        report = progress if len(task.rules) == 1 else _as_row(progress, row / len(task.rules))
-        try:
-            evaluation, score = _settle(task, rules, start, report)
-        except core.UnsolvedError as error:
-            # Made anew without its traceback, and by position, so that it can be pickled.
-            plans.append(core.UnsolvedError(error.reason, error.proven, error.limits, error.areas))
-        else:
-            report("Drawing outlines", None)
-            plans.append(GroupPlan(evaluation, task.areas.draw(evaluation), score))
-            start = evaluation.labels
-    return GroupOutcome(plans, prepared.street_m)
-
-
-def _settle(
-    task: GroupTask, rules: GroupRules, start: Ints | None, progress: Progress
-) -> tuple[GroupEvaluation, GroupScore]:
-    areas, spare = task.areas, 0
-    if task.settings is None:
-        progress("Checking the plan", None)
-        evaluation = areas.evaluate(rules)
-        found = core.Solution(evaluation.labels, core.lower_bound(areas.problem(rules)))
-    else:
-        found = areas.search(rules, replace(task.settings, progress=progress), start)
-        evaluation = areas.evaluate(rules, found)
-        if task.count_spare and found.lower_bound < evaluation.verdict.postmen.sum():
-            quick = replace(
-                task.settings,
-                effort="fast",
-                restarts=None,
-                objective="distance",
-                progress=lambda _stage, share: progress("Trying fewer postmen", share),
-            )
-            spare = _spare_postmen(areas, rules, evaluation.verdict, quick)
-    silhouette = core.silhouette(areas.prepare().xy, found.labels)
-    return evaluation, GroupScore(found.lower_bound, *silhouette, found.statistics, spare)
-
-
-def _spare_postmen(
-    areas: GroupAreas, rules: GroupRules, verdict: core.Verdict, settings: core.Settings
-) -> int:
-    """How many fewer postmen a fresh plan needs. The lower bound would promise what no plan may keep."""
-    if (1 - (verdict.load / verdict.capacity).max(axis=1)).sum() < SPARE * len(verdict.labels):
-        return 0
-    try:
-        fresh = areas.search(rules._replace(home=None), settings, None)
-    except core.UnsolvedError:
-        return 0
-    return max(len(verdict.labels) - len(np.unique(fresh.labels)), 0)
-
-
-def _as_row(progress: Progress, done: float) -> Progress:
-    return lambda _stage, _share: progress("Planning each row", done)
+        used, routes = np.setdiff1d(labels, NONE), None
+        if prepared.travel is not None and evaluation.stop is not None:
+            paths = core.trace_rounds(prepared.travel, labels, evaluation.stop)
+            routes = gpd.GeoDataFrame(index=used, geometry=prepared.route_lines(paths).array)
+        outlines = gpd.GeoDataFrame(index=used, geometry=prepared.outlines(labels).array)
+        return Drawing(outlines, crossings.set_axis(crossed), routes)

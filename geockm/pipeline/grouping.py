@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import geopandas as gpd
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from geockm import geometry
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.options import Options
-from geockm.pipeline.group_steps import GroupAreas, GroupRules
+from geockm.pipeline.group_steps import GroupAreas, GroupRules, Pace
 from geockm.pipeline.named_territories import NamedTerritories, owners
 from geockm.pipeline.run_inputs import RunInputs
 
@@ -42,7 +43,7 @@ class Grouping:
         """The code of each label that has a name in this group. A roster's come first."""
         return self._codes.get(group, np.empty(0, int))
 
-    def gathered(self, values: Mapping[int, Floats | None]) -> Floats:
+    def gathered(self, values: Mapping[int, np.ndarray | None]) -> Floats:
         """One value for each area, from those of each group; 0 where there is none."""
         every = np.zeros(len(self.group))
         for group, found in values.items():
@@ -53,28 +54,33 @@ class Grouping:
         """The areas of one group, and what lies around them."""
         inputs, rows = self.inputs, self.rows[group]
         shapes = self._shapes.iloc[rows]
-        around = inputs.layers
+        around, depot = inputs.layers, inputs.depot(group)
         if len(self.rows) > 1:
-            around = geometry.near(around | {"others": self._shapes}, shapes)
-            around["others"] = around["others"][self.group[around["others"].index] != group]
+            others = geometry.near({"others": self._shapes}, shapes, close=True)["others"]
+            around = geometry.near(around, shapes if depot is None else pd.concat([shapes, depot]))
+            around["others"] = others[self.group[others.index] != group]
+        door = options.door if inputs.areas.door is None else inputs.areas.door[rows]
         return GroupAreas(
             prefix=inputs.within(group),
             shapes=shapes,
-            around=around,
+            around=around | {"depot": depot},
             contiguity=options.contiguity,
             max_gap=options.max_gap,
             demand=self._demand[rows],
             street_column=list(inputs.demands).index(inputs.measured) if inputs.measured else None,
+            pace=Pace(cast(float | Floats | None, door), options.speed, options.depot_speed),
         )
 
     def rules(self, group: int, options: Options) -> GroupRules:
         """The limits on one group, and its named territories."""
         rows, roster, together = self.rows[group], self.inputs.roster, self.named.together
         capacity = np.array(list(self.inputs.capacities(options).values()))
-        listed = None
+        listed, days = None, None
         if roster is not None:
-            codes = self.codes(group)
-            listed = np.minimum(roster.capacity[codes[codes < len(roster.names)]], capacity)
+            codes = self.codes(group)[self.codes(group) < len(roster.names)]
+            listed = np.minimum(roster.capacity[codes], capacity)
+            days = None if roster.day is None else np.minimum(roster.day[codes], options.day or np.inf)
+        home, stop = self._labels(self.named.home, group), self.named.stop
         return GroupRules(
             scale=self.inputs.factors(options),
             capacity=capacity if listed is None else listed.max(axis=0),
@@ -84,7 +90,10 @@ class Grouping:
             roster=listed,
             lock=self._labels(self.named.lock, group),
             together=None if together is None else together[rows],
-            home=self._labels(self.named.home, group),
+            home=home,
+            home_stop=None if home is None or stop is None else np.where(home == NONE, NONE, stop[rows]),
+            day=options.day,
+            roster_day=days,
             oversize_alone=options.oversize == "alone",
         )
 

@@ -10,6 +10,7 @@ from geockm.core.problem import TOLERANCE
 from geockm.errors import NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
 from geockm.pipeline.group_steps import GroupEvaluation
+from geockm.pipeline.group_tasks import GroupOutcome
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.naming import Naming
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
@@ -20,6 +21,7 @@ _GROUPS_IN_FULL = 5
 # How to loosen each limit of the core's problem.
 _REMEDIES = {
     "capacity": "a larger --capacity",
+    "day": "a longer --day",
     "territories": "another number of --territories",
     "balance": "a wider --balance",
     "max_radius": "a larger --max-radius",
@@ -52,6 +54,29 @@ def oversize(inputs: RunInputs, options: Options, street_m: float | np.ndarray =
     return ""
 
 
+def out_of_reach(grouping: Grouping, options: Options, outcomes: Mapping[int, GroupOutcome], row: int) -> str:
+    """The message about areas that the longest day is too short for even by themselves, if there are any."""
+    found = [
+        grouping.rows[group][error.areas]
+        for group, outcome in outcomes.items()
+        if isinstance(error := outcome.plans[row], core.UnsolvedError)
+        and error.limits == ("day",)
+        and error.areas
+    ]
+    if not found:
+        return ""
+    rows, day = (
+        np.concatenate(found),
+        as_typed("day", options.day) if options.day else "any day of the roster",
+    )
+    way = " and the way from the depot and back" if options.depot is not None else ""
+    return (
+        f"{counted(len(rows), 'area')} cannot be served within {day} even alone, given the time at the "
+        f"door{way}: {grouping.inputs.areas.describe(rows)}. Give a longer day, or check their positions, "
+        "--door and the speeds."
+    )
+
+
 def no_plan(grouping: Grouping, options: Options, failures: Mapping[int, core.UnsolvedError]) -> NoPlanError:
     """The error for groups that have no plan, which names each of them."""
     inputs = grouping.inputs
@@ -67,7 +92,8 @@ def no_plan(grouping: Grouping, options: Options, failures: Mapping[int, core.Un
 
 def _unsolved(inputs: RunInputs, options: Options, error: core.UnsolvedError, rows: np.ndarray) -> str:
     limits = dict.fromkeys(
-        "roster" if name == "capacity" and not options.capacities else name for name in error.limits
+        "roster" if {"capacity": not options.capacities, "day": not options.day}.get(name) else name
+        for name in error.limits
     )
     named = ", ".join(dict.fromkeys(word for limit in limits for word in _behind(limit, options)))
     remedies = [_REMEDIES[limit] for limit in limits if limit in _REMEDIES]
@@ -93,13 +119,15 @@ def _behind(limit: str, options: Options) -> list[str]:
     return ["contiguity", *typed] if limit == "links" else typed
 
 
-def faults(grouping: Grouping, groups: Mapping[int, GroupEvaluation], naming: Naming) -> Iterator[Fault]:
+def faults(
+    grouping: Grouping, groups: Mapping[int, GroupEvaluation], naming: Naming, *, timed: bool
+) -> Iterator[Fault]:
     """Every way in which a group breaks a limit, and every territory that is in several groups."""
     inputs, names = grouping.inputs, [*naming.names.tolist(), None]
     for group, found in groups.items():
         for breach in found.verdict.faults:
             name, rows = names[naming.code_of[group][breach.label]], grouping.rows[group][breach.areas]
-            message = inputs.within(group) + _breach(breach, name, rows, inputs)
+            message = inputs.within(group) + _breach(breach, name, rows, inputs, timed=timed)
             yield Fault(breach.kind, name, tuple(rows.tolist()), message)
     strays = np.flatnonzero(grouping.group != inputs.group)
     for _, rows in pd.Series(strays).groupby(naming.after[strays]):
@@ -108,7 +136,7 @@ def faults(grouping: Grouping, groups: Mapping[int, GroupEvaluation], naming: Na
         yield Fault("by", name, tuple(rows.tolist()), message)
 
 
-def _breach(breach: core.Breach, name: object, rows: np.ndarray, inputs: RunInputs) -> str:
+def _breach(breach: core.Breach, name: object, rows: np.ndarray, inputs: RunInputs, *, timed: bool) -> str:
     """A sentence on how territory `name` breaks a limit, at the areas in `rows`."""
     areas = inputs.areas.describe(rows) if len(rows) else ""
     value, limit = figure(breach.value, breach.limit), figure(breach.limit, breach.value)
@@ -116,12 +144,16 @@ def _breach(breach: core.Breach, name: object, rows: np.ndarray, inputs: RunInpu
         case "overloaded":
             demand, excess = list(inputs.demands)[breach.demand], figure(breach.value - breach.limit)
             return f"Territory {name} has {value} of {demand!r}, {excess} over its {limit}. It holds {areas}."
+        case "too_long":
+            excess = figure(breach.value - breach.limit)
+            return f"The round of territory {name} takes {value} minutes, {excess} over its day of {limit}."
         case "split":
             return f"Territory {name} is in {value} pieces. Apart from the largest: {areas}."
         case "unassigned":
             return f"No territory is given to {counted(len(rows), 'area')}: {areas}."
         case "unbalanced":
-            return f"Territory {name} has a load of {value}, and --balance stops at {limit}."
+            load = f"takes {value} minutes" if timed else f"has a load of {value}"
+            return f"Territory {name} {load}, and --balance stops at {limit}."
         case "too_wide":
             return f"Territory {name} has a radius of {breach.value:,.1f} m. Beyond {limit} m: {areas}."
         case "lock":

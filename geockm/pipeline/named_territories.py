@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from geockm.core.problem import NONE, Bools, Ints
 from geockm.errors import first_few, impossible
@@ -28,6 +29,8 @@ class NamedTerritories:
         The input's column that holds those, if it is one.
     lock, home
         Per area, the code of the territory that it must have, and of the one that it should keep.
+    stop
+        Per area, its place in the round of its `home`, or NONE.
     together
         Per area, a number that it shares with the areas that it must stay with, or NONE.
     """
@@ -38,6 +41,7 @@ class NamedTerritories:
     column: Hashable
     lock: Ints | None
     home: Ints | None
+    stop: Ints | None
     together: Ints | None
 
     def group_of_owner(self, group: Ints) -> Ints:
@@ -52,10 +56,13 @@ class NamedTerritories:
         return replace(self, lock=lock if self.lock is None else np.where(self.lock == NONE, lock, self.lock))
 
 
-def gather_named(inputs: RunInputs, before: pd.Series | None, *, hand_over: bool) -> NamedTerritories:
+def gather_named(
+    inputs: RunInputs, before: pd.Series | None, stop: ArrayLike | None, *, hand_over: bool
+) -> NamedTerritories:
     """Gather the roster, the locks and the plan `before`, and refuse those that contradict each other.
 
     With `hand_over`, a territory whose name is not on the roster goes to a postman who has none.
+    Without a `stop` for each area, from 1, those of the stored order count.
     """
     roster = inputs.roster
     names = pd.Index([] if roster is None else roster.names, dtype="str")
@@ -76,11 +83,14 @@ def gather_named(inputs: RunInputs, before: pd.Series | None, *, hand_over: bool
         owner[: len(roster.names)] = roster_rules.groups_of(inputs, roster, owner[: len(roster.names)])
     if lock is not None:
         _refuse_strays(inputs, lock, owner, names, "--lock or the roster's base puts territory")
+    stops = None if stop is None else pd.Series(stop).where(lambda s: s > 0).fillna(NONE).to_numpy(np.int32)
+    if stops is None and home is not None and inputs.order is not None:
+        stops = inputs.order.stops(home)
     if hand_over and home is not None and roster is not None:
         busy = np.append(home[owners(owner, home) == inputs.group], home[:0] if lock is None else lock)
         home = roster_rules.handed_over(inputs, roster, home, owner, busy)
     return NamedTerritories(
-        names, owner, had, None if before is None else before.name, lock, home, _together(inputs)
+        names, owner, had, None if before is None else before.name, lock, home, stops, _together(inputs)
     )
 
 

@@ -13,7 +13,7 @@ from numba.core import event
 
 from geockm.errors import GeockmError, InputError
 from geockm.options import Progress, Search
-from geockm.pipeline.group_steps import GroupOutcome, GroupTask, work
+from geockm.pipeline.group_tasks import GroupOutcome, GroupTask, work
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -8,10 +8,10 @@ import geopandas as gpd
 
 from geockm.inputs.column_lookup import attributes, fold
 from geockm.options import STREET_M
+from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY
 
 TERRITORY, BEFORE, MOVED_FROM = "territory", "territory_before", "moved_from"
-_ORDER = (BEFORE, TERRITORY, MOVED_FROM, STREET_M)
-_MEASURED = (STREET_M,)
+_ORDER = (BEFORE, TERRITORY, MOVED_FROM, STREET_M, STOP, MINUTE, STOP_KEY)
 
 
 class Labelled(NamedTuple):
@@ -29,7 +29,12 @@ def namesake(frame: gpd.GeoDataFrame, name: str) -> str | None:
 
 
 def with_columns(
-    frame: gpd.GeoDataFrame, added: Mapping[str, object], *, same_plan: bool, in_use: Collection[str]
+    frame: gpd.GeoDataFrame,
+    added: Mapping[str, object],
+    *,
+    same_plan: bool,
+    in_use: Collection[str],
+    of_order: Collection[str],
 ) -> Labelled:
     """Append the `added` columns, in place of those from an earlier run.
 
@@ -39,11 +44,13 @@ def with_columns(
         Whether the added ``territory`` is just the input's own, so that its history stays as it is.
     in_use
         The columns that options name. They are never replaced, whoever wrote them.
+    of_order
+        The columns about the walking order that an earlier run added.
     """
     renamed: dict[str, str | None] = {
         name: name if same_plan or name == STREET_M else None
-        for name in from_earlier_run(frame)
-        if same_plan or name not in in_use or name in _MEASURED
+        for name in (*from_earlier_run(frame), *of_order)
+        if same_plan or name not in in_use or name == STREET_M
     }
     if (own := namesake(frame, TERRITORY)) is not None:
         renamed[own] = TERRITORY if same_plan else BEFORE

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from geockm import core
 from geockm.core.problem import Bools
@@ -27,12 +28,16 @@ from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.named_territories import NamedTerritories, gather_named
 from geockm.pipeline.parallel import Batch
 from geockm.pipeline.run_inputs import RunInputs
+from geockm.pipeline.stored_order import STOP
 from geockm.plan_data import PlanData
 
 
 @dataclass
 class Planner:
     """Makes and judges plans of one set of areas. `labels` name each area's territory as text, or are NA.
+
+    With streets, `stop` is each area's place in its round, from 1, and 0 or NaN where it is to be fitted in.
+    Without it, the order that the areas were saved with counts.
 
     Attributes
     ----------
@@ -59,49 +64,56 @@ class Planner:
         before
             The labels that areas should keep if they can.
         """
-        named = gather_named(self.inputs, before, hand_over=True)
+        named = gather_named(self.inputs, before, None, hand_over=True)
         # With a time limit there is none left for a second search.
         count_spare = (
             before is not None and self.options.territories is None and self.options.time_limit is None
         )
         return self._search(named, variants or [self.options], count_spare=count_spare)
 
-    def repair(self, labels: pd.Series, locked: Bools, progress: Progress) -> PlanData:
+    def repair(
+        self, labels: pd.Series, locked: Bools, progress: Progress, stop: ArrayLike | None = None
+    ) -> PlanData:
         """A valid plan that moves few areas, and none that is `locked`. What `progress` raises ends it."""
-        named = gather_named(self.inputs, labels, hand_over=True).pinning(locked, self.inputs.group)
+        named = gather_named(self.inputs, labels, stop, hand_over=True).pinning(locked, self.inputs.group)
         [plan] = self._search(named, [replace(self.options, progress=progress)])
         if isinstance(plan, NoPlanError):
             raise plan
         return plan
 
-    def judge(self, labels: pd.Series) -> PlanData:
+    def judge(self, labels: pd.Series, stop: ArrayLike | None = None) -> PlanData:
         """The whole plan that has these labels: evaluated, drawn, and compared with the lower bound."""
-        whole = self._as_owned(labels)
+        whole = self._as_owned(labels, stop)
         plans = scored = self._judged(whole)
         if not np.array_equal(whole.group, self.inputs.group):  # the lower bound is that of the true groups
             scored = self._judged(replace(whole, group=self.inputs.group))
         self._scores = {group: plan.score for group, plan in scored.items()}
         return _plan(whole, plans, self._scores, self.options)
 
-    def revise(self, earlier: PlanData, labels: pd.Series) -> PlanData:
+    def revise(self, earlier: PlanData, labels: pd.Series, stop: ArrayLike | None = None) -> PlanData:
         """Like `judge`, which must have come first, but draws only what differs from an `earlier` plan.
 
         The plan has no silhouette.
         """
-        evaluation = self.evaluate(labels)
+        evaluation = self.evaluate(labels, stop)
         old, new = (pd.Series(each).astype("str").array for each in (earlier.labels, evaluation.labels))
-        changed = {*old[old != new].dropna().unique(), *new[old != new].dropna().unique()}
+        differs = old != new
+        if evaluation.stop is not None:
+            differs |= (
+                earlier.areas[STOP].fillna(0).to_numpy() != pd.Series(evaluation.stop).fillna(0).to_numpy()
+            )
+        changed = {*old[differs].dropna().unique(), *new[differs].dropna().unique()}
         drawing = evaluation.redrawn(earlier, self.draw(evaluation, changed), changed)
         bounds = {group: GroupScore(score.lower_bound) for group, score in self._scores.items()}
         return assemble(evaluation, drawing, bounds, self.options)
 
-    def evaluate(self, labels: pd.Series) -> Evaluation:
+    def evaluate(self, labels: pd.Series, stop: ArrayLike | None = None) -> Evaluation:
         """The figures and faults of these labels, and no shapes."""
-        grouping = self._as_owned(labels)
+        grouping = self._as_owned(labels, stop)
         groups = {
             g: self._areas(grouping, g).evaluate(grouping.rules(g, self.options)) for g in grouping.rows
         }
-        return Evaluation(grouping, groups)
+        return Evaluation(grouping, groups, timed=self.options.door is not None)
 
     def draw(self, evaluation: Evaluation, only: Collection[object]) -> Drawing:
         """The shapes of the territories with these names."""
@@ -119,7 +131,11 @@ class Planner:
         grouping = Grouping(inputs, named, inputs.group, searching=True)
         outcomes = self._run(grouping, variants, count_spare=count_spare)
         street_m = grouping.gathered({group: found.street_m for group, found in outcomes.items()})
-        refusals = [messages.oversize(inputs, options, street_m) for options in variants]
+        refusals = [
+            messages.oversize(inputs, options, street_m)
+            or messages.out_of_reach(grouping, options, outcomes, row)
+            for row, options in enumerate(variants)
+        ]
         if refusals[-1]:
             raise InputError(refusals[-1])
         return [
@@ -127,9 +143,9 @@ class Planner:
             for row, refusal in enumerate(refusals)
         ]
 
-    def _as_owned(self, labels: pd.Series) -> Grouping:
+    def _as_owned(self, labels: pd.Series, stop: ArrayLike | None = None) -> Grouping:
         """A territory that reaches into other groups is judged whole, with the group that owns it."""
-        named = gather_named(self.inputs, labels, hand_over=False)
+        named = gather_named(self.inputs, labels, stop, hand_over=False)
         return Grouping(self.inputs, named, named.group_of_owner(self.inputs.group), searching=False)
 
     def _judged(self, grouping: Grouping) -> dict[int, GroupPlan]:
@@ -181,6 +197,8 @@ def _found(
 def _plan(
     grouping: Grouping, plans: Mapping[int, GroupPlan], scores: Mapping[int, GroupScore], options: Options
 ) -> PlanData:
-    evaluation = Evaluation(grouping, {group: plan.evaluation for group, plan in plans.items()})
+    evaluation = Evaluation(
+        grouping, {group: plan.evaluation for group, plan in plans.items()}, timed=options.door is not None
+    )
     drawing = evaluation.drawing({group: plan.drawing for group, plan in plans.items()})
     return assemble(evaluation, drawing, scores, options)

@@ -60,7 +60,7 @@ def handed_over(inputs: RunInputs, roster: Roster, home: Ints, owner: Ints, busy
     """
     listed = len(roster.names)
     load = np.bincount(home + 1, inputs.demand().iloc[:, 0], len(owner) + 1)[1:]
-    size = np.append(roster.capacity[:, 0], load[listed:])
+    size = np.append(roster.capacity[:, 0] if roster.day is None else roster.day, load[listed:])
     table = pd.DataFrame({"code": range(len(owner)), "owner": owner, "size": size})
     table = table[owner != NONE].sort_values("size", ascending=False, kind="stable")
     orphans, free = (

@@ -7,11 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+import geopandas as gpd
 import pandas as pd
 
 from geockm.errors import InputError
+from geockm.inputs import Roster
 from geockm.inputs.column_lookup import fold
-from geockm.options import COUNT, Limits, Options, as_typed
+from geockm.options import COUNT, Limits, Options, Source, WorkingDay, as_typed
 from geockm.options.rules import MAIN
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import PlanData
@@ -21,11 +23,13 @@ AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 _KEPT = (
     *("demand", "count", "on", "scale", "id", "label", "allow_far", "allow_missing", "crs", "objective"),
-    *(option.name for option in fields(Limits)),
+    *(option.name for option in (*fields(Limits), *fields(WorkingDay))),
 )
 
 # A keyword that is given displaces its remembered value, and also one of these.
-_DISPLACES = {"demand": "count", "count": "demand", "capacity": "territories", "roster": "territories"}
+_DISPLACES = {"demand": "count", "count": "demand"} | dict.fromkeys(
+    ("capacity", "day", "roster"), "territories"
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,14 @@ class _Carried:
 
     def __fspath__(self) -> str:
         return str(self.plan)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+def source_of(areas: "Source | PlanData") -> Source:
+    """A file or a frame, which for a plan is its areas."""
+    return areas.areas if isinstance(areas, PlanData) else areas
 
 
 def is_saved(areas: object) -> bool:
@@ -54,7 +66,7 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
         MAIN if name == first else name: most for name, most in inputs.given(options).items() if most < inf
     }
     values["capacity"] = limited if limited.keys() - {MAIN} else limited.get(MAIN)
-    if limited or inputs.roster is not None:
+    if limited or options.day or inputs.roster is not None:
         values["territories"] = None  # a later plan may need one postman more
     values["count"] = options.count and options.volumes is None  # counted volumes become a column
     values["label"] = options.label and [
@@ -63,7 +75,8 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
     columns = inputs.columns | ({} if values["count"] else {"demand": first})
     values |= {name: renamed.get(column, column) for name, column in columns.items()}
     values["crs"] = "planar" if inputs.areas.frame.crs is None else None
-    values["roster"] = _roster_table(inputs)
+    values["roster"] = inputs.roster and _roster_table(inputs.roster, list(inputs.demands), values["by"])
+    values["depot"] = None if inputs.depots is None else _positions(inputs.depots, inputs.by, values["by"])
     values |= {name: _file_name(values[name]) if len(rows) else None for name, rows in inputs.layers.items()}
     return {name: value for name, value in values.items() if value != getattr(Options, name)}
 
@@ -95,10 +108,13 @@ def with_memory(
     if plan is not areas:
         kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
     on = kept.pop("on", None)  # for the next --volumes, if there are none now
+    if "depot" in kept and not isinstance(plan, PlanData) and "depots" in carried(Path(plan).expanduser()):
+        kept["depot"] = _Carried(Path(plan).expanduser(), "")  # the layer, in which one may have moved it
     typed = " ".join(as_typed(*option) for option in kept.items() if option != ("demand", "demand"))
     said = [f"As the plan remembers: {typed}."] if typed else []
-    if "roster" in kept:
-        kept["roster"] = pd.DataFrame(kept["roster"])
+    kept |= {
+        name: pd.DataFrame(kept[name]) for name in ("roster", "depot") if isinstance(kept.get(name), dict)
+    }
     for name in sorted(kept.keys() & LAYERS):
         kept[name] = _layer(plan, name, kept[name])
         if kept[name] is not None:
@@ -107,6 +123,8 @@ def with_memory(
         if strict:
             raise InputError(f"{lost} Give --{name} again, or --forget to drop all that the plan remembers.")
         kept["contiguity"] = False
+        if name == "streets":
+            kept |= dict.fromkeys(option.name for option in fields(WorkingDay))
         said.append(f"{lost} So its territories are taken to be in one piece.")
     capacity = options.capacities | kept.get("capacity", {})
     options = kind.checked(kept | given | {"capacity": capacity or None})
@@ -154,12 +172,26 @@ def _file_name(source: object) -> str:
     return Path(source).name if isinstance(source, str | PathLike) else ""
 
 
-def _roster_table(inputs: RunInputs) -> dict[str, list[object]] | None:
-    if (roster := inputs.roster) is None:
-        return None
-    titles = ["capacity"] if len(inputs.demands) == 1 else [f"capacity_{name}" for name in inputs.demands]
-    columns = {"name": roster.names, **dict(zip(titles, roster.capacity.T, strict=True)), "base": roster.base}
-    table = pd.DataFrame({**columns, inputs.by or "": roster.group}).dropna(axis="columns", how="all")
+def _positions(depots: gpd.GeoDataFrame, column: str | None, by: str | None) -> object:
+    """The depot's position, or a table of each group's, as ``depot`` takes them."""
+    x, y = (
+        (depots if depots.crs is None else depots.to_crs(4326))
+        .get_coordinates()
+        .round(9)
+        .to_numpy()
+        .T.tolist()
+    )
+    if column not in depots:
+        return [x[0], y[0]]
+    titles = ("x", "y") if depots.crs is None else ("lon", "lat")
+    return {by: depots[column].tolist(), titles[0]: x, titles[1]: y}
+
+
+def _roster_table(roster: Roster, demands: list[str], by: str | None) -> dict[str, list[object]]:
+    titles = ["capacity"] if len(demands) == 1 else [f"capacity_{name}" for name in demands]
+    limits = {title: most for title, most in zip(titles, roster.capacity.T, strict=True) if most[0] < inf}
+    columns = {"name": roster.names, **limits, "day": roster.day, "base": roster.base, by or "": roster.group}
+    table = pd.DataFrame(columns).dropna(axis="columns", how="all")
     return {
         title: [None if pd.isna(cell) else cell for cell in table[title].tolist()] for title in table.columns
     }

@@ -14,7 +14,7 @@ from geockm.plan_data import PlanData
 
 _FIGURES = ["territories", "postmen", "lower_bound", "min_load", "max_load", "distance", "silhouette"]
 _ROUND_FIGURES = ["min_minutes", "max_minutes", "walk_m"]
-_LISTS = ("territories", "scale")
+_LISTS = ("day", "territories", "scale")
 _MOST_ROWS = 1000
 
 
@@ -38,7 +38,8 @@ class Sweep:
         if not 0 < min(lengths) <= max(lengths) <= _MOST_ROWS or sum(length > 1 for length in lengths) > 1:
             raise InputError(
                 f"A sweep varies one limit over 1 to {_MOST_ROWS:,} values: give a list such as --capacity "
-                "120,150,180, --territories 10,12,14 or --scale 1,1.2, and a single value for any other."
+                "120,150,180, --territories 10,12,14, --day 240,300 or --scale 1,1.2, and a single value "
+                "for any other."
             )
         self.swept, demand = max(lists, key=lambda key: len(lists[key]), default=("scale", MAIN))
         self._demand = demand if self.swept == "capacity" else str(next(iter(given), MAIN))
@@ -92,7 +93,7 @@ class Sweep:
 
 
 def _tightness(options: Options) -> tuple[float, ...]:
-    return (*options.capacities.values(), options.territories or 0, -options.scale)
+    return (*options.capacities.values(), options.territories or 0, options.day or 0, -options.scale)
 
 
 def as_dict(table: pd.DataFrame) -> dict[str, Any]:

@@ -1,0 +1,129 @@
+"""All the work on one group, as one task for a thread or a cluster."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from geockm import core
+from geockm.core.problem import Floats
+from geockm.core.settings import Stage
+from geockm.options import Progress
+from geockm.pipeline.group_steps import Drawing, GroupAreas, GroupEvaluation, GroupRules
+
+SPARE = 0.02
+"""Share of its postmen that a repaired plan must have to spare for a fresh search to be worth its time."""
+
+_NEARLY_ONE = 0.75  # postmen to spare; a round fewer also saves its way to the depot
+
+
+def silent(_stage: str, _share: float | None) -> None:
+    """Report no progress."""
+
+
+@dataclass(frozen=True)
+class GroupTask:
+    """The work on one group.
+
+    Attributes
+    ----------
+    rules
+        For each row of a sweep, the tightest first.
+    settings
+        How to search, or None to judge the labels that the areas have.
+    count_spare
+        Whether to find out how many fewer postmen would do than a repaired plan has.
+    """
+
+    areas: GroupAreas
+    rules: list[GroupRules]
+    settings: core.Settings | None
+    count_spare: bool = False
+
+
+class GroupScore(NamedTuple):
+    """The figures that take too long to work out after every edit."""
+
+    lower_bound: int
+    silhouette: float | None = None
+    silhouette_sampled: bool = False
+    statistics: tuple[Stage, ...] = ()
+    spare_postmen: int = 0
+
+
+class GroupPlan(NamedTuple):
+    """One group's share of a plan."""
+
+    evaluation: GroupEvaluation
+    drawing: Drawing
+    score: GroupScore
+
+
+class GroupOutcome(NamedTuple):
+    """What became of a task: for each of its rules, a plan or the reason why there is none."""
+
+    plans: list[GroupPlan | core.UnsolvedError]
+    street_m: Floats | None
+
+
+def work(task: GroupTask, progress: Progress = silent) -> GroupOutcome:
+    """Take every step. Each row of a sweep starts from the plan of the one before."""
+    progress("Finding neighbours", None)
+    prepared, start = task.areas.prepare(), None
+    plans: list[GroupPlan | core.UnsolvedError] = []
+    for row, rules in enumerate(task.rules):
+        report = progress if len(task.rules) == 1 else _as_row(progress, row / len(task.rules))
+        try:
+            evaluation, score = _settle(task, rules, start, report)
+        except core.UnsolvedError as error:
+            # Made anew without its traceback, and by position, so that it can be pickled.
+            plans.append(core.UnsolvedError(error.reason, error.proven, error.limits, error.areas))
+        else:
+            report("Drawing outlines", None)
+            plans.append(GroupPlan(evaluation, task.areas.draw(evaluation), score))
+            start = evaluation
+    return GroupOutcome(plans, prepared.street_m)
+
+
+def _settle(
+    task: GroupTask, rules: GroupRules, start: GroupEvaluation | None, progress: Progress
+) -> tuple[GroupEvaluation, GroupScore]:
+    areas, spare = task.areas, 0
+    if task.settings is None:
+        progress("Checking the plan", None)
+        evaluation = areas.evaluate(rules)
+        found = core.Solution(evaluation.labels, core.lower_bound(areas.problem(rules)))
+    else:
+        found = areas.search(rules, replace(task.settings, progress=progress), start)
+        evaluation = areas.evaluate(rules, found)
+        if task.count_spare and found.lower_bound < evaluation.verdict.postmen.sum():
+            quick = replace(
+                task.settings,
+                effort="fast",
+                restarts=None,
+                objective="distance",
+                progress=lambda _stage, share: progress("Trying fewer postmen", share),
+            )
+            spare = _spare_postmen(areas, rules, evaluation.verdict, quick)
+    silhouette = core.silhouette(areas.prepare().xy, found.labels)
+    return evaluation, GroupScore(found.lower_bound, *silhouette, found.statistics, spare)
+
+
+def _spare_postmen(
+    areas: GroupAreas, rules: GroupRules, verdict: core.Verdict, settings: core.Settings
+) -> int:
+    """How many fewer postmen a fresh plan needs. The lower bound would promise what no plan may keep."""
+    used = (verdict.load / verdict.capacity).max(axis=1)
+    if verdict.rounds is not None:
+        used = np.maximum(used, verdict.rounds.minutes / verdict.day)
+    if (1 - used).sum() < max(SPARE * len(used), _NEARLY_ONE):
+        return 0
+    try:
+        fresh = areas.search(rules._replace(home=None, home_stop=None), settings, None)
+    except core.UnsolvedError:
+        return 0
+    return max(len(verdict.labels) - len(np.unique(fresh.labels)), 0)
+
+
+def _as_row(progress: Progress, done: float) -> Progress:
+    return lambda _stage, _share: progress("Planning each row", done)
