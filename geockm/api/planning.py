@@ -85,6 +85,7 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
         )
     else:
         inputs, before, gone = earlier.joined_territories(inputs, options.from_, options)
+    inputs, before = earlier.named_by_group(inputs, before)
     plan = _last(Planner(inputs, limited(options)).search(before=before))
     return replace(plan, postmen_before=(plan.postmen_before or 0) + gone)
 

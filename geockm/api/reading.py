@@ -66,4 +66,5 @@ def planner_of(
     """A planner for a plan's areas and remembered options, and its labels. `with_memory` has the rest."""
     options, said = with_memory(Options, keywords, areas, strict=strict, like=like)
     inputs = read(areas, options, said)
-    return Planner(inputs, options), earlier.own_territories(inputs.areas, options)
+    inputs, labels = earlier.named_by_group(inputs, earlier.own_territories(inputs.areas, options))
+    return Planner(inputs, options), labels

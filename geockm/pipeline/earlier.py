@@ -8,7 +8,7 @@ import pandas as pd
 from geockm.core import NONE
 from geockm.errors import InputError, counted
 from geockm.inputs import Areas, read_keys
-from geockm.inputs.column_lookup import fold, to_labels
+from geockm.inputs.column_lookup import fold, natural_order, to_labels
 from geockm.options import Reading, Source
 from geockm.pipeline.naming import WHOLE_NUMBER
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, from_earlier_run, namesake
@@ -16,6 +16,9 @@ from geockm.pipeline.run_inputs import RunInputs, spelt_as
 from geockm.pipeline.saved_options import is_saved, source_of
 from geockm.pipeline.stored_order import STOP, STOP_KEY, read_order
 from geockm.plan_data import PlanData
+
+_PLAINLY_ANEW = 3
+"""Two groups must share this many names to be taken as numbering their rounds each by itself."""
 
 
 def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.Series:
@@ -34,7 +37,7 @@ def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.S
 
 
 def joined_territories(
-    inputs: RunInputs, plan: Source | PlanData, reading: Reading
+    inputs: RunInputs, plan: "Source | PlanData", reading: Reading
 ) -> tuple[RunInputs, pd.Series, int]:
     """Each area's territory in another `plan`, or its own where that plan does not name the area.
 
@@ -74,6 +77,32 @@ def joined_territories(
             f"Not in --from, and so starting from their own {own.name!r}: {counted(kept.sum(), 'area')}."
         )
     return inputs, joined, len(pd.Index(labels.dropna().unique()).difference(joined.dropna().unique()))
+
+
+def named_by_group(inputs: RunInputs, labels: pd.Series) -> tuple[RunInputs, pd.Series]:
+    """Where every group numbers its rounds anew, put the group's name before each, with a notice.
+
+    That shows in each group's names being the first of those of the largest. Territories that merely
+    reach across borders leave most groups with names of their own.
+    """
+    if inputs.by is None or inputs.roster is not None or "lock" in inputs.columns:
+        return inputs, labels
+    pairs = (
+        pd.DataFrame({"group": inputs.group, "name": labels.array})[inputs.areas.located]
+        .dropna()
+        .drop_duplicates()
+    )
+    names, sizes = pd.Index(pairs["name"].unique()), pairs["group"].value_counts()
+    rank = names[natural_order(names)].get_indexer(pairs["name"])
+    if (sizes >= _PLAINLY_ANEW).sum() < 2 or (rank >= pairs["group"].map(sizes)).any():
+        return inputs, labels
+    group = pd.Series(inputs.groups.array.take(inputs.group, allow_fill=True), labels.index, "str")
+    renamed = group + " " + labels
+    notice = (
+        f"Every {inputs.by} names its territories alike, so each is called after its {inputs.by} too, as in "
+        f"{renamed.dropna().iloc[0]!r}."
+    )
+    return inputs.noting(notice), renamed.rename(None)
 
 
 def with_history(plan: PlanData) -> PlanData:

@@ -90,8 +90,8 @@ class Evaluation:
             table |= {f"load_{name}": load[:, column], f"capacity_{name}": capacity[:, column]}
         if "streets" in inputs.layers:
             table[STREET_M] = np.bincount(naming.after + 1, self.street_m)[naming.used + 1]
-            for column in ("walk_m", "depot_m", *(["minutes"] if self.minute is not None else [])):
-                table[column] = np.concatenate([getattr(rounds, column) for rounds in self.rounds])
+            for figure in ("walk_m", "depot_m", *(["minutes"] if self.minute is not None else [])):
+                table[figure] = np.concatenate([getattr(rounds, figure) for rounds in self.rounds])
         if "minutes" in table:
             table["day"] = np.where(np.isinf(day := stacked("day")), np.nan, day)
             table["utilisation"] = np.fmax(table["utilisation"], table["minutes"] / table["day"])

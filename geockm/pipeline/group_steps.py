@@ -72,7 +72,7 @@ class GroupAreas:
     prefix
         Names the group at the start of a message.
     around
-        The depot, and the streets, barriers and other groups' areas nearby, as keywords of `geometry.prepare`.
+        The depot and nearby streets, barriers and other groups' areas, as keywords of `geometry.prepare`.
     street_column
         The demand that is metres of street, if any.
     """

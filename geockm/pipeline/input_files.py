@@ -69,14 +69,14 @@ def _read_layers(
     options: Options, areas: Areas, depots: gpd.GeoDataFrame | None
 ) -> tuple[dict[str, gpd.GeoSeries | gpd.GeoDataFrame], list[str]]:
     """`RunInputs.layers`, and the notices of what was left out."""
-    layers, notices, shapes = {}, [], areas.frame.geometry[areas.located]
+    layers, notices, shapes = {}, list[str](), areas.frame.geometry[areas.located]
     if options.streets is not None:
         layers["streets"] = read_layer(options.streets, areas.frame.crs, "streets")
     if options.barriers is not None:
         layers["barriers"] = read_layer(options.barriers, areas.frame.crs, "barriers").geometry
     layers = geometry.near(layers, shapes if depots is None else pd.concat([shapes, depots.geometry]))
     if "streets" in layers:
-        layers["streets"], notices = geometry.walkable(layers["streets"])
+        layers["streets"], notices = geometry.select_walkable(layers["streets"])
     return layers, notices
 
 

@@ -15,15 +15,8 @@ from geockm.options import Options, Progress
 from geockm.pipeline import messages
 from geockm.pipeline.assemble import assemble
 from geockm.pipeline.evaluation import Evaluation
-from geockm.pipeline.group_steps import (
-    Drawing,
-    GroupAreas,
-    GroupOutcome,
-    GroupPlan,
-    GroupScore,
-    GroupTask,
-    silent,
-)
+from geockm.pipeline.group_steps import Drawing, GroupAreas
+from geockm.pipeline.group_tasks import GroupOutcome, GroupPlan, GroupScore, GroupTask, silent
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.named_territories import NamedTerritories, gather_named
 from geockm.pipeline.parallel import Batch

@@ -51,10 +51,8 @@ def test_a_day_decides_the_number_of_postmen():
     assert (minutes(plan), plan.is_minimal) == ([48, 56], True)
     assert plan.areas.groupby("territory")["stop"].agg(sorted).tolist() == [[1, 2, 3, 4]] * 2
     assert plan.routes.length.tolist() == pytest.approx([800, 1600], abs=1)
-    assert plan.areas["minute"][plan.areas["stop"] == 1].min() in (
-        pytest.approx(1, abs=0.01),
-        pytest.approx(4, abs=0.01),
-    )
+    first = plan.areas[plan.areas["stop"] == 1]
+    assert first["minute"].tolist() == pytest.approx(first.index + 1, abs=0.01)
     summary = plan.to_dict()
     assert summary["walk_m"] + summary["depot_m"] == pytest.approx(2400, rel=1e-3)
     assert (summary["min_minutes"], summary["max_minutes"]) == pytest.approx((48, 56), abs=0.05)

@@ -105,3 +105,13 @@ def test_a_new_group_is_unassigned_until_replanned():
     areas = TOWN.assign(territory=[1] * 4 + [None] * 4)
     assert [fault.kind for fault in geockm.check(areas, capacity=200, by="office").faults] == ["unassigned"]
     assert geockm.replan(areas, capacity=200, by="office").labels.tolist() == [1] * 4 + [2] * 4
+
+
+@pytest.mark.parametrize("function", [geockm.check, geockm.replan])
+def test_rounds_that_each_office_numbers_from_one_are_told_apart(function):
+    areas = TOWN.assign(territory=[1, 2, 3, 4, 1, 2, 3, 3])
+    plan = function(areas, capacity=100, by="office")
+    assert (plan.valid, plan.postmen, plan.labels[7]) == (True, 7, "Office 9 3")
+    assert plan.areas["territory_before"].tolist() == areas["territory"].tolist()
+    assert plan.moved is None or plan.moved.empty
+    assert geockm.check(plan).labels.equals(plan.labels)
