@@ -132,7 +132,7 @@ class AimParameters:
     away: float = 1.0
     even: float = 0.045
     shared: float = 0.004
-    uneven: float = 0.5
+    uneven: float = 1
     unshared: float = 3
     breach: float = 3
 
@@ -170,8 +170,8 @@ class PriceParameters:
     stiffen: float = 6
     margin: float = 0.003
     gain: float = 0.3
-    wish: float = 0.5
-    need: float = 5
+    wish: float = 0.8
+    need: float = 10
     inner: float = 0.3
     firm: float = 0.6
     first: float = 0.04

@@ -33,39 +33,53 @@ class Prices:
         settled = np.isin(labels, () if problem.home is None or problem.shares_work else problem.home)
         self._even = np.where(settled, np.inf, even)
 
-    def adjust(self, layout: Layout, done: float) -> Bools:
-        """Set the penalties for an epoch, so far into a cycle; return which rounds break a limit."""
+    def adjust(self, layout: Layout, pressing: float) -> Bools:
+        """Set the penalties for an epoch, and return which rounds break a limit."""
         account, rules = layout.tours.account, layout.tours.rules
-        rules["jump"], rules["steepest"] = PRICES.jump * self._day, 2 * PRICES.need
-        stiffness = PRICES.stiffen**done / (PRICES.spread * self._day)
-        load, limit, floor = account["load"], self._limit.copy(), np.zeros(self._limit.shape)
-        # While it is hot all rounds are long, and are held to their share of that instead.
-        bounded = np.isfinite(limit)
-        room = np.where(bounded, limit, load)
-        fair = room * (graph.sums(self._zone, load) / graph.sums(self._zone, room).clip(1e-12))[self._zone]
-        high = np.where(
-            bounded,
-            np.maximum(room - PRICES.inner * done * (room - fair), fair * (1 + PRICES.margin * (1 - done))),
-            np.inf,
+        load, stiffness = account["load"], PRICES.stiffen**pressing / (PRICES.spread * self._day)
+        mean = load[:, 0].sum() / self._size.sum() * self._size
+        floor, ceiling, low, high = self._bounds(load, mean, pressing)
+        shift = self._price / stiffness
+        is_needed = (
+            (load > high - shift.clip(0)) | (load < low - shift.clip(max=0)) | self._problem.shares_work
         )
-        low, mean = floor.copy(), load[:, 0].sum() / self._size.sum() * self._size
-        if (balance := self._problem.balance) is not None:
-            limit[:, 0] = np.minimum(limit[:, 0], mean * (1 + balance) * _SAFE)
-            floor[:, 0], within = mean * (1 - balance) / _SAFE, balance * (1 - PRICES.inner)
-            low[:, 0], high[:, 0] = mean * (1 - within), np.minimum(high[:, 0], mean * (1 + within))
-        needed = (load > high - self._price / stiffness) | self._problem.shares_work
         low[:, 0] = np.maximum(low[:, 0], mean * (1 - self._even.clip(max=1)))
         high[:, 0] = np.minimum(high[:, 0], (mean + 1e-9) * (1 + self._even))
 
-        rules["stiffness"] = stiffness
-        most = np.where(needed, PRICES.need, PRICES.wish)
-        self._price = (self._price + PRICES.gain * stiffness * (load - high)).clip(0, most)
-        account["low"], account["high"] = low, high - self._price / stiffness
-        breached = (load > limit) | (load < floor)
-        if done > PRICES.firm:
-            account["floor"], account["ceiling"] = floor, limit
+        # A price is positive for a load that must fall, and negative for one that must rise.
+        step, most = PRICES.gain * stiffness, np.where(is_needed, PRICES.need, PRICES.wish)
+        heavy = (self._price.clip(0) + step * (load - high)).clip(0, most / 2)
+        light = ((-self._price).clip(0) + step * (low - load)).clip(0, most / 2)
+        self._price = heavy - light
+        account["low"], account["high"], account["steepest"] = (
+            low + light / stiffness,
+            high - heavy / stiffness,
+            most,
+        )
+        rules["stiffness"], rules["jump"] = stiffness, PRICES.jump * self._day
+        breached = (load > ceiling) | (load < floor)
+        if pressing > PRICES.firm:
+            account["floor"], account["ceiling"] = floor, ceiling
             account["weight"] = self._charge = _charged(self._charge, breached)
         return np.asarray(self._too_wide(layout) | breached.any(axis=1))
+
+    def _bounds(self, load: Floats, mean: Floats, pressing: float) -> Floats:
+        """The least and most that each load is allowed, and the least and most that it is held to."""
+        bounds = floor, ceiling, low, high = np.array([0 * load, self._limit, 0 * load, self._limit])
+        # While it is hot all rounds are too long, and are held to their share of their zone's load instead.
+        room = np.where(np.isfinite(ceiling), ceiling, load)
+        fair = room * (graph.sums(self._zone, load) / graph.sums(self._zone, room).clip(1e-12))[self._zone]
+        held = np.maximum(
+            room - PRICES.inner * pressing * (room - fair), fair * (1 + PRICES.margin * (1 - pressing))
+        )
+        np.copyto(high, held, where=np.isfinite(ceiling))
+        if (balance := self._problem.balance) is not None:
+            for least, most, band in (
+                (floor, ceiling, balance * _SAFE),
+                (low, high, balance * (1 - PRICES.inner)),
+            ):
+                least[:, 0], most[:, 0] = mean * (1 - band), np.minimum(most[:, 0], mean * (1 + band))
+        return bounds
 
     def _too_wide(self, layout: Layout) -> Bools:
         """Which rounds are; the charge for that follows."""

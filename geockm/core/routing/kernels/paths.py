@@ -36,8 +36,8 @@ VISIT = record(metres="f8", reached="i8", settled="i8", via="i4", entry="i4")
 """A junction in the search numbered `reached`: its metres, and its last arc or else the post that it is."""
 
 WAITING = record(key="f8", junction="i8")
-TALLY = record(search="i8", waiting="i8", latest="i8", exit="i4", junction="i4")
-"""The latest search, the size of its heap, and by which post and junction it entered its goal's chain."""
+TALLY = record(search="i8", goal="i8", waiting="i8", latest="i8", exit="i4", junction="i4")
+"""A search, its heap's size, the junction last settled, and the post and junction that led to its goal."""
 
 
 class Chains(NamedTuple):
@@ -86,13 +86,17 @@ def follow_chains(start: Ints, other: Ints, edge: Ints, is_junction: Bools, node
 
 
 @inline
-def _offer(frontier: Frontier, junction: int, metres: float, key: float, via: int, entry: int) -> None:
-    """Note a way to a junction, unless one as short is known."""
+def _offer(chains: Chains, frontier: Frontier, junction: int, metres: float, via: int, entry: int) -> None:
+    """Note a way to a junction, unless one as short is known. Its key adds the straight way to the goal."""
     visit, tally, heap = frontier.visit[junction], frontier.tally[0], frontier.heap
     if visit.reached == tally.search and (visit.metres <= metres or visit.settled == tally.search):
         return
     visit.metres, visit.reached, visit.via, visit.entry = metres, tally.search, via, entry
-    hole = tally.waiting
+    key, hole, there = metres, tally.waiting, chains.junction[junction]
+    if tally.goal != NONE:
+        key += math.sqrt(
+            (there.x - chains.post[tally.goal].x) ** 2 + (there.y - chains.post[tally.goal].y) ** 2
+        )
     tally.waiting += 1
     while hole > 0 and heap[(hole - 1) >> 1].key > key:
         heap[hole] = heap[(hole - 1) >> 1]
@@ -123,27 +127,27 @@ def _settle(frontier: Frontier, bound: float) -> bool:
 
 
 @routine
-def _set_out(chains: Chains, frontier: Frontier, origin: int) -> None:
-    """Begin a search at a post, by walking to both ends of its chain."""
+def _set_out(chains: Chains, frontier: Frontier, origin: int, goal: int) -> None:
+    """Begin a search from a post towards another or NONE, by walking to both ends of its chain."""
     frontier.tally[0].search += 1
-    frontier.tally[0].waiting = 0
+    frontier.tally[0].waiting, frontier.tally[0].goal = 0, goal
     post = chains.post[origin]
     chain = chains.chain[post.chain]
     for junction, metres, entry in (
         (chain.tail, post.at, chain.first),
         (chain.head, chain.metres - post.at, chain.last),
     ):
-        _offer(frontier, junction, metres, -1.0, NONE, entry)
+        _offer(chains, frontier, junction, metres, NONE, entry)
 
 
 @routine
 def shortest(chains: Chains, frontier: Frontier, origin: int, goal: int) -> float:
-    """Metres of street between two posts, by A*: a junction's key is its metres plus the straight way on."""
+    """Metres of street between two posts, by A*."""
     start, post, tally = chains.post[origin], chains.post[goal], frontier.tally[0]
     chain = chains.chain[post.chain]
     best: float = abs(post.at - start.at) if post.chain == start.chain else np.inf
     tally.junction = NONE
-    _set_out(chains, frontier, origin)
+    _set_out(chains, frontier, origin, goal)
     while _settle(frontier, best):
         junction = tally.latest
         metres = frontier.visit[junction].metres
@@ -153,9 +157,7 @@ def shortest(chains: Chains, frontier: Frontier, origin: int, goal: int) -> floa
             best, tally.junction, tally.exit = metres + chain.metres - post.at, junction, chain.last
         for way in range(chains.junction[junction].first, chains.junction[junction].last):
             arc = chains.arc[way]
-            there = chains.junction[arc.to]
-            ahead = math.sqrt((there.x - post.x) ** 2 + (there.y - post.y) ** 2)
-            _offer(frontier, arc.to, metres + arc.metres, metres + arc.metres + ahead, way, NONE)
+            _offer(chains, frontier, arc.to, metres + arc.metres, way, NONE)
     return best
 
 
@@ -211,13 +213,13 @@ def find_nearest(chains: Chains, frontier: Frontier, ports: Ports, near: Ints, m
         found, far = near[port, :room], metres[port, :room]
         for step in (1, -1):
             _collect(chains.post, ports, port, place, step, ports.post[port], 0.0, found, far)
-        _set_out(chains, frontier, ports.post[port])
+        _set_out(chains, frontier, ports.post[port], NONE)
         while _settle(frontier, far[-1]):
             junction = frontier.tally[0].latest
             so_far = frontier.visit[junction].metres
             for way in range(chains.junction[junction].first, chains.junction[junction].last):
                 arc = chains.arc[way]
-                _offer(frontier, arc.to, so_far + arc.metres, so_far + arc.metres, way, NONE)
+                _offer(chains, frontier, arc.to, so_far + arc.metres, way, NONE)
                 chain, step = chains.post[arc.begin].chain, 1 if arc.begin < arc.end else -1
                 first = ports.start[chain] if step == 1 else ports.start[chain + 1] - 1
                 _collect(chains.post, ports, port, first, step, arc.begin, so_far, found, far)

@@ -52,6 +52,7 @@ ACCOUNT = record(
     load="f8",
     low="f8",  # where loads are wanted
     high="f8",
+    steepest="f8",  # the greatest slope of the penalty outside that
     floor="f8",  # where they are allowed
     ceiling="f8",
     weight="f8",  # penalty per minute outside that
@@ -63,7 +64,6 @@ RULES = record(
     away="f8",  # cost of an area that is not at home
     radius="f8",
     stiffness="f8",  # curvature of the penalty on loads that are not as wanted
-    steepest="f8",  # and its greatest slope
     jump="f8",  # added to every breach of a limit
     slack="f8",  # the most that a move is expected to gain other than by its legs and its loads
     connected="i4",  # whether territories must be in one piece
@@ -158,7 +158,7 @@ def penalty(rules: Records, account: Records, load: float, low_too: bool) -> flo
     if low_too:
         excess, breach = max(excess, account.low - load), max(breach, account.floor - load)
     excess = max(excess, 0.0)
-    slope = min(rules.stiffness * excess, rules.steepest)
+    slope = min(rules.stiffness * excess, account.steepest)
     cost: float = slope * (excess - slope / (2 * rules.stiffness))
     if breach > 0:
         cost += account.weight * (breach + rules.jump)
