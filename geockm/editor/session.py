@@ -163,13 +163,15 @@ class Session:
 
     def _accept_repair(self, before: Places, after: Places) -> None:
         after["by_hand"] = before["by_hand"]
+        if (located := self.plan.located) is not None:  # the search knows nothing of the other rows
+            after[~located] = before[~located]
         if (after == before).all():
             self._tell("Repair found nothing to change.")
             return
         postmen, moved = self.plan.postmen, int((after["territory"] != before["territory"]).sum())
         self._step("Repair", after, is_repair=True)
         crew = f" It takes {counted(self.plan.postmen, 'postman', 'postmen')}, not {postmen}."
-        self._publish(f"Repair placed {counted(moved, 'area')} anew.{crew * (self.plan.postmen != postmen)}")
+        self._publish(f"Repair moved {counted(moved, 'area')}.{crew * (self.plan.postmen != postmen)}")
 
     def _step(self, caption: str, places: Places, *, is_repair: bool = False) -> None:
         self.plan = self._revised(places)

@@ -107,7 +107,7 @@ def test_repair_keeps_what_was_placed_shows_what_it_moved_and_is_one_step(edit, 
     editor.act("take", territory="Ann", rows=[2, 3, 9])
     seen = tab(editor)
     press(seen, "Repair")
-    expect(seen.page.locator("#message")).to_contain_text("Repair placed", timeout=300_000)  # it may compile
+    expect(seen.page.locator("#message")).to_contain_text("Repair moved", timeout=300_000)  # it may compile
     assert seen.page.is_hidden("#faults")
     assert [editor.labels()[row] for row in (2, 3, 9)] == ["Ann"] * 3
     assert any(move.startswith("Ann → ") for move in seen.texts("#moves li span"))

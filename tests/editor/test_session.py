@@ -88,6 +88,16 @@ def test_repair_that_cannot_keep_the_placed_areas_says_so_until_they_are_unpinne
     assert editor.quit().valid
 
 
+def test_repair_leaves_a_row_without_a_position_in_its_territory(edit):
+    areas = village()
+    areas.loc[11, "geometry"] = None
+    editor = edit(areas, allow_missing=True)
+    editor.act("dissolve", territory="Bo")
+    editor.repaired()
+    assert None not in editor.labels()
+    assert editor.labels()[11] == "Cy"
+
+
 def test_repair_can_be_cancelled_and_nothing_else_happens_meanwhile(edit, monkeypatch):
     started, repair = threading.Event(), Planner.repair
 
