@@ -125,7 +125,7 @@ class Session:
     def preview(self, territory: str, rows: Sequence[int]) -> Evaluation:
         """The figures and faults that moving these areas would give."""
         _, places = changes.take(self.plan, self.history.places, territory, rows)
-        return self._planner.evaluate(self._labels(places))
+        return self._planner.evaluate(self._labels(places), places["stop"])
 
     def save(self) -> None:
         """Write the plan and its map."""
@@ -147,7 +147,9 @@ class Session:
     def _run_repair(self, repair: Repair) -> None:
         before = self.history.places
         try:
-            found = self._planner.repair(self._labels(before), before["by_hand"], repair.report)
+            found = self._planner.repair(
+                self._labels(before), before["by_hand"], repair.report, before["stop"]
+            )
             with self.lock:
                 repair.report("Drawing", None)
                 self._accept_repair(before, places_of(found))
@@ -179,7 +181,7 @@ class Session:
         self.history.record(caption, places, is_repair=is_repair)
 
     def _revised(self, places: Places) -> PlanData:
-        return self._planner.revise(self.plan, self._labels(places))
+        return self._planner.revise(self.plan, self._labels(places), places["stop"])
 
     def _labels(self, places: Places) -> pd.Series:
         names = pd.Series(places["territory"], dtype="str", name=self._column)

@@ -9,6 +9,7 @@ import geockm
 from tests.editor.running import village
 from tests.outputs.pictured import ODD_TEXTS, as_points
 from tests.outputs.web.chromium import PHONE, visits
+from tests.outputs.web.walked import high_street
 
 
 @pytest.fixture
@@ -190,3 +191,26 @@ def test_a_save_that_fails_claims_nothing(edit, tab):
     expect(seen.page.locator("#message")).to_contain_text("Not saved. out.gpkg does not bear")
     assert seen.texts("#standing") == ["Unsaved edits"]
     assert Path("out.gpkg").read_text() == "someone's work"
+
+
+def test_with_streets_a_click_takes_a_stretch_and_the_days_follow(edit, tab):
+    doors, options = high_street()
+    editor = edit(doors, capacity=None, **options)
+    seen, stops = tab(editor, doors), editor.assignment()["stops"]
+    days = seen.page.locator("td.load")
+    seen.page.mouse.click(*seen.spot(1))
+    seen.page.mouse.move(*seen.spot(3))
+    expect(seen.page.locator(".preview dd")).to_have_text(["9 → 15 / 30 min", "21 → 19 / 30 min"])
+    seen.page.mouse.click(*seen.spot(3))
+    expect(days).to_have_text(["15 / 30 min", "19 / 30 min"])
+    seen.page.get_by_label("whole stretches").uncheck()
+    seen.page.mouse.click(*seen.spot(5))
+    expect(days).to_have_text(["18 / 30 min", "18 / 30 min"])
+    press(seen, "Save")
+    expect(seen.page.locator("#standing")).to_have_text("Saved")
+    saved = geockm.check("maps/plan_edited.gpkg")
+    assert saved.areas["stop"].tolist() == editor.assignment()["stops"]
+    assert saved.territories["minutes"].tolist() == pytest.approx([18, 18], abs=0.05)
+    editor.act("undo")
+    editor.act("undo")
+    assert editor.assignment()["stops"] == stops

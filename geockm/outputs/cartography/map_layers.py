@@ -124,8 +124,8 @@ class MapLayers:
     @cached_property
     def street_names(self) -> NDArray[np.object_]:
         """The name of each of `streets`, or a blank."""
-        if not (self.complete and isinstance(self.plan.streets, pd.DataFrame)):
-            return np.full(len(self.streets), "", object)
+        if self.plan.streets is None or not self.complete:
+            return np.empty(0, object)
         return np.array(texts(self.plan.streets["name"]), object)
 
     @cached_property

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-_ROUND_INK = "#8a1478"
+ROUND_INK = "#8a1478"
 """Unlike the fills, the faults and the barriers."""
 
 
@@ -38,7 +38,7 @@ def setting(layers: MapLayers, grid: Grid) -> Json:
             "unassigned": colours.UNASSIGNED,
             "street": colours.STREET,
             "barrier": colours.BARRIER,
-            "round": _ROUND_INK,
+            "round": ROUND_INK,
         },
         "grid": {"origin": grid.origin.tolist(), "cell": grid.cell},
         "complete": layers.complete,

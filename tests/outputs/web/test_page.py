@@ -10,8 +10,10 @@ from playwright.sync_api import expect
 import geockm
 from geockm.outputs.cartography import map_layers
 from geockm.outputs.cartography.colours import BARRIER, FAULT
+from geockm.outputs.web.page_data import ROUND_INK
 from tests.outputs.pictured import KINDS, ODD_TEXTS, judged, lines, town
 from tests.outputs.web.chromium import PHONE
+from tests.outputs.web.walked import high_street
 from tests.support import grid, points, square
 
 NAMES = "#territories tbody td:first-child"
@@ -229,3 +231,31 @@ def test_a_large_plan_shows_outlines_and_faults_only(visit, monkeypatch):
     assert seen.texts(f"{POPUP} :is(h2, h3)") == ["Territory 1"]
     seen.find("C2")
     assert seen.texts(f"{POPUP} h3")[-1] == "No territory"
+
+
+def test_days_are_bars_and_a_chosen_round_is_drawn_and_followed_stop_by_stop(visit):
+    doors, options = high_street()
+    plan = geockm.check(doors, **options)
+    seen = visit(plan)
+    assert seen.texts("#territories .load") == ["Day", "9 / 30 min", "21 / 30 min"]
+    assert seen.texts("#key label") == ["Streets", "Chosen round", "Depot"]
+    assert seen.count_pixels(ROUND_INK) == 0
+    seen.page.evaluate("""() => {
+        const { fillText } = CanvasRenderingContext2D.prototype;
+        window.written = {};
+        CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+            written[text] = x + this.canvas.getBoundingClientRect().left;
+            fillText.call(this, text, x, y);
+        };
+    }""")
+    seen.page.click("td.name >> text=Bo")
+    assert seen.count_pixels(ROUND_INK) > 500
+    order = plan.areas[plan.labels == "Bo"].sort_values("stop").index
+    written = seen.page.evaluate("written")
+    for text, row in (("Start", order[0]), ("End", order[-1])):
+        assert written[text] == pytest.approx(seen.spot(row)[0], abs=3)
+    assert written["From depot"] < seen.spot(3)[0]
+    for stop, row in enumerate(order, 1):
+        seen.page.keyboard.press("n")
+        assert seen.texts(f"{POPUP} h2") == [doors["name"][row]]
+        assert f"stop{stop} of 5" in seen.texts(f"{POPUP} dl div")

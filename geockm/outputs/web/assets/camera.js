@@ -1,7 +1,7 @@
 // Moves the map to what is to be seen.
 
 // The way to the depot is shown whole, unless that takes this many times the room of the territory.
-const MOST_DETOUR = 2.5;
+const MOST_DETOUR = 1.7;
 
 function cameraOn(map, grid, plan, margin = plan.rounds.length ? 0.08 : 0.16) {
   function frame(shape, padding, animate = !matchMedia("(prefers-reduced-motion)").matches) {

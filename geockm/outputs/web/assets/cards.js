@@ -29,7 +29,7 @@ function aboutTerritory(plan, territory) {
     ["areas", number(territory.size)],
     territory.postmen > 1 && ["postmen", number(territory.postmen)],
     territory.walk && ["on the round", metres(territory.walk)],
-    territory.commute && ["depot and back", metres(territory.commute)],
+    territory.commute && ["depot trips", metres(territory.commute)],
     territory.group && [plan.grouping, territory.group],
   ];
   return [

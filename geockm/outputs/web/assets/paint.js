@@ -1,6 +1,7 @@
 // How the plan looks.
 
-const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / 6, 1.5, 6);
+// Doors along streets lie closer than their spacing suggests, and leave room for the round.
+const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / (plan.rounds.length ? 10 : 6), 1.5, 6);
 const borderWidth = (plan, view) => clamp(0.4 + (plan.reach * view.scale) / 130, 0.5, 2);
 const lineWidth = (radius) => 1 + radius / 2;
 

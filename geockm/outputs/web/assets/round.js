@@ -21,6 +21,7 @@ function paintRound(context, view, plan, territory) {
     [path[first], "Start"],
     [path[last], "End"],
   ].filter(([at]) => room(at, 21, 9));
+  numberStops(context, view, stops, room, round);
   for (const [leg, colour] of [
     [served, round],
     [out, ink],
@@ -30,7 +31,6 @@ function paintRound(context, view, plan, territory) {
       if (room(at, 5, 5)) stamp(context, at, angle, CHEVRON, { fill: colour, stroke: "white" });
     }
   }
-  numberStops(context, view, stops, room, round);
   for (const [at, text] of ends) badge(context, at, text, { fill: round, ink: "white", radius: 9 });
 
   // A depot that is out of sight is named where the way from it comes into view.
@@ -97,7 +97,7 @@ function* along(path, spacing, box) {
   }
 }
 
-const MOST_STOP_NUMBERS = 45;
+const MOST_STOP_NUMBERS = 30;
 
 // Numbers every stop, or every fifth, tenth and so on where more are in view than can be read.
 function numberStops(context, view, stops, room, ink) {
