@@ -7,7 +7,7 @@ import numpy as np
 
 from geockm.core import contiguity, graph
 from geockm.core.must_link import connect
-from geockm.core.problem import Bools, Floats, Ints, Places, Problem, UnsolvedError
+from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Places, Problem, UnsolvedError
 
 _CANDIDATES = 1_000_000
 """The most pairs of neighbours that shortcuts are chosen from."""
@@ -44,6 +44,30 @@ def with_shortcuts(problem: Problem, tie: Ints, proof_links: Ints) -> Problem:
     return _adding(problem, links, places, added[contiguity.could_share(problem, added)])
 
 
+def packed_plan(problem: Problem) -> Ints | None:
+    """A plan to fall back on where bulky areas have very many neighbours, which is nearly bin packing.
+
+    The largest free area takes its largest neighbours that fit, of equal ones the nearest. The plan heeds
+    no limit but capacity and contiguity, so it is for the judge to say whether it will do.
+    """
+    shares = _shares(problem)
+    size = shares.max(axis=1)
+    if problem.places is None or problem.home is not None or size[size > _BULKY].sum() <= size.sum() / 2:
+        return None
+    around = graph.as_matrix(contiguity.sample_links(problem.places, _CANDIDATES), len(size))
+    labels, count = np.full(len(size), NONE, np.int32), 0
+    for seed in np.lexsort([problem.xy[:, 0], -size]):
+        if labels[seed] != NONE:
+            continue
+        labels[seed], room = count, 1 + TOLERANCE - shares[seed]
+        pool = around.indices[around.indptr[seed] : around.indptr[seed + 1]]
+        pool = pool[np.lexsort([graph.lengths(problem.xy[pool] - problem.xy[seed]), -size[pool]])]
+        while len(pool := pool[(labels[pool] == NONE) & (shares[pool] <= room).all(axis=1)]):
+            labels[pool[0]], room = count, room - shares[pool[0]]
+        count += 1
+    return labels
+
+
 def _missing(links: Ints, places: Places, label: Ints) -> Ints:
     """The links to add, so that they connect whatever each label has in one piece."""
     piece, more = graph.pieces(links, label), contiguity.links_within(places, label)
@@ -51,9 +75,9 @@ def _missing(links: Ints, places: Places, label: Ints) -> Ints:
 
 
 def _shares(problem: Problem) -> Floats:
-    """Each demand as a share of what a territory takes of it."""
-    mean = problem.demand.sum(axis=0) / problem.territories if problem.territories else np.inf
-    return np.asarray(problem.demand / np.minimum(problem.largest, np.where(mean > 0, mean, np.inf)))
+    """Each demand as a share of what a territory takes of it: the capacity, or else the mean load."""
+    most = problem.demand.sum(axis=0) / (problem.territories or 1) if problem.shares_work else problem.largest
+    return np.asarray(problem.demand / np.where(most > 0, most, np.inf))
 
 
 def _awkward(shares: Floats, places: Places) -> Bools:

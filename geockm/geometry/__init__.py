@@ -1,14 +1,7 @@
 """From shapes in any CRS to centroids in metres, neighbours and outlines."""
 
-import geopandas as gpd
-
 from geockm.geometry.plane import Plane, geographic_order, near
 from geockm.geometry.prepared_areas import PreparedAreas, prepare
 from geockm.geometry.streets.walkable import select_walkable
 
-__all__ = ["Plane", "PreparedAreas", "geographic_order", "near", "prepare", "select_walkable", "walkable"]
-
-
-def walkable(layer: gpd.GeoDataFrame) -> gpd.GeoSeries:
-    """The former form of `select_walkable`."""
-    return select_walkable(layer)[0].geometry
+__all__ = ["Plane", "PreparedAreas", "geographic_order", "near", "prepare", "select_walkable"]

@@ -3,11 +3,14 @@
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes
-from geockm.geometry.shapes import anchors, gap_lines, linework, repaired, segments
+from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, components, cross, distinct, least
+from geockm.geometry.shapes import anchors, gap_lines, linework, repaired, rings, segments
 
 CLEARANCE = 0.05
 """Metres by which a point that lies on a barrier is set beside it."""
+
+GENTLE = 1.3
+"""A bank bends gently between two points while it is at most this many times the straight way."""
 
 
 class Barriers:
@@ -49,6 +52,8 @@ class Barriers:
 
     def separate(self, shapes: Shapes, pairs: Pairs) -> Mask:
         """Which pairs of areas have a barrier between them."""
+        if not self:
+            return np.zeros(pairs.shape[1], bool)
         xy = self.anchors(shapes)
         blocked = self.block(xy[pairs.T])
         # The straight line may cut a bend of a river that the way through the shapes does not.
@@ -57,3 +62,45 @@ class Barriers:
         ways = [self.block(np.hstack([xy[a, None], way, xy[b, None]])) for way in (gap, gap[:, ::-1])]
         blocked[blocked] = np.all(ways, axis=0)
         return blocked
+
+    def reroute(self, xy: Floats, pairs: Pairs, cut: Mask) -> Pairs:
+        """The pairs of points that are not `cut`, and in place of those, the ones that follow along a bank.
+
+        Points beyond a barrier can take all of a point's links, and so hide its true neighbours.
+        """
+        if not cut.any():
+            return pairs
+        strips = shapely.buffer(self._shapes, CLEARANCE / 4, quad_segs=1)
+        bodies = shapely.get_parts(shapely.union_all(strips))
+        banks, body = rings(bodies)
+        point, bank, along, hit = _first_hits(xy, np.hstack([pairs[:, cut], pairs[::-1, cut]]), banks)
+        step = np.flatnonzero((np.diff(bank) == 0) & (np.diff(point) != 0))
+        more, pairs = np.array([point[step], point[step + 1]]), pairs[:, ~cut]
+        hidden = self.block(xy[more.T])
+        pairs = distinct(pairs, more[:, ~hidden])
+
+        # On the outside of a bend, the straight way between two neighbours cuts through the barrier.
+        bend = hidden & np.not_equal(*components(len(xy), pairs)[more])
+        bend &= np.diff(along)[step] <= GENTLE * np.hypot(*np.diff(hit, axis=0)[step].T)
+        way, met = shapely.STRtree(bodies).query(shapely.linestrings(xy[more.T]), "intersects")
+        bend[way[met != body[bank[step[way]]]]] = False
+        return distinct(pairs, more[:, bend])
+
+
+def _first_hits(xy: Floats, ways: Pairs, banks: Shapes) -> tuple[Index, Index, Floats, Floats]:
+    """Where each way first meets a bank, in order along them: its start, the bank, how far, and where."""
+    ends, bank = segments(banks)
+    way, segment = shapely.STRtree(shapely.linestrings(ends)).query(
+        shapely.linestrings(xy[ways.T]), "intersects"
+    )
+    sides, start = ends[:, 1] - ends[:, 0], xy[ways[0, way]]
+    heading, offset = xy[ways[1, way]] - start, ends[segment, 0] - start
+    turn = cross(heading, sides[segment])
+    turn[turn == 0] = np.inf
+    first = least(way, cross(offset, sides[segment]) / turn)
+    way, segment, share = way[first], segment[first], (cross(offset, heading) / turn)[first].clip(0, 1)
+    length = np.hypot(*sides.T)
+    along = np.cumsum(length)[segment] - (1 - share) * length[segment]
+    order = np.argsort(along)
+    hit = ends[segment, 0] + share[:, None] * sides[segment]
+    return ways[0, way[order]], bank[segment[order]], along[order], hit[order]

@@ -18,10 +18,13 @@ from geockm.geometry.arrays import (
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import SPOT
 from geockm.geometry.delaunay import delaunay_pairs
-from geockm.geometry.shapes import anchors, dots, gap_lines
+from geockm.geometry.shapes import anchors, dots, gap_lines, within
 
 DOTS = 20_000
 """About this many points along the shores show which shapes face each other."""
+
+FINEST, MOST_DOTS = 3.0, 200
+"""Around a building, such points are at least these metres apart, and at most so many."""
 
 
 def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barriers: Barriers) -> Pairs:
@@ -38,12 +41,23 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
     xy, owner = np.vstack([xy, anchors(coast)]), np.r_[shore[owner], shore]
 
     edges = delaunay_pairs(xy)[0]
+    if barriers:
+        edges = barriers.reroute(xy, edges, barriers.block(xy[edges.T]))
     edges = edges[:, np.not_equal(*mass[owner[edges]])]
-    edges = edges[:, ~barriers.block(xy[edges.T])]
+    edges = edges[:, ~barriers.separate(shapes, owner[edges])]
     # Measure the shapes themselves only where the points leave it open which gap is the shortest.
     length, strait = lengths(xy, edges), classes(pair_keys(mass[owner[edges]]))[1]
     likely = length <= length[least(strait, length)][strait] + 3 * step
+    known = known[:, ~barriers.separate(shapes, known)]
     return shortest_joins(shapes, mass, distinct(owner[edges[:, likely]], known))
+
+
+def facing(shapes: Shapes, gap: float) -> Pairs:
+    """The pairs of shapes whose edges face each other across at most `gap` metres."""
+    xy, owner = dots(shapes, max(gap, FINEST), MOST_DOTS)
+    xy, owner = np.vstack([xy, anchors(shapes)]), np.r_[owner, np.arange(len(shapes))]
+    pairs = distinct(owner[delaunay_pairs(xy)[0]])
+    return pairs[:, within(shapes, pairs, gap)]
 
 
 def shortest_joins(shapes: Shapes, group: Index, pairs: Pairs) -> Pairs:

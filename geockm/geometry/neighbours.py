@@ -8,7 +8,7 @@ from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, among, co
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
 from geockm.geometry.delaunay import delaunay_pairs, unusual_length
-from geockm.geometry.gaps import join_masses
+from geockm.geometry.gaps import facing, join_masses
 
 SCATTERED = 10
 """Shapes stand apart when they form more land masses than this, and more than one to this many shapes."""
@@ -41,12 +41,19 @@ class Neighbours(NamedTuple):
         return self._replace(pairs=pairs, leaps=self.leaps[:, among(self.leaps, pairs)])
 
 
-def find_neighbours(shapes: Shapes, xy: Floats, barriers: Barriers, *, points: bool) -> Neighbours:
-    """Apply the rule for points if there are any `points`, else the one that fits the distinct shapes."""
+def find_neighbours(
+    shapes: Shapes, xy: Floats, barriers: Barriers, max_gap: float | None, *, points: bool
+) -> Neighbours:
+    """Apply the rule for `points`, or the one that fits the distinct shapes. `max_gap` only adds pairs."""
 
     def apart(*touching: Pairs) -> Neighbours:
         bordering, metres = delaunay_pairs(xy)
+        if max_gap and shapely.get_dimensions(shapes).max() > 0:
+            # Centroids that are neighbours can be too far apart while the walls of others nearly touch.
+            touching += (facing(shapes, max_gap),)
         pairs = distinct(bordering, *touching) if touching else bordering
+        if barriers:
+            pairs = barriers.reroute(barriers.anchors(shapes), pairs, barriers.separate(shapes, pairs))
         length = lengths(xy, pairs)
         return Neighbours(pairs, pairs[:, length > unusual_length(length)], None, bordering, metres)
 
@@ -68,4 +75,6 @@ def find_neighbours(shapes: Shapes, xy: Floats, barriers: Barriers, *, points: b
     if scattered(components(len(shapes), pairs)):  # a chequerboard, which only corners hold together
         pairs = touching
     joins = join_masses(shapes, components(len(shapes), pairs), contacts.shore, contacts.touching, barriers)
-    return Neighbours(distinct(pairs, joins), joins, seams, bordering, metres)
+    return Neighbours(
+        distinct(pairs[:, ~barriers.separate(shapes, pairs)], joins), joins, seams, bordering, metres
+    )

@@ -21,6 +21,7 @@ from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.links import Links, link_areas
 from geockm.geometry.neighbours import find_neighbours
+from geockm.geometry.oddities import odd_shapes
 from geockm.geometry.outlines import enclose
 from geockm.geometry.plane import Plane
 from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired, within
@@ -53,6 +54,8 @@ class PreparedAreas:
         As many links as the search needs, and whether territories must be in one piece at all.
     travel, stretch, street_m
         Where streets are given: their graph with each area's node, each area's stretch, and its metres.
+    oddities
+        The starts of further notices, each with the areas that it is to name.
     """
 
     plane: Plane
@@ -70,6 +73,7 @@ class PreparedAreas:
     stretch: Index | None
     street_m: Floats | None
     notices: tuple[str, ...]
+    oddities: dict[str, Index]
 
     @property
     def links(self) -> Ints | None:
@@ -163,7 +167,8 @@ def prepare(
     plane = Plane.fit(shapes)
     flat = plane.project(shapes)
     dimension = shapely.get_dimensions(flat)
-    flat = repaired(flat)
+    invalid = ~shapely.is_valid(flat) if dimension.max() else np.zeros(len(flat), bool)
+    flat[invalid] = repaired(flat[invalid])
     # To the millimetre, so that the input's CRS leaves no trace in the plan.
     xy = centroids(flat) if plane.globe is None else centroids(flat).round(SPOT)
     fences = Barriers(flat[:0] if barriers is None else plane.project(barriers))
@@ -171,9 +176,7 @@ def prepare(
 
     first, spot = find_spots(flat, xy, points=dimension.min() == 0)
     spots = flat[first]
-    found = find_neighbours(spots, xy[first], fences, points=dimension.min() == 0)
-    if fences:
-        found = found.only(~fences.separate(spots, found.pairs))
+    found = find_neighbours(spots, xy[first], fences, max_gap, points=dimension.min() == 0)
     place, pairs = np.arange(len(spots)), found.pairs
     if streets is not None:
         start = flat[:0] if depot is None else plane.project(depot)
@@ -213,4 +216,5 @@ def prepare(
         stretch=stretch,
         street_m=street_m,
         notices=tuple(notices),
+        oddities=odd_shapes(flat, invalid),
     )

@@ -218,3 +218,18 @@ def test_an_independent_judge_accepts_every_link_on_real_ground(shared, name):
     joins = [pair for pair in found if frozenset(place[list(pair)].tolist()) not in accepted]
     assert len(joins) == judge.components(pairs, place.max() + 1)[0] - 1
     assert pieces(found, range(len(areas))) == 1
+
+
+def test_long_buildings_whose_walls_are_close_are_neighbours_under_max_gap():
+    sheds = [box(x, y, 5, 5) for x in range(100, 400, 30) for y in (-40, 50)]
+    assert links(layer(box(0, 0, 200, 10), box(203, 0, 200, 10), *sheds), max_gap=10) == {(0, 1)}
+
+
+def test_repaired_shapes_and_those_in_distant_parts_are_pointed_out():
+    knot = shapely.Polygon([(100, 0), (200, 100), (200, 0), (100, 100)])
+    far, close = (shapely.MultiPolygon([box(0, y), box(x, y)]) for x, y in ((2100, 0), (400, 100)))
+    found = ground(layer(close, knot, far)).oddities
+    assert {sentence[:7]: areas.tolist() for sentence, areas in found.items()} == {
+        "Invalid": [1],
+        "A shape": [2],
+    }

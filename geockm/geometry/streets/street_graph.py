@@ -26,6 +26,7 @@ def join_networks(network: Network, centroids: Floats, crossings: Pairs, barrier
     gaps = np.empty((2, 0), np.intp)
     if np.ptp(part[stop]):
         stops = np.unique(stop)
+        crossings = crossings[:, ~stranded[crossings].any(axis=0)]
         others = stops[delaunay_pairs(xy[stops])[0]]
         gaps = np.hstack([stop[crossings], others])
         cost = lengths(xy, gaps)
