@@ -38,7 +38,9 @@ class Evaluation:
         self.rounds = list(rounds.values())
         self.group_column: str | None = None
         self.territories = self._table()
-        self.faults = tuple(messages.faults(grouping, groups, self.naming, timed=timed))
+        row = {name: row for row, name in enumerate(self.territories[TERRITORY].tolist())}
+        faults = messages.faults(grouping, groups, self.naming, timed=timed)
+        self.faults = tuple(sorted(faults, key=lambda fault: row.get(fault.territory, NONE)))
 
     def among(self, names: Collection[object]) -> dict[int, Bools]:
         """Per group, which areas lie in the territories with these names."""

@@ -109,7 +109,7 @@ def with_memory(
         kept.pop("crs", None)  # that is a fact about the plan's file, not about these areas
     on = kept.pop("on", None)  # for the next --volumes, if there are none now
     if "depot" in kept and not isinstance(plan, PlanData) and "depots" in carried(Path(plan).expanduser()):
-        kept["depot"] = _Carried(Path(plan).expanduser(), "")  # the layer, in which one may have moved it
+        kept["depot"] = _Carried(Path(plan).expanduser(), "(its layer)")  # where one may have moved it
     typed = " ".join(as_typed(*option) for option in kept.items() if option != ("demand", "demand"))
     said = [f"As the plan remembers: {typed}."] if typed else []
     kept |= {

@@ -103,7 +103,10 @@ def tabulate(table: pd.DataFrame) -> str:
 def _rows(plan: PlanData) -> Iterator[tuple[str, str]]:
     """What a manager asks first, and then how good the shapes are."""
     table = plan.territories
-    yield "Lower bound", _bound(plan)
+    if "territories" in plan.options and plan.lower_bound == 1 and plan.valid:
+        yield "Postmen", f"{plan.postmen:,}, as asked for, sharing the work"
+    else:
+        yield "Lower bound", _bound(plan)
     if plan.spare_postmen:
         yield "Could be freed", _spare(plan)
     if free := plan.free_postmen:

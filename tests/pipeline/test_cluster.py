@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import geockm
+from tests.pipeline.street import DOORS, PACE
 from tests.support import ROOT, points
 
 XY = np.random.default_rng(0).uniform(0, 3000, (800, 2))
@@ -63,6 +64,9 @@ def test_a_cluster_gives_the_same_plan_though_a_worker_is_killed(dask, address, 
     assert plan.territories.equals(expected.territories)
     with pytest.raises(geockm.NoPlanError, match="In office 0: A valid plan is impossible"):
         geockm.assign(COUNTRY, scheduler=address, territories=1, **SEARCH)
+    day = {"by": "office", "day": 30, "scheduler": address, **PACE}
+    timed = geockm.assign(DOORS.assign(office=list("WWWWEEEE")), **day)
+    assert timed.routes.equals(geockm.assign(timed, **day | {"scheduler": None}).routes)
 
 
 def test_a_scheduler_without_workers_is_an_error(address, monkeypatch):

@@ -1,30 +1,21 @@
-"""The working day, on one straight street where every round can be timed by hand."""
+"""The working day in every function, and the order that a plan is saved with."""
 
 import json
 import shlex
 import sqlite3
 from contextlib import closing
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
-import shapely
 from click.testing import CliRunner
 
 import geockm
 from geockm.api.reading import planner_of
 from geockm.cli.commands import geockm as command
-from tests.support import EAST, NORTH, UTM, points
+from tests.pipeline.street import DEPOT, DOORS, LON_LAT, PACE, STREET
+from tests.support import UTM, points
 
-# Doors every 100 m from the depot. At 6 km/h that is a minute apart, and each takes ten minutes.
-DOORS = points([(100 * n, 5) for n in range(1, 9)], 10, id=list("abcdefgh"))
-STREET = gpd.GeoDataFrame(
-    {"name": ["Mill Lane"]}, geometry=[shapely.LineString([(EAST, NORTH), (EAST + 900, NORTH)])], crs=UTM
-)
-DEPOT = points([(0, 0)])[["geometry"]]
-LON_LAT = tuple(DEPOT.to_crs(4326).get_coordinates().iloc[0])
-PACE = {"streets": STREET, "depot": LON_LAT, "door": 60, "speed": 6}
 HALVES = DOORS.assign(territory=list("NNNNSSSS"))
 
 

@@ -115,3 +115,7 @@ def test_rounds_that_each_office_numbers_from_one_are_told_apart(function):
     assert plan.areas["territory_before"].tolist() == areas["territory"].tolist()
     assert plan.moved is None or plan.moved.empty
     assert geockm.check(plan).labels.equals(plan.labels)
+
+
+def test_a_time_limit_is_shared_among_many_groups():
+    assert geockm.assign(scattered(), capacity=15, by="office", time_limit=0.01).valid
