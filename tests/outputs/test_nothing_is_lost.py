@@ -12,7 +12,7 @@ from PIL import Image, PngImagePlugin
 
 from geockm.errors import OutputError
 from geockm.outputs.saving import fingerprint, safety
-from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target
+from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target, write_plan
 from tests.outputs.handmade import contents, plan_of, save, saved_areas, saved_columns, sql, with_rounds
 from tests.support import points
 
@@ -59,6 +59,20 @@ def test_other_files_with_the_name_of_the_routes_are_left_alone(tmp_path):
     before = save(theirs, force=True).paths[0].read_bytes()
     save(path, labels=OTHER)
     assert theirs.read_bytes() == before
+
+
+@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+def test_saving_again_and_again_keeps_the_plan_from_before_the_first_time(tmp_path, suffix):
+    save(path := tmp_path / f"plan{suffix}")
+    first = write_plan(plan_of(labels=OTHER), path, force=True)
+    kept = {file: file.read_bytes() for file in tmp_path.glob("*previous*")}
+    second = write_plan(plan_of(labels=(1, 2, 3)), path, force=False, supersedes=first)
+    assert {file: file.read_bytes() for file in tmp_path.glob("*previous*")} == kept
+    assert list(map(int, saved_columns(path)["territory"])) == [1, 2, 3]
+
+    path.write_bytes(b"someone's work")
+    with pytest.raises(OutputError, match="is kept"):
+        write_plan(plan_of(), path, force=False, supersedes=second)
 
 
 def move_an_area(path):

@@ -33,18 +33,19 @@ _BOOKKEEPING = re.compile(rb"rtree_|sqlite_|gpkg_(contents|ogr_contents|extensio
 def state(path: Path) -> Literal["untouched", "edited", "foreign"]:
     """Whether the file is as geockm wrote it, has changed since, or bears no mark."""
     try:
-        if (sealed := sealed_fingerprint(path)) is None:
+        if (found := _find(path)) is None or found[1] == _BLANK:
             return "foreign"
-        return "untouched" if sealed == fingerprint(path) else "edited"
+        return "untouched" if found[1] == fingerprint(path) else "edited"
     except UNREADABLE:
         return "foreign"
 
 
-def seal(path: Path) -> None:
-    """Put the file's fingerprint in its mark, if it has one."""
-    if (found := _find(path)) is None:
-        return
-    sealed = _WORDS + fingerprint(path)
+def seal(path: Path) -> str:
+    """Return the file's fingerprint, and put it in its mark if it has one."""
+    digest, found = fingerprint(path), _find(path)
+    if found is None:
+        return digest
+    sealed = _WORDS + digest
     if path.suffix == ".gpkg":
         with closing(sqlite3.connect(path)) as database, database:
             database.execute("UPDATE gpkg_metadata SET metadata = replace(metadata, ?, ?)", (MARK, sealed))
@@ -54,6 +55,7 @@ def seal(path: Path) -> None:
             file.write(sealed.encode())
             if _is_png(path):
                 file.write(zlib.crc32(_PNG_TEXT + sealed.encode()).to_bytes(_PNG_CHECKSUM))
+    return digest
 
 
 def fingerprint(path: Path) -> str:
@@ -63,12 +65,6 @@ def fingerprint(path: Path) -> str:
     for chunk in content(path):
         digest.update(chunk)
     return digest.hexdigest()[: len(_BLANK)]
-
-
-def sealed_fingerprint(path: Path) -> str | None:
-    """The fingerprint that the file had when geockm wrote it."""
-    found = _find(path)
-    return found[1] if found and found[1] != _BLANK else None
 
 
 def _is_png(path: Path) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +34,7 @@ class Written:
 
     paths: tuple[Path, ...]
     notices: tuple[str, ...]
+    fingerprints: Mapping[Path, str] = field(repr=False)
 
 
 def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool, routes: bool = False) -> None:
@@ -64,24 +65,28 @@ def check_table_target(path: Path, *, sources: Iterable[Path], force: bool) -> N
     safety.check_target(path, sources=sources, force=force)
 
 
-def write_plan(plan: PlanData, path: Path, *, force: bool) -> Written:
-    """Save `plan`. An earlier, different plan at `path` is kept beside it."""
+def write_plan(plan: PlanData, path: Path, *, force: bool, supersedes: Written | None = None) -> Written:
+    """Save `plan`. An earlier, different plan at `path` is kept beside it.
+
+    One that the caller wrote itself and now `supersedes` is simply replaced, unless it has changed since.
+    """
     safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
     with safety.scratch_folder(path) as folder:
         draft = folder / f"draft{path.suffix.lower()}"
         notices, routes = _write_drafts(plan, draft), plan.routes is not None
-        for file in _layer_files(draft, routes):
-            fingerprint.seal(file)
+        files = zip(_all_files(path, routes), _all_files(draft, routes), strict=True)
+        fingerprints = {file: fingerprint.seal(its_draft) for file, its_draft in files if its_draft.exists()}
         with safety.exclusive(path):
             # As late as can be, since someone may have edited the earlier plan meanwhile.
-            check_plan_target(path, sources=plan.sources, force=force, routes=routes)
             drafts = _replacing(path, draft)
-            if _holds_another_plan(path, draft, is_untouched=not force):
+            is_own = supersedes is not None and _are_among(drafts, supersedes.fingerprints)
+            check_plan_target(path, sources=plan.sources, force=force or is_own, routes=routes)
+            if not is_own and record.is_plan(path) and not _are_among(drafts, fingerprints):
                 previous = _previous(path, plan.sources)
                 drafts = _replacing(previous, path) | drafts
                 notices.append(f"The earlier plan differs from this one, and is kept as {previous}.")
             atomic.publish(drafts)
-    return Written(tuple(_layer_files(path, routes)), tuple(dict.fromkeys(notices)))
+    return Written(tuple(_layer_files(path, routes)), tuple(dict.fromkeys(notices)), fingerprints)
 
 
 def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
@@ -147,14 +152,12 @@ def _replacing(path: Path, other: Path) -> dict[Path, Path]:
     return dict(zip(_all_files(path, routes), _all_files(other, routes), strict=True))
 
 
-def _holds_another_plan(path: Path, draft: Path, *, is_untouched: bool) -> bool:
-    """Whether `path` began as a plan of geockm's, and differs from the one at `draft`."""
-    sealed = fingerprint.sealed_fingerprint
-    read = sealed if is_untouched else fingerprint.fingerprint
-    return record.is_plan(path) and any(
-        old.exists() and not (new.exists() and read(old) == sealed(new))
-        for old, new in _replacing(path, draft).items()
-    )
+def _are_among(files: Iterable[Path], fingerprints: Mapping[Path, str]) -> bool:
+    """Whether each of the files that exists has the content that its fingerprint stands for."""
+    try:
+        return all(fingerprint.fingerprint(file) == fingerprints.get(file) for file in files if file.exists())
+    except record.UNREADABLE:
+        return False
 
 
 def _previous(path: Path, sources: Iterable[Path]) -> Path:
