@@ -74,7 +74,7 @@ class AddressBook:
         self._xy = shapely.bounds(spots)[:, :2]
         # Blocks and street segments are known by their ids, but doors are found by their street.
         houses = (shapely.area(shapes) < _HOUSE_M2) & (shapely.get_dimensions(shapes) != 1)
-        if (self._numbered or houses.mean() > 0.5) and isinstance(plan.streets, pd.DataFrame):
+        if (self._numbered or houses.mean() > 0.5) and plan.streets is not None:
             lost = np.flatnonzero((self._street == "") & ~self._named)
             self._street[lost] = _nearest_street(plan.streets, plane, spots[lost])
         self._street = _spelt_alike(self._street)

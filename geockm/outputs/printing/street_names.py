@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial import KDTree
 
 if TYPE_CHECKING:
     from geockm.outputs.printing.enlargements import Floats, View
@@ -40,19 +41,20 @@ def place_street_names(
     ]
     lines = np.array([line for _, line in streets], object)
     remoteness = shapely.distance(lines, shapely.multipoints(view.points(doors))) // _SERVED
+    tree = KDTree(view.points(doors))
     written: dict[str, list[Floats]] = {}
     for at in np.lexsort((-shapely.length(lines), remoteness))[: np.count_nonzero(remoteness < 10)]:
         name, line = streets[at]
         width, earlier = NAME_SIZE * (static.fonts.width(name) + 0.6), written.setdefault(name, [])
-        for middle, angle in _places(line, width):
+        for middle, angle in _places(line, width, tree):
             alone = all(np.hypot(*(middle - other)) > _REPEAT for other in earlier)
             if alone and space.take(middle, width, NAME_SIZE * 1.3, angle):
                 earlier.append(middle)
                 yield name, middle, angle
 
 
-def _places(line: shapely.LineString, width: float) -> Iterator[tuple[Floats, float]]:
-    """Middles and angles for a name on either side of a `line`, the straightest and most central first."""
+def _places(line: shapely.LineString, width: float, doors: KDTree) -> Iterator[tuple[Floats, float]]:
+    """Middles and angles for a name beside a `line`, first where it is straight and has `doors`."""
     if line.length < width / 4:
         return
     along = np.arange(0, max(line.length - width, 1) / 2, _STEP)
@@ -63,7 +65,10 @@ def _places(line: shapely.LineString, width: float) -> Iterator[tuple[Floats, fl
     angle = (np.angle(xy[:, -1] - xy[:, 0]) + np.pi / 2) % np.pi - np.pi / 2  # never upside down
     turn = np.exp(1j * angle)
     bend = np.ptp((xy / turn[:, None]).imag, axis=1)
-    for at in np.argsort(bend // _BEND, kind="stable")[: np.count_nonzero(bend < 4 * _BEND)]:
+    middle = xy.mean(axis=1)
+    remoteness = doors.query(np.column_stack([middle.real, middle.imag]))[0] // _SERVED
+    order = np.argsort(bend // _BEND + remoteness, kind="stable")
+    for at in order[bend[order] < 4 * _BEND]:
         for side in (1j, -1j):
-            spot = xy[at].mean() + side * turn[at] * (NAME_SIZE + 1.5 + bend[at] / 2)
+            spot = middle[at] + side * turn[at] * (NAME_SIZE + 1.5 + bend[at] / 2)
             yield np.array([spot.real, spot.imag]), float(np.degrees(angle[at]))
