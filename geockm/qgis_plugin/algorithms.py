@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    NULL,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -24,7 +23,18 @@ from .parameters import FORGET, FROM, INPUT, LIMITS, SEARCH, TERRITORY, Option
 
 Values = dict[str, Any]
 
-_LAYERS = ("areas", "territories")
+_PLAN: Values = {"name": "OUTPUT", "description": "Plan", "fileFilter": "GeoPackage (*.gpkg)"}
+_MAP = {
+    "name": "MAP",
+    "description": "Web map",
+    "fileFilter": "HTML (*.html)",
+    "optional": True,
+    "createByDefault": False,
+}
+_PAGES = {"name": "OUTPUT", "description": "Handouts", "fileFilter": "PDF (*.pdf);;GPX for a phone (*.gpx)"}
+
+_LAYERS = ("areas", "routes", "territories", "depots")
+"""What is added to the project, from the bottom up, if the plan has it."""
 
 
 class _Command(QgsProcessingAlgorithm):
@@ -32,7 +42,16 @@ class _Command(QgsProcessingAlgorithm):
 
     title: str
     options: tuple[Option, ...]
-    figures: tuple[str, ...] = ("postmen", "lower_bound", "distance")
+    destinations: tuple[Values, ...] = (_PLAN, _MAP)
+    figures: tuple[str, ...] = (
+        "postmen",
+        "lower_bound",
+        "distance",
+        "border_m",
+        "walk_m",
+        "depot_m",
+        "max_minutes",
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,14 +75,9 @@ class _Command(QgsProcessingAlgorithm):
     def initAlgorithm(self, _configuration: object = None) -> None:
         for option in self.options:
             self.addParameter(option.parameter())
-        destination = QgsProcessingParameterFileDestination
-        self.addParameter(
-            destination("OUTPUT", "Plan", "GeoPackage (*.gpkg)", optional=self.name() == "check")
-        )
-        self.addParameter(
-            destination("MAP", "Web map", "HTML (*.html)", optional=True, createByDefault=False)
-        )
-        for name in _LAYERS:
+        for destination in self.destinations:
+            self.addParameter(QgsProcessingParameterFileDestination(**destination))
+        for name in _LAYERS if _MAP in self.destinations else ():
             self.addOutput(QgsProcessingOutputVectorLayer(f"{name.upper()}_LAYER", name.capitalize()))
         for name in self.figures:
             self.addOutput(QgsProcessingOutputNumber(name.upper(), name.replace("_", " ").capitalize()))
@@ -71,15 +85,16 @@ class _Command(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, values: Values, context: QgsProcessingContext, _feedback: object) -> bool:
         """Read the dialog, in the main thread, to which the project's layers belong."""
-        files = {name: self.parameterAsFileOutput(values, name, context) for name in ("OUTPUT", "MAP")}
+        names = [destination["name"] for destination in self.destinations]
+        files = {name: self.parameterAsFileOutput(values, name, context) for name in names}
         self.files = {name: Path(path).resolve() for name, path in files.items() if path}
         self.arguments = [self.name(), *(f"--{name.lower()}={path}" for name, path in self.files.items())]
-        self.arguments += [] if "MAP" in self.files else ["--no-map"]
+        self.arguments += ["--no-map"] if "MAP" in files and not files["MAP"] else []
         self.inputs = {}
         for option in self.options:
             if not option.is_layer:
                 self.arguments += option.arguments(self, values, context)
-            elif option is INPUT or values.get(option.name) not in (None, "", NULL):
+            elif option is INPUT or option.is_given(values):
                 self.inputs[option] = layers.Input(self, option.name, values.get(option.name), context)
         return True
 
@@ -92,7 +107,7 @@ class _Command(QgsProcessingAlgorithm):
                 copy = given.export(Path(folder, option.name.lower()), context, feedback)
                 self.arguments.append(str(copy) if option is INPUT else f"{option.flag}={copy}")
                 words[str(copy)] = given.source.sourceName()
-            original = self.inputs[INPUT].file  # a plan's streets are looked for beside it
+            original = self.inputs[INPUT].file  # the streets of a plan in format 1 are looked for beside it
             originals = [str(given.file) for given in self.inputs.values() if given.file]
             summary = command.run(
                 self.arguments, original.parent if original else Path(folder), originals, words, feedback
@@ -100,15 +115,17 @@ class _Command(QgsProcessingAlgorithm):
         if not summary:
             return {}
         self._report(summary, feedback)
-        results = {name.upper(): summary[name] for name in (*self.figures, "valid")}
+        results = {name.upper(): summary.get(name) for name in (*self.figures, "valid")}
         results.update({name: str(path) for name, path in self.files.items()})
         if results.get("OUTPUT", "").lower().endswith(".gpkg"):
-            self.saved = {name: f"{results['OUTPUT']}|layername={name}" for name in _LAYERS}
+            written = layers.names_in(self.files["OUTPUT"])
+            self.saved = {
+                name: f"{results['OUTPUT']}|layername={name}" for name in _LAYERS if name in written
+            }
         return {**results, **{f"{name.upper()}_LAYER": uri for name, uri in self.saved.items()}}
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, _feedback: object) -> Values:
-        for name, uri in self.saved.items():
-            layers.load(uri, name, context)
+        layers.load(self.saved, context)
         return {}
 
     def _report(self, summary: Values, feedback: QgsProcessingFeedback) -> None:
@@ -125,6 +142,8 @@ class Assign(_Command):
 
     Each gets one compact territory in one piece, whose load is at most the capacity. With a number of
     territories and no capacity, the work is shared evenly.
+
+    With streets each postman also gets a round, which the working day can limit.
     """
 
     title = "Assign areas to territories"
@@ -140,6 +159,7 @@ class Check(_Command):
 
     title = "Check a plan"
     options = (INPUT, TERRITORY, *LIMITS, FORGET)
+    destinations = (_PLAN | {"optional": True}, _MAP)
 
 
 class Replan(_Command):
@@ -152,3 +172,15 @@ class Replan(_Command):
     title = "Replan, changing little"
     options = (INPUT, TERRITORY, FROM, *LIMITS, FORGET, *SEARCH)
     figures = (*_Command.figures, "moved_areas", "moved_demand")
+
+
+class Handouts(_Command):
+    """Prints a page for each postman, from a plan as you see it, unsaved edits included.
+
+    With streets, the page shows the round and lists the areas in walking order. A file that ends in .gpx
+    gets the rounds as tracks for a phone.
+    """
+
+    title = "Print handouts"
+    options = Check.options
+    destinations = (_PAGES,)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from itertools import count
 from pathlib import Path
@@ -32,16 +33,20 @@ class Input:
             raise QgsProcessingException(algorithm.invalidSourceError({name: value}, name))
         whole = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value
         layer = algorithm.parameterAsVectorLayer({name: whole}, name, context)
-        path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+        origin = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        path = origin.get("path")
         self.file = Path(path).resolve() if path and Path(path).is_file() else None
         self.key = _key(layer)
+        self.may_be_plan = (
+            str(path).lower().endswith(".gpkg") and (origin.get("layerName") or "areas") == "areas"
+        )
 
     def export(self, folder: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Path:
         """Save a copy in `folder`, under the original's name, by which a plan remembers its streets."""
         folder.mkdir()
         path = folder / f"{self.file.stem if self.file else folder.name}.gpkg"
         options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName, options.layerName = "GPKG", folder.name
+        options.driverName, options.layerName = "GPKG", "areas" if self.may_be_plan else folder.name
         options.layerOptions = [f"FID={self.key}", "GEOMETRY_NAME=geockm_shape", "SPATIAL_INDEX=NO"]
         source = self.source
         writer = QgsVectorFileWriter.create(
@@ -59,18 +64,25 @@ class Input:
         if _has_failed(writer):
             raise QgsProcessingException(f"Cannot pass {source.sourceName()} on: {writer.errorMessage()}")
         del writer  # the only way to close the file
-        if self.file and self.file.suffix.lower() == ".gpkg":
-            _copy_record(self.file, path)
+        if self.file and self.may_be_plan:
+            _copy_memory(self.file, path)
         return path
 
 
-def load(uri: str, name: str, context: QgsProcessingContext) -> None:
-    """Have a layer of a saved plan added to the project, in the style that is saved with it."""
-    layer = QgsVectorLayer(uri, name, "ogr")
-    context.temporaryLayerStore().addMapLayer(layer)
-    details = QgsProcessingContext.LayerDetails(name, context.project(), name.upper())
-    details.forceName = True
-    context.addLayerToLoadOnCompletion(layer.id(), details)
+def names_in(path: Path) -> set[str]:
+    """The names of a GeoPackage's layers."""
+    plan = gdal.OpenEx(str(path), gdal.OF_VECTOR)
+    return {plan.GetLayer(number).GetName() for number in range(plan.GetLayerCount())}
+
+
+def load(uris: dict[str, str], context: QgsProcessingContext) -> None:
+    """Have layers of a saved plan added to the project, the last on top, in the styles saved with them."""
+    for height, (name, uri) in enumerate(uris.items()):
+        layer = QgsVectorLayer(uri, name, "ogr")
+        context.temporaryLayerStore().addMapLayer(layer)
+        details = QgsProcessingContext.LayerDetails(name, context.project(), name.upper())
+        details.forceName, details.layerSortKey = True, height
+        context.addLayerToLoadOnCompletion(layer.id(), details)
 
 
 def _key(layer: QgsVectorLayer) -> str:
@@ -87,10 +99,14 @@ def _has_failed(writer: QgsVectorFileWriter) -> bool:
     return bool(writer.hasError() != QgsVectorFileWriter.WriterError.NoError)
 
 
-def _copy_record(original: Path, copy: Path) -> None:
-    """Let the copy of a saved plan remember the same columns and limits."""
+def _copy_memory(original: Path, copy: Path) -> None:
+    """Let the copy of a saved plan remember the same limits, and carry the same streets and the like."""
     plan = gdal.OpenEx(str(original), gdal.OF_VECTOR)
     areas = plan.GetLayerByName("areas")
-    if areas is not None and (record := areas.GetMetadataItem("geockm")):
-        saved = gdal.OpenEx(str(copy), gdal.OF_VECTOR | gdal.OF_UPDATE)
-        saved.GetLayer(0).SetMetadataItem("geockm", record)
+    if areas is None or not (record := areas.GetMetadataItem("geockm")):
+        return
+    saved = gdal.OpenEx(str(copy), gdal.OF_VECTOR | gdal.OF_UPDATE)
+    saved.GetLayer(0).SetMetadataItem("geockm", record)
+    for name in json.loads(record).get("carries", ()):
+        if (carried := plan.GetLayerByName(name)) is not None:
+            saved.CopyLayer(carried, name, ["SPATIAL_INDEX=NO"])

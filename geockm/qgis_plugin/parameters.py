@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from qgis.core import (
+    NULL,
+    QgsCoordinateReferenceSystem,
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -14,12 +16,14 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterNumber,
+    QgsProcessingParameterPoint,
     QgsProcessingParameterString,
 )
 
 _LAYER_TYPES = {
     "shapes": [QgsProcessing.SourceType.TypeVectorAnyGeometry],
     "lines": [QgsProcessing.SourceType.TypeVectorLine],
+    "points": [QgsProcessing.SourceType.TypeVectorPoint],
     "table": [QgsProcessing.SourceType.TypeVector],
 }
 _NUMBER_TYPES = {
@@ -29,17 +33,24 @@ _NUMBER_TYPES = {
 
 
 class Option(NamedTuple):
-    """A field of a dialog. Its `kind` is a word, or the choices, of which the first is the default."""
+    """A field of a dialog.
+
+    Its `kind` is a word, or the choices. It stands for the option of its own name, or for `same_as`. A column
+    is one of the layer `parent`. A choice `has_default`, which is the first, or else starts empty.
+    """
 
     name: str
     label: str
     kind: str | tuple[str, ...]
     advanced: bool = True
+    same_as: str = ""
+    parent: str = "INPUT"
+    has_default: bool = True
 
     @property
     def flag(self) -> str:
         """The command's option."""
-        return "--capacity" if self.kind == "capacities" else "--" + self.name.lower().replace("_", "-")
+        return "--" + (self.same_as or self.name).lower().replace("_", "-")
 
     @property
     def is_layer(self) -> bool:
@@ -48,17 +59,22 @@ class Option(NamedTuple):
 
     def parameter(self) -> QgsProcessingParameterDefinition:
         """The field, for QGIS."""
-        name, label, kind, _ = self
+        name, label, kind, *_ = self
         if isinstance(kind, tuple):
-            field = QgsProcessingParameterEnum(name, label, list(kind), defaultValue=0)
+            start = {"defaultValue": 0} if self.has_default else {"optional": True}
+            field = QgsProcessingParameterEnum(name, label, list(kind), **start)
         elif kind in _LAYER_TYPES:
             field = QgsProcessingParameterFeatureSource(
                 name, label, _LAYER_TYPES[kind], optional=name != "INPUT"
             )
         elif kind in _NUMBER_TYPES:
             field = QgsProcessingParameterNumber(name, label, _NUMBER_TYPES[kind], optional=True, minValue=0)
-        elif kind == "column":
-            field = QgsProcessingParameterField(name, label, parentLayerParameterName="INPUT", optional=True)
+        elif kind in ("column", "columns"):
+            field = QgsProcessingParameterField(
+                name, label, None, self.parent, allowMultiple=kind == "columns", optional=True
+            )
+        elif kind == "position":
+            field = QgsProcessingParameterPoint(name, label, optional=True)
         elif kind == "switch":
             field = QgsProcessingParameterBoolean(name, label, defaultValue=False)
         else:
@@ -67,19 +83,32 @@ class Option(NamedTuple):
             field.setFlags(field.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
         return field
 
+    def is_given(self, values: dict[str, Any]) -> bool:
+        """Whether the field was filled in."""
+        return values.get(self.name) not in (None, "", NULL)
+
     def arguments(
         self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext
     ) -> list[str]:
         """What to tell the command. A default goes unsaid, so that what a plan remembers holds."""
-        if isinstance(self.kind, tuple):
-            choice = algorithm.parameterAsEnum(values, self.name, context)
-            return [f"{self.flag}={self.kind[choice]}"] if choice else []
+        if not self.is_given(values):
+            return []
+        asked = values, self.name, context
         if self.kind == "switch":
-            return [self.flag] if algorithm.parameterAsBoolean(values, self.name, context) else []
-        text = algorithm.parameterAsString(values, self.name, context)
-        if text and self.kind == "whole":
-            text = str(algorithm.parameterAsInt(values, self.name, context))
-        parts = map(str.strip, text.split(";")) if self.kind == "capacities" else [text]
+            return [self.flag] if algorithm.parameterAsBoolean(*asked) else []
+        if isinstance(self.kind, tuple):
+            choice = algorithm.parameterAsEnum(*asked)
+            parts = [self.kind[choice]] if choice or not self.has_default else []
+        elif self.kind == "whole":
+            parts = [str(algorithm.parameterAsInt(*asked))]
+        elif self.kind == "position":
+            point = algorithm.parameterAsPoint(*asked, QgsCoordinateReferenceSystem("EPSG:4326"))
+            parts = [f"{point.x():.7f},{point.y():.7f}"]
+        elif self.kind == "columns":  # QGIS 3.32 renamed the method
+            parts = (getattr(algorithm, "parameterAsStrings", None) or algorithm.parameterAsFields)(*asked)
+        else:
+            text = algorithm.parameterAsString(*asked)
+            parts = [part.strip() for part in text.split(";")] if self.kind == "texts" else [text]
         return [f"{self.flag}={part}" for part in parts if part]
 
 
@@ -93,9 +122,19 @@ LIMITS = (
     Option("CAPACITY", "Capacity of one postman", "number", advanced=False),
     Option("TERRITORIES", "Exact number of territories", "whole", advanced=False),
     Option("STREETS", "Streets to walk along", "lines", advanced=False),
+    Option("DAY", "Working day, in minutes", "number", advanced=False),
+    Option("DOOR", "Seconds at the door, for each unit of demand, or a field's name", "text", advanced=False),
+    Option("DEPOT", "Depot, or one for each group", "points", advanced=False),
+    Option("DEPOT_POSITION", "Depot, as a place on the map", "position", advanced=False, same_as="DEPOT"),
     Option("BARRIERS", "Barriers not to cross", "shapes", advanced=False),
     Option("BY", "Plan each group by itself", "column", advanced=False),
-    Option("CAPACITIES", "More capacities, as in parcels=60; street_m=6000", "capacities"),
+    Option("VOLUMES", "Volumes, if the demands are in another table or in points", "table"),
+    Option("VOLUMES_DEMAND", "Demand field of the volumes", "column", same_as="DEMAND", parent="VOLUMES"),
+    Option("ON", "Field that joins the volumes, as in postcode or postcode=zip", "text"),
+    Option("SCALE", "Multiply every demand by", "number"),
+    Option("SPEED", "Speed between stops, in km/h", "number"),
+    Option("DEPOT_SPEED", "Speed to and from the depot, in km/h", "number"),
+    Option("CAPACITIES", "More capacities, as in parcels=60; street_m=6000", "texts", same_as="CAPACITY"),
     Option("BALANCE", "Loads within this percentage of the mean", "number"),
     Option("MAX_RADIUS", "Largest radius in metres", "number"),
     Option("MAX_GAP", "Widest gap between neighbours in metres", "number"),
@@ -105,10 +144,13 @@ LIMITS = (
     Option("OVERSIZE", "An area above the capacity", ("error", "alone")),
     Option("NO_CONTIGUITY", "Territories may be in pieces", "switch"),
     Option("ID", "Id field", "column"),
+    Option("LABEL", "Fields that name an area on maps", "columns"),
+    Option("ALLOW_FAR", "Areas far from all others are real", "switch"),
     Option("ALLOW_MISSING", "Allow empty demands and geometries", "switch"),
     Option("FORCE", "Replace an edited or foreign file", "switch"),
 )
 SEARCH = (
+    Option("OBJECTIVE", "Objective", ("practical", "distance"), has_default=False),
     Option("EFFORT", "Effort", ("normal", "fast", "thorough")),
     Option("TIME_LIMIT", "Search for this many seconds instead", "number"),
     Option("SEED", "Random seed", "whole"),

@@ -31,7 +31,7 @@ def qgis_programs(tmp_path_factory):
         os.environ
         | {
             # Or QGIS would take an active virtual environment for its own Python.
-        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "QT_QPA_PLATFORM": "offscreen",
             "QGIS_PREFIX_PATH": str(prefix),
             "QGIS_CUSTOM_CONFIG_PATH": str(home),

@@ -13,7 +13,7 @@ from geockm.errors import OutputError
 from geockm.outputs.saving.plugin_zip import write_plugin
 from geockm.record import recall
 from tests.outputs.handmade import save, saved_areas
-from tests.support import EAST, NORTH, SAMPLE, UTM, grid, need
+from tests.support import EAST, NORTH, SAMPLE, UTM, grid, need, points
 
 
 def test_the_zip_replaces_itself_but_no_other(tmp_path):
@@ -25,14 +25,23 @@ def test_the_zip_replaces_itself_but_no_other(tmp_path):
         write_plugin(tmp_path / "other.zip", force=False)
 
 
-def test_every_field_is_an_option_of_its_command(qgis):
+# QGIS reads the layers, shows the progress and the result, and has no use for a cluster.
+NOT_IN_QGIS = {
+    *("--layer", "--volumes-layer", "--crs", "--encoding", "--x", "--y", "--contiguity"),
+    *("--json", "--quiet", "--output", "--map", "--no-map", "--open", "--tiles", "--help"),
+    *("--jobs", "--scheduler", "--restarts", "--select"),
+}
+SEARCH = {"--objective", "--effort", "--time-limit", "--seed"}
+
+
+def test_the_dialogs_have_the_options_of_their_commands(qgis):
     flags = qgis("flags")
-    assert sorted(flags) == ["assign", "check", "replan"]
+    assert sorted(flags) == ["assign", "check", "handouts", "replan"]
     for name, passed in flags.items():
-        known = {
-            flag for option in geockm.commands[name].params for flag in option.opts + option.secondary_opts
-        }
+        options = [option.opts + option.secondary_opts for option in geockm.commands[name].params]
+        known = {flag for spellings in options for flag in spellings if flag.startswith("--")}
         assert set(passed) - known == {"--input"}
+        assert known - set(passed) <= NOT_IN_QGIS | (SEARCH if name == "check" else set())
 
 
 def test_qgis_process_plans_the_sample(qgis_programs, tmp_path):
@@ -86,7 +95,7 @@ def test_assign_plans_the_selected_features_and_adds_both_layers_styled(qgis, tm
     assert saved[["fid", "geom", "code"]].to_numpy().tolist() == [[fid, "x", "007"] for fid in (7, 7, 3, 3)]
 
 
-def test_barriers_reach_the_command_and_the_plan_remembers_their_name(qgis, tmp_path):
+def test_a_plan_carries_its_barriers_to_the_next_run(qgis, tmp_path):
     grid([1, 1]).to_file(tmp_path / "town.gpkg")
     river = shapely.LineString([(EAST + 100, NORTH - 500), (EAST + 100, NORTH + 500)])
     gpd.GeoSeries([river], crs=UTM).to_file(tmp_path / "river.gpkg")
@@ -94,6 +103,53 @@ def test_barriers_reach_the_command_and_the_plan_remembers_their_name(qgis, tmp_
     done = qgis("run", "assign", {name: tmp_path / file for name, file in files.items()} | {"CAPACITY": 9})
     assert done["results"]["POSTMEN"] == 2
     assert recall(tmp_path / "plan.gpkg") == {"demand": "demand", "capacity": 9, "barriers": "river.gpkg"}
+    (tmp_path / "river.gpkg").unlink()
+    checked = qgis("run", "check", {"INPUT": done["results"]["AREAS_LAYER"]}, unsaved={2: 1})
+    assert (checked["results"]["VALID"], checked["results"]["LOWER_BOUND"]) == (False, 2)
+
+
+def test_volumes_are_joined_and_scaled(qgis, tmp_path):
+    grid([0, 0, 0], code=list("abc"), street="Mill Lane").drop(columns="demand").to_file(
+        tmp_path / "town.gpkg"
+    )
+    (tmp_path / "volumes.csv").write_text("zip,parcels\na,1\nb,2\nc,3\na,2\n")
+    files = {"INPUT": "town.gpkg", "VOLUMES": "volumes.csv", "OUTPUT": "plan.gpkg"}
+    values = {"ON": "code=zip", "VOLUMES_DEMAND": "parcels", "SCALE": 2, "CAPACITY": 10, "OBJECTIVE": 1}
+    values |= {"LABEL": ["street", "code"], "ALLOW_FAR": True}
+    done = qgis("run", "assign", {name: tmp_path / file for name, file in files.items()} | values)
+    assert (done["errors"], done["results"]["POSTMEN"]) == ([], 2)
+    assert saved_areas(tmp_path / "plan.gpkg")["parcels"].tolist() == [3, 2, 3]
+    remembered = recall(tmp_path / "plan.gpkg")
+    assert [remembered[name] for name in ("scale", "objective", "label")] == [
+        2,
+        "distance",
+        ["street", "code"],
+    ]
+
+
+def test_a_working_day_gives_routes_that_a_check_walks_again(qgis, tmp_path):
+    points([(100 * x, 10) for x in range(1, 7)]).to_file(tmp_path / "doors.gpkg")
+    street = gpd.GeoSeries([shapely.LineString([(EAST, NORTH), (EAST + 700, NORTH)])], crs=UTM)
+    street.to_file(tmp_path / "street.gpkg")
+    files = {"INPUT": "doors.gpkg", "STREETS": "street.gpkg", "OUTPUT": "plan.gpkg"}
+    values = {
+        "DAY": 40,
+        "DOOR": "600",
+        "SPEED": 6,
+        "DEPOT_SPEED": 12,
+        "DEPOT_POSITION": f"{EAST},{NORTH} [{UTM}]",
+    }
+    done = qgis("run", "assign", {name: tmp_path / file for name, file in files.items()} | values)
+    assert (done["errors"], done["results"]["POSTMEN"]) == ([], 2)
+    assert done["results"]["MAX_MINUTES"] == pytest.approx(30 + 200 / 100 + 1000 / 200, rel=0.01)
+    assert (done["added"]["routes"], done["added"]["depots"][2]) == (["categorizedSymbol", False, 2], 1)
+
+    (tmp_path / "street.gpkg").unlink()
+    again = qgis("run", "check", {"INPUT": done["results"]["AREAS_LAYER"]})["results"]
+    assert (again["VALID"], again["WALK_M"]) == (True, pytest.approx(done["results"]["WALK_M"]))
+    nearer = {"INPUT": done["results"]["AREAS_LAYER"], "DEPOT": tmp_path / "depot.gpkg"}
+    points([(350, 0)]).to_file(nearer["DEPOT"])
+    assert qgis("run", "check", nearer)["results"]["DEPOT_M"] == pytest.approx(600, rel=0.01)
 
 
 def test_check_and_replan_see_unsaved_edits_and_what_the_plan_remembers(qgis, tmp_path):
@@ -107,6 +163,14 @@ def test_check_and_replan_see_unsaved_edits_and_what_the_plan_remembers(qgis, tm
     assert (replanned["results"]["VALID"], replanned["results"]["MOVED_AREAS"]) == (True, 1)
     saved = saved_areas(tmp_path / "new.gpkg")
     assert (saved["territory"].tolist(), "fid" in saved) == ([1, 1, 2], False)
+
+
+def test_handouts_show_unsaved_edits(qgis, tmp_path):
+    save(plan := tmp_path / "plan.gpkg", options={"capacity": 30})
+    values = {"INPUT": f"{plan}|layername=areas", "OUTPUT": tmp_path / "pages.pdf"}
+    done = qgis("run", "handouts", values, unsaved={2: 3})
+    assert (done["errors"], done["added"], done["results"]["POSTMEN"]) == ([], {}, 3)
+    assert values["OUTPUT"].read_bytes().startswith(b"%PDF")
 
 
 def test_an_error_speaks_of_the_dialog(qgis, tmp_path):
