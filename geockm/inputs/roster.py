@@ -8,7 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geockm.errors import InputError
-from geockm.inputs.column_lookup import Rows, find_column, fold, listing, match_column, to_keys
+from geockm.inputs.column_lookup import (
+    Rows,
+    find_column,
+    fold,
+    listing,
+    match_column,
+    numeric_columns,
+    to_keys,
+)
 from geockm.inputs.numbers import to_amounts
 from geockm.inputs.readers.cells import is_total
 from geockm.inputs.readers.sources import read_table
@@ -25,7 +33,7 @@ class Roster:
     names
         Each postman's name, all different.
     capacity
-        Shape (postmen, demands), all above zero; infinite where the roster gives only days.
+        Shape (postmen, demands), all above zero; infinite where the roster gives none.
     base
         The id of an area that the postman keeps, NA for none.
     group
@@ -43,11 +51,17 @@ class Roster:
 
 
 def read_roster(
-    source: Source, demands: Sequence[str], by: str | None = None, *, timed: bool = False
+    source: Source,
+    demands: Sequence[str],
+    by: str | None = None,
+    *,
+    timed: bool = False,
+    limited: bool = False,
 ) -> Roster:
     """Read a table of ``name``, ``capacity`` or a column for each demand, and optionally ``base``.
 
     If the work is `timed`, a column ``day`` holds each postman's minutes, and capacities are optional.
+    If options have `limited` everyone already, names are enough.
     """
     wanted = {"capacity", *map(fold, demands), *(fold(f"capacity {demand}") for demand in demands)}
     wanted |= {"day"} if timed else set()
@@ -66,8 +80,14 @@ def read_roster(
         names = to_keys(frame[find_column(frame, "name")]).reset_index(drop=True)
         rows = table.rows(names)
         _check_names(names, rows)
-        day = match_column(frame.columns, "day") if timed else None
-        columns = [_capacity_column(frame, demand, len(demands), needed=day is None) for demand in demands]
+        day = match_column(frame.columns, "day")
+        if day is not None and not timed:
+            table.notices.append(f"Its column {day!r} has no effect without --door.")
+            day = None
+        # A column of numbers under another name may be the capacities, which must not be passed over.
+        known = set(map(fold, ["name", "base", "day", by]))
+        optional = day is not None or (limited and set(map(fold, numeric_columns(frame))) <= known)
+        columns = [_capacity_column(frame, demand, len(demands), needed=not optional) for demand in demands]
         unlimited = np.full(len(frame), np.inf)
         capacity = np.column_stack(
             [_limit(table, column, rows) if column else unlimited for column in columns]

@@ -54,3 +54,16 @@ def test_a_day_may_take_the_place_of_capacities_when_work_is_timed():
     assert read_roster(frame.assign(capacity=5, Day="Monday"), ["demand"]).day is None
     with pytest.raises(InputError, match="'Day' is empty or 0"):
         read_roster(frame.assign(Day=[300, None]), ["demand"], timed=True)
+
+
+def test_a_day_that_has_no_effect_is_reported():
+    roster = read_roster(pd.DataFrame({"name": ["Ann"], "capacity": [5], "day": [300]}), ["demand"])
+    assert "'day' has no effect without --door" in roster.notices[0]
+
+
+def test_names_are_enough_under_a_common_limit_unless_capacities_may_be_misnamed(tmp_path):
+    for text in ("name\nAnn\nBob\n", "name,base\nAnn,7\nBob,9\n"):
+        roster = read_roster(write(tmp_path, text), ["demand"], limited=True)
+        assert (roster.names.tolist(), roster.capacity.tolist()) == (["Ann", "Bob"], [[float("inf")]] * 2)
+    with pytest.raises(InputError, match="needs a column 'capacity'"):
+        read_roster(write(tmp_path, "name,limit\nAnn,90\n"), ["demand"], limited=True)
