@@ -19,7 +19,7 @@ from qgis.core import (
 )
 
 from . import command, layers
-from .parameters import FORGET, FROM, INPUT, LIMITS, SEARCH, TERRITORY, Option
+from .parameters import FORGET, FROM, INPUT, LIMITS, ONLY, SEARCH, TERRITORY, Option
 
 Values = dict[str, Any]
 
@@ -182,5 +182,5 @@ class Handouts(_Command):
     """
 
     title = "Print handouts"
-    options = Check.options
+    options = (*Check.options, ONLY)
     destinations = (_PAGES,)

@@ -79,7 +79,7 @@ def test_routes_open_in_their_territories_colours_with_arrows(qgis, tmp_path):
     write_plan(plan, path := tmp_path / "plan.gpkg", force=False)
     routes = f"{path}|layername=routes"
     assert qgis("colours", routes) == [mix(colour, INK, 0.35) for colour in territory_colours(plan)]
-    assert qgis("symbol_parts", routes) == ["MarkerLine", "SimpleMarker filled_arrowhead", "SimpleLine"]
+    assert qgis("symbol_parts", routes) == ["MarkerLine", "SimpleMarker arrowhead", "SimpleLine"]
 
 
 def test_the_carried_layers_open_in_the_colours_of_the_map(qgis, tmp_path):

@@ -24,13 +24,11 @@ def territory(_family: str, colour: str) -> Element:
 
 
 def route(_family: str, colour: str) -> Element:
-    """A round with arrows. It keeps to the right, so that a street walked both ways shows both."""
-    dark, aside = mix(colour, INK, 0.35), {"offset": "0.5"}
-    arrows = _layer(
-        "MarkerLine", placement="interval", interval="14", offset_along_line="5", rotate="1", **aside
-    )
-    arrows.append(_symbol("marker", _marker("filled_arrowhead", 2.4, dark, dark)))
-    return _symbol("line", arrows, _stroke(dark, 0.4, **aside))
+    """A round, with arrows. It is not offset to one side, since QGIS then drops parts that double back."""
+    dark = mix(colour, INK, 0.35)
+    arrows = _layer("MarkerLine", placement="interval", interval="14", offset_along_line="5", rotate="1")
+    arrows.append(_symbol("marker", _marker("arrowhead", 2.2, dark, dark, width=0.5)))
+    return _symbol("line", arrows, _stroke(dark, 0.5))
 
 
 def street(family: str) -> Element:
@@ -72,13 +70,13 @@ def _plain(family: str, colour: str, width: float) -> Element:
     return _symbol("fill", _fill(rgba(colour, 0.25), rgba(colour), width / 2))
 
 
-def _marker(shape: str, size: float, colour: str, edge: str) -> Element:
-    look = {"color": rgba(colour), "outline_color": rgba(edge), "outline_width": "0.15"}
+def _marker(shape: str, size: float, colour: str, edge: str, width: float = 0.15) -> Element:
+    look = {"color": rgba(colour), "outline_color": rgba(edge), "outline_width": str(width)}
     return _layer("SimpleMarker", name=shape, size=str(size), **look)
 
 
-def _stroke(colour: str, width: float, **options: str) -> Element:
-    return _layer("SimpleLine", line_color=rgba(colour), line_width=str(width), capstyle="round", **options)
+def _stroke(colour: str, width: float) -> Element:
+    return _layer("SimpleLine", line_color=rgba(colour), line_width=str(width), capstyle="round")
 
 
 def _fill(inside: str, edge: str, width: float) -> Element:
