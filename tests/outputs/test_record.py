@@ -121,3 +121,21 @@ def test_a_plan_of_format_1_finds_its_streets_beside_it_and_keeps_its_own_stops(
     shutil.rmtree(folder)
     again = geockm.check(new)
     assert (again.valid, len(again.streets), len(again.barriers)) == (True, 3, 1)
+
+
+def test_a_plan_of_format_2_opens_whole_wherever_it_is(tmp_path):
+    """The file has every twelfth address of the sample town, with a day. Never save it anew."""
+    path = Path(shutil.copy(Path(__file__).with_name("format_2.gpkg"), tmp_path))
+    plan = geockm.check(path)
+    areas, territories, routes = (
+        gpd.read_file(path, layer=name) for name in ("areas", "territories", "routes")
+    )
+    assert (plan.valid, len(plan.areas), len(plan.barriers), len(plan.depots)) == (True, 144, 1, 1)
+    for column in ("id", "street", "number", "territory", "stop"):
+        assert plan.areas[column].tolist() == areas[column].tolist()
+    assert plan.areas["minute"].tolist() == pytest.approx(areas["minute"].tolist(), abs=0.1)
+    for column in ("load", "capacity", "walk_m", "depot_m", "minutes", "day"):
+        assert plan.territories[column].tolist() == pytest.approx(territories[column].tolist(), rel=1e-3)
+    assert plan.routes.hausdorff_distance(routes).max() < 1e-5  # degrees
+    assert [plan.options[name] for name in ("day", "door", "speed", "depot_speed")] == [300, 90, 5, 15]
+    assert fingerprint.state(path) == "untouched"
