@@ -136,6 +136,6 @@ def test_a_plan_of_format_2_opens_whole_wherever_it_is(tmp_path):
     assert plan.areas["minute"].tolist() == pytest.approx(areas["minute"].tolist(), abs=0.1)
     for column in ("load", "capacity", "walk_m", "depot_m", "minutes", "day"):
         assert plan.territories[column].tolist() == pytest.approx(territories[column].tolist(), rel=1e-3)
-    assert plan.routes.hausdorff_distance(routes).max() < 1e-5  # degrees
+    assert plan.routes.to_crs(27700).hausdorff_distance(routes.to_crs(27700)).max() < 1
     assert [plan.options[name] for name in ("day", "door", "speed", "depot_speed")] == [300, 90, 5, 15]
     assert fingerprint.state(path) == "untouched"
