@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -18,6 +18,10 @@ Table = list[tuple[str, list[str]]]
 
 _SHOWN = 100  # territories on the screen
 _LONGEST_LINE = 110
+_STYLES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "minutes": ("Minutes", "{:,.0f}".format),
+    "walk_m": ("km", lambda metres: f"{metres / 1000:,.1f}"),
+}
 
 
 def as_dict(comparison: ComparisonData) -> dict[str, Any]:
@@ -90,9 +94,11 @@ def postmen_table(comparison: ComparisonData) -> Table:
     names = [_captioned(*row) for row in rows[["territory", "territory_before", "status"]].to_numpy()]
     table = [("Territory", names), ("Gains", _texts(rows["gains"])), ("Loses", _texts(rows["loses"]))]
     for stem in rows.filter(regex="_after$").columns.str.removesuffix("_after"):
-        title, unit = ("km", 1000) if stem == "walk_m" else (stem.removeprefix("load_").capitalize(), 1)
-        before, after = ((rows[f"{stem}_{end}"] / unit).map(_rounded) for end in ("before", "after"))
-        table += [(f"{title} before", _texts(before)), ("after", _texts(after))]
+        ends = rows[[f"{stem}_before", f"{stem}_after"]]
+        title, write = _STYLES.get(stem, (stem.removeprefix("load_").capitalize(), figure))
+        if stem != "areas" or (ends != rows[["load_before", "load_after"]].to_numpy()).any(axis=None):
+            before, after = (_texts(values, write) for _, values in ends.items())
+            table += [(f"{title} before", before), ("after", after)]
     return table
 
 
@@ -121,8 +127,8 @@ def _rounded(value: float) -> float:
     return round(value, 1 if abs(value) >= 1 else 3)
 
 
-def _texts(values: pd.Series) -> list[str]:
-    return ["-" if pd.isna(value) else figure(value + 0.0) for value in values]
+def _texts(values: pd.Series, write: Callable[[float], str] = figure) -> list[str]:
+    return ["-" if pd.isna(value) else write(value + 0.0) for value in values]
 
 
 def _aligned(table: Table) -> str:

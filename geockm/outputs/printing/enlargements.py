@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from geockm.outputs.printing.label_space import LabelSpace
-from geockm.outputs.printing.page_layout import frame_width
+from geockm.outputs.printing.page_layout import GUTTER, frame_width
 
 Floats = NDArray[np.float64]
 Size = tuple[float, ...]
@@ -81,6 +82,12 @@ class View(NamedTuple):
         space.reserve(0, 0, self.size[0] / 4 + 6, _MARGIN - 2)
         space.reserve(0, self.size[1] - _MARGIN, _MARGIN - 2, self.size[1] + 1)
         return space
+
+
+def height_of(enlargements: Sequence[View]) -> float:
+    """How much paper they take from top to bottom, with the small ones in pairs."""
+    small = sum(view.size == SMALL for view in enlargements)
+    return (2 * (len(enlargements) - small) + ceil(small / 2)) * (SMALL[1] + GUTTER / 2)
 
 
 class Detail(NamedTuple):

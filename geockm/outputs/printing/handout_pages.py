@@ -14,9 +14,19 @@ from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import FAULT, INK
 from geockm.outputs.cartography.map_layers import MapLayers
+from geockm.outputs.printing.enlargements import height_of
 from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.listing import Column, Listing
-from geockm.outputs.printing.page_layout import BOTTOM, GUTTER, LEFT, QUIET, RULE, frame_width, saved_document
+from geockm.outputs.printing.page_layout import (
+    BOTTOM,
+    GUTTER,
+    LEFT,
+    QUIET,
+    RULE,
+    TOP,
+    frame_width,
+    saved_document,
+)
 from geockm.outputs.printing.run_lists import RunLists
 from geockm.outputs.printing.static_map import StaticMap
 from geockm.outputs.printing.territory_map import TerritoryMap, print_overview
@@ -98,12 +108,14 @@ class _Handouts:
         runs = self.lists.runs(rows)
         gone, drawn = self.lists.gone(lost), TerritoryMap(self.static, territory, runs)
         columns, useful = self.lists.columns(runs), drawn.useful_height
-        gone_height = sum(document.height_of(line, _GONE_SIZE) for line in gone) + _GONE_HEADING * bool(gone)
-        listing, height = _fitted(document, columns, useful, gone_height)
-        if (closer := drawn.enlargements(height)) and height < _SQUEEZED * min(useful, BOTTOM - document.y):
-            # These take a second page anyway, so the map need not be squeezed for the list's sake.
-            listing, height = _fitted(document, columns, useful, BOTTOM)
-            closer = drawn.enlargements(height)
+        after = sum(document.height_of(line, _GONE_SIZE) for line in gone) + _GONE_HEADING * bool(gone)
+        listing, height = _fitted(document, columns, useful, after)
+        if closer := drawn.enlargements(height):
+            # These take a second page anyway, so the map need not be squeezed, and the list may join them.
+            if height < _SQUEEZED * (tallest := _tallest(document, useful)):
+                height, closer = tallest, drawn.enlargements(tallest)
+            if listing.height + after > _room(document) - height:
+                listing = Listing(columns, self.fonts, BOTTOM - TOP - after - height_of(closer), blocks=2)
         drawn.print_in(document, height, closer)
         document.y += _KEY
         listing.print_in(document)
@@ -170,8 +182,17 @@ def _fitted(
     document: Document, columns: list[Column], useful: float, after: float = 0
 ) -> tuple[Listing, float]:
     """A list, and the height of the map above it: less than `useful` if both then share the page."""
-    room = BOTTOM - document.y - GUTTER / 2 - _KEY
+    room = _room(document)
     listing = Listing(columns, document.fonts, room - after - _LOWEST_MAP, blocks=2)
     if (left := room - after - listing.height) >= _LOWEST_MAP:
         return listing, min(left, max(useful, _USUAL_MAP))
-    return listing, min(room, max(useful, _LOWEST_MAP))
+    return listing, _tallest(document, useful)
+
+
+def _tallest(document: Document, useful: float) -> float:
+    return min(_room(document), max(useful, _LOWEST_MAP))
+
+
+def _room(document: Document) -> float:
+    """What is left of the page for a map and its list."""
+    return BOTTOM - document.y - GUTTER / 2 - _KEY

@@ -219,6 +219,7 @@ def _add(
     for kind in np.unique(dimension[dimension >= 0]):
         chosen = dimension == kind
         fill = "none" if fills is None else fills[chosen]
+        fill = fill[0] if fills is not None and len(set(fill)) == 1 else fill  # far quicker to write
         look = {"color": fill, "edgecolor": edge, "linewidth": width}
         if kind == LINE:
             look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}

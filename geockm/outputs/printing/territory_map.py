@@ -11,6 +11,8 @@ import shapely
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
 from geockm.outputs.cartography.colours import INK, ROUND
 from geockm.outputs.cartography.map_layers import POLYGON, middles
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.static_map import StaticMap
 
 _FRAME = "#a1006b"  # of an enlargement: unlike any border, street or round
+
+_SET_BACK_M = 40  # farther from the street, it is not plain where a door is served
 
 # In points on the paper.
 _ASIDE = 1.8  # of the round from the street's middle, so that the way there and the way back both show
@@ -51,6 +55,10 @@ class TerritoryMap:
         shapes, doors, run = shapes[located], doors[located], run[located]
         self._round, self._trips = _legs(layers.routes[territory], shapes[[0, -1]], len(layers.depots) > 0)
         self._flags = {"Start": doors[0], "End": doors[-1]} if len(self._round) and len(doors) > 1 else {}
+        self._drives = np.empty((0, 2, 2))  # from each door that lies far back to where the round serves it
+        if len(self._round) and not layers.tiled:
+            metres, nearest = KDTree(self._round).query(doors)
+            self._drives = np.stack([doors, self._round[nearest]], axis=1)[metres > _SET_BACK_M]
         self._extent = np.concatenate([shapely.total_bounds(shapes).reshape(2, 2), self._round])
         self._detail = Detail(
             *_numbers(doors, run),
@@ -103,6 +111,7 @@ class TerritoryMap:
     def _draw(self, document: Document, ax: Axes, view: View, space: LabelSpace, shown: np.ndarray) -> None:
         """Draw a view, and give its room to the numbers that are `shown`, and then to other labels."""
         self._static.draw(ax, view.bounds, self._territory)
+        ax.plot(*_with_gaps(self._drives), color=ROUND, lw=0.4, ls=":", zorder=1)
         for trip in self._trips:
             _draw_way(ax, view, trip, "--")
         _draw_way(ax, view, self._round, "-")
@@ -119,9 +128,10 @@ class TerritoryMap:
             ):
                 leaders.append(origin + np.array([spot, middle]))
                 document.stamp(origin + middle, word, 8, ("white", ROUND), bold=True)
-        # One line with gaps. A label hides one end of its leader, and a dot at the other shows the spot.
-        x, y = np.reshape([[*leader, [np.nan, np.nan]] for leader in leaders], (-1, 2)).T
-        ax.add_line(Line2D(x, y, color=INK, lw=0.6, marker=".", ms=2.5, transform=None, zorder=3))
+        # A label hides one end of its leader, and a dot at the other shows the spot.
+        ax.add_line(
+            Line2D(*_with_gaps(leaders), color=INK, lw=0.6, marker=".", ms=2.5, transform=None, zorder=3)
+        )
         for name, middle, angle in place_street_names(self._static, view, space, detail.doors):
             document.stamp(origin + middle, name, NAME_SIZE, (INK, "#ffffffd0"), angle)
         self._name_neighbours(document, ax, view, space)
@@ -152,6 +162,12 @@ def _numbers(doors: Floats, run: Rows) -> tuple[list[str], Floats]:
     moves_on = np.flatnonzero(np.hypot(*np.diff(xy, axis=0).T) > 0.5) + 1
     shared = np.split(runs + 1, moves_on)
     return [f"{it[0]}-{it[-1]}" if len(it) > 1 else str(it[0]) for it in shared], xy[np.r_[0, moves_on]]
+
+
+def _with_gaps(segments: ArrayLike) -> Floats:
+    """The x and y of one line that draws all of these segments, and nothing between them."""
+    ends = np.reshape(segments, (-1, 2, 2))
+    return np.concatenate([ends, np.full_like(ends[:, :1], np.nan)], axis=1).reshape(-1, 2).T
 
 
 def _paces(xy: Floats) -> Floats:
