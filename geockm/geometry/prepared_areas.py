@@ -42,8 +42,8 @@ class PreparedAreas:
     ----------
     plane, given, shapes
         The plane, and the areas as they were given and as they lie on it, made valid.
-    xy
-        Centroids in metres.
+    xy, spot
+        Centroids in metres, and per area a number that it shares with those of the same shape.
     others, barriers
         Areas of other plans that outlines leave room for, and barriers that they stop at.
     seams
@@ -62,6 +62,7 @@ class PreparedAreas:
     given: gpd.GeoSeries
     shapes: Shapes
     xy: Floats
+    spot: Index
     others: gpd.GeoSeries
     barriers: Barriers
     seams: Pairs | None
@@ -205,6 +206,7 @@ def prepare(
         given=shapes,
         shapes=flat,
         xy=xy,
+        spot=spot,
         others=shapes.iloc[:0] if others is None else others,
         barriers=fences,
         seams=first[found.seams] if found.seams is not None and dimension.min() == 2 else None,
