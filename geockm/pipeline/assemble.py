@@ -1,6 +1,6 @@
 """A plan's figures and shapes, put together with its areas."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from operator import add
 
 import geopandas as gpd
@@ -10,14 +10,13 @@ import pandas as pd
 from geockm.core import Rounds
 from geockm.core.problem import NONE
 from geockm.core.settings import Stage
-from geockm.errors import counted, first_few
 from geockm.options import STREET_M, Options
+from geockm.pipeline import notices
 from geockm.pipeline.evaluation import Evaluation
-from geockm.pipeline.group_steps import Drawing, GroupEvaluation
+from geockm.pipeline.group_steps import Drawing
 from geockm.pipeline.group_tasks import GroupScore
 from geockm.pipeline.naming import Naming
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, Labelled, namesake, with_columns
-from geockm.pipeline.run_inputs import RunInputs
 from geockm.pipeline.saved_options import remember
 from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY, stop_keys
 from geockm.plan_data import PlanData
@@ -32,15 +31,12 @@ def assemble(
     demand, groups = inputs.demand(options, street_m), _groups(evaluation, scores)
     areas, renamed, renamings = _areas(evaluation)
     replanned = grouping.searching and grouping.named.before is not None
-    notices = [*inputs.areas.notices, *_of_groups(inputs, evaluation.groups), *renamings]
-    notices += [
-        f"{name!r} is zero in every area. Is it the right column?" for name in demand.columns[~demand.any()]
-    ]
     new = (naming.before == NONE) & inputs.areas.located if replanned else None
-    if new is not None and new.any():
-        notices.append(
-            f"{counted(new.sum(), 'area')} had no territory before; taking one does not count as a move."
-        )
+    remarks = (
+        *notices.of_groups(evaluation),
+        *renamings,
+        *notices.of_plan(demand, drawing.crossings, new, options),
+    )
     listed = [] if inputs.roster is None else inputs.roster.names.tolist()
     verdicts = [found.verdict for found in evaluation.groups.values()]
     return PlanData(
@@ -73,7 +69,7 @@ def assemble(
         postmen_before=_postmen_before(evaluation) if replanned else None,
         spare_postmen=sum(score.spare_postmen for score in scores.values()),
         statistics=_statistics(scores.values()),
-        notices=tuple(notices),
+        notices=(*inputs.areas.notices, *remarks),
         options=remember(inputs, options, renamed),
         sources=inputs.sources,
         streets=inputs.layers.get("streets"),
@@ -178,13 +174,3 @@ def _mean_silhouette(groups: pd.DataFrame) -> float | None:
     """A territory of another group is no alternative for an area, so each group is scored by itself."""
     scored = groups.dropna(subset="silhouette")
     return float(np.average(scored["silhouette"], weights=scored["areas"])) if len(scored) else None
-
-
-def _of_groups(inputs: RunInputs, evaluated: Mapping[int, GroupEvaluation]) -> Iterator[str]:
-    """The groups' notices, each once."""
-    groups: dict[str, list[str]] = {}
-    for group, found in evaluated.items():
-        for notice in found.notices:
-            groups.setdefault(notice, []).append(inputs.groups[group])
-    for notice, names in groups.items():
-        yield f"In {inputs.by} {first_few(names, len(names))}: {notice}" if inputs.by else notice

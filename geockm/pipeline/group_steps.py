@@ -47,6 +47,7 @@ class GroupEvaluation(NamedTuple):
     street_m: Floats | None
     distance_error: float
     notices: tuple[str, ...]
+    oddities: dict[str, Ints]
     stretch: Ints | None
 
     @property
@@ -137,6 +138,7 @@ class GroupAreas:
             prepared.street_m,
             prepared.plane.error,
             prepared.notices,
+            prepared.oddities | _shared_spots(prepared.spot, labels),
             problem.stretch,
         )
 
@@ -151,3 +153,12 @@ class GroupAreas:
             routes = gpd.GeoDataFrame(index=used, geometry=prepared.route_lines(paths).array)
         outlines = gpd.GeoDataFrame(index=used, geometry=prepared.outlines(labels).array)
         return Drawing(outlines, crossings.set_axis(crossed), routes)
+
+
+def _shared_spots(spot: Ints, labels: Ints) -> dict[str, Ints]:
+    """The start of a notice, and the areas that lie on one spot with another territory's."""
+    highest = np.full(spot.max() + 1, NONE)
+    np.maximum.at(highest, spot, labels)
+    shared = np.isin(spot, spot[(labels != NONE) & (labels != highest[spot])])
+    start = "Several postmen serve one spot, such as a building, which --together COL would keep whole"
+    return {start: np.flatnonzero(shared)} if shared.any() else {}

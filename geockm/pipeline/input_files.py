@@ -1,5 +1,7 @@
 """Reading the areas of a run, and all that its options name."""
 
+from dataclasses import replace
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -55,9 +57,13 @@ def _read_demands(source: Source, options: Options, *, saved: bool) -> tuple[Are
     read = [name for key, name in typed.items() if key not in measured]
     # Where each area has its own seconds and nothing else is limited, there need be no demand.
     optional = door is not None and not (options.capacities or options.demand or options.count)
+    # Failing a column "demand", the seconds at the door are for the first demand that has a capacity.
+    implied = options.demand is None and not options.count and MAIN not in options.capacities and read[1:]
     try:
         areas = read_areas(source, options, None if optional else read, by=options.by, door=door, saved=saved)
     except InputError as error:
+        if implied and "no column 'demand'" in str(error):
+            return _read_demands(source, replace(options, demand=read[1]), saved=saved)
         if STREET_M in str(error) and any(map(_is_street_m, read)):
             raise InputError(f"{error} Or give --streets, and geockm measures {STREET_M}.") from error
         raise
@@ -84,7 +90,7 @@ def _typed_demands(options: Options) -> dict[str, str]:
     """The demands as the user named them, under their keys in `Options.capacities`."""
     typed = {key: key for key in options.capacities if key != MAIN}
     main = COUNT if options.count else options.demand
-    if main or MAIN in options.capacities or not typed:
+    if main or MAIN in options.capacities or not typed or isinstance(options.door, float):
         main = main or "demand"
         same = [] if MAIN in options.capacities else [key for key in typed if fold(key) == fold(main)]
         typed = {same[0] if same else MAIN: main} | typed

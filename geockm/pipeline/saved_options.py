@@ -141,7 +141,8 @@ def _still_standing(saved: Mapping[str, Any], given: Mapping[str, Any], options:
     """The remembered keywords that the `given` ones, which make `options`, do not replace."""
     displaced = {*given, *(_DISPLACES.get(name) for name in given if given[name] is not False)}
     standing = _standing_capacities(saved, options)
-    if (capacities := options.capacities | standing) and MAIN not in capacities:
+    timed = "door" in saved or "door" in given
+    if options.capacities and MAIN not in options.capacities | standing and not timed:
         displaced |= {"demand", "count"}
     kept = {name: saved[name] for name in _KEPT if name in saved and name not in displaced}
     return kept | {"capacity": standing} if standing else kept

@@ -133,3 +133,25 @@ def test_any_flats_of_one_building_can_share_a_territory():
     demand = [99, 98, 97, 96, 95, 94, 6, 5, 4, 3, 2, 1]
     plan = geockm.assign(points([(0, 0)] * 12, demand), capacity=100)
     assert (plan.n_territories, plan.lower_bound) == (6, 6)
+
+
+def test_a_spot_that_postmen_share_is_named():
+    flats = points([(0, 0)] * 3 + [(500, 0)], 50, id=list("abcd"))
+    [notice] = geockm.assign(flats, capacity=100).notices
+    assert "one spot" in notice
+    assert notice.endswith(": id a, id b, id c.")
+    assert geockm.assign(flats, capacity=150).notices == ()
+
+
+@pytest.mark.parametrize(
+    ("apart", "max_gap", "said"), [(5000, None, True), (5000, 6000, False), (50, None, False)]
+)
+def test_a_long_crossing_points_to_max_gap(apart, max_gap, said):
+    plan = geockm.assign(shapes([square(0, 0), square(100 + apart, 0)]), capacity=150, max_gap=max_gap)
+    assert any("--max-gap" in notice and "Territory 1" in notice for notice in plan.notices) == said
+
+
+def test_a_repaired_shape_is_named():
+    bow_tie = shapely.Polygon(shapely.get_coordinates(square(100, 0))[[0, 2, 1, 3]])
+    plan = geockm.assign(shapes([square(0, 0), bow_tie]), capacity=150)
+    assert [notice for notice in plan.notices if notice.endswith(": row 1.")]

@@ -201,3 +201,18 @@ def test_a_plan_is_checked_and_repaired_wherever_it_is_sent(tmp_path, monkeypatc
     assert [fault["kind"] for fault in run("check plan.gpkg --day 50", 1)["faults"]] == ["too_long"]
     assert run("replan plan.gpkg --day 50 -o next.gpkg --no-map")["postmen"] == 3
     assert run("check next.gpkg")["max_minutes"] <= 50
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords"),
+    [
+        ("demand", {"capacity": {"parcels": 9}}),
+        ("demand", {"capacity": {"street_m": 900}}),
+        ("letters", {"capacity": {"parcels": 9}, "demand": "letters"}),
+        ("letters", {"capacity": {"letters": 90, "parcels": 9}}),
+    ],
+)
+def test_door_seconds_are_for_the_demand_whatever_else_has_a_capacity(name, keywords):
+    plan = geockm.check(HALVES.rename(columns={"demand": name}).assign(parcels=1), **PACE, **keywords)
+    assert minutes(plan) == minutes(geockm.check(plan)) == [48, 56]
+    assert minutes(geockm.check(plan, capacity={"parcels": 8})) == [48, 56]
