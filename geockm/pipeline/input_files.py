@@ -23,10 +23,10 @@ def read_inputs(source: Source, options: Options, *, saved: bool) -> RunInputs:
     areas, demands = _read_demands(source, options, saved=saved)
     named = {key: getattr(options, key) for key in ("id", "lock", "together", "by", "door")}
     columns = {key: areas.column(name) for key, name in named.items() if isinstance(name, str)}
-    by, roster, timed = columns.get("by"), None, options.door is not None
+    by, roster = columns.get("by"), None
     group, groups = _grouped(areas, by)
     if options.roster is not None:
-        roster = _roster_here(options.roster, list(demands), by, groups, timed=timed)
+        roster = _roster_here(options.roster, options, list(demands), by, groups)
     depots = None if options.depot is None else read_depots(options.depot, areas, by)
     layers, notices = _read_layers(options, areas, depots)
     if options.depot_speed is not None and depots is None:
@@ -118,10 +118,11 @@ def _grouped(areas: Areas, by: str | None) -> tuple[Ints, pd.Index]:
 
 
 def _roster_here(
-    source: Source, demands: list[str], by: str | None, groups: pd.Index, *, timed: bool
+    source: Source, options: Options, demands: list[str], by: str | None, groups: pd.Index
 ) -> Roster:
     """The roster, less the postmen of groups that are not in this input."""
-    roster = read_roster(source, demands, by, timed=timed)
+    limited = bool(options.capacities or options.day)
+    roster = read_roster(source, demands, by, timed=options.door is not None, limited=limited)
     if roster.group is None:
         return roster
     group = spelt_as(groups, roster.group)

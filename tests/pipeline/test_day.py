@@ -216,3 +216,9 @@ def test_door_seconds_are_for_the_demand_whatever_else_has_a_capacity(name, keyw
     plan = geockm.check(HALVES.rename(columns={"demand": name}).assign(parcels=1), **PACE, **keywords)
     assert minutes(plan) == minutes(geockm.check(plan)) == [48, 56]
     assert minutes(geockm.check(plan, capacity={"parcels": 8})) == [48, 56]
+
+
+@pytest.mark.parametrize("limit", [{"day": 57}, {"capacity": 40}])
+def test_a_roster_of_names_alone_takes_the_limit_given(limit):
+    plan = geockm.assign(DOORS, roster=pd.DataFrame({"name": ["Ann", "Bo"]}), **PACE, **limit)
+    assert (set(plan.labels), geockm.check(plan).valid) == ({"Ann", "Bo"}, True)
