@@ -25,9 +25,13 @@ class Plan(PlanData):
         """The plan that holds this data."""
         return cls(**vars(data))
 
+    def as_text(self) -> str:
+        """The plan's figures and faults, as the command prints them."""
+        return report.as_text(self)
+
     def summary(self) -> str:
         """The plan's figures, faults and notices as a few lines of text."""
-        return "\n\n".join([report.as_text(self), *(f"Note: {notice}" for notice in self.notices)])
+        return "\n\n".join([self.as_text(), *(f"Note: {notice}" for notice in self.notices)])
 
     def to_dict(self) -> dict[str, Any]:
         """The plan's figures and faults in JSON's types, as ``--json`` prints them."""

@@ -10,6 +10,7 @@ from geockm.api.reading import limited, planner_of, read
 from geockm.errors import NoPlanError
 from geockm.options import Options, ReplanOptions, Source, SweepOptions
 from geockm.pipeline import Planner, earlier, sweep_rows
+from geockm.pipeline.cover_plan import as_saved
 from geockm.pipeline.saved_options import with_memory
 from geockm.plan import Plan
 from geockm.plan_data import PlanData
@@ -125,7 +126,7 @@ def open_plan(areas: "Source | Plan", *, like: Plan | None = None, **keywords: o
     A file that remembers nothing is measured with the columns and limits of the plan that it is `like`.
     """
     planner, labels = planner_of(areas, keywords, strict=False, like=like)
-    return Plan.of(earlier.with_history(planner.judge(labels)))
+    return Plan.of(as_saved(earlier.with_history(planner.judge(labels)), areas))
 
 
 def _last(plans: Sequence[PlanData | NoPlanError]) -> Plan:

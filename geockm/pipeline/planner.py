@@ -115,6 +115,10 @@ class Planner:
             {g: self._areas(grouping, g).draw(evaluation.groups[g], mask) for g, mask in masks.items()}
         )
 
+    def problem(self, evaluation: Evaluation, group: int) -> core.Problem:
+        """One group of an evaluated plan, as the core sees it."""
+        return self._areas(evaluation.grouping, group).problem(evaluation.grouping.rules(group, self.options))
+
     def _search(
         self, named: NamedTerritories, variants: Sequence[Options], *, count_spare: bool = False
     ) -> list[PlanData | NoPlanError]:

@@ -8,14 +8,13 @@ from typing import Any
 
 import click
 
-from geockm import report
 from geockm.cli import NOT_VALID, console, flags
 from geockm.cli.run import Run
 from geockm.options import Options, ReplanOptions
 from geockm.outputs.saving import plan_files
 
-_PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
-_PLAN_OUTPUT = flags.output(f"{_PLAN_FILE} Default: maps/<input>_territories.gpkg.")
+PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
+_PLAN_OUTPUT = flags.output(f"{PLAN_FILE} Default: maps/<input>_territories.gpkg.")
 
 
 @click.command(
@@ -26,12 +25,12 @@ _PLAN_OUTPUT = flags.output(f"{_PLAN_FILE} Default: maps/<input>_territories.gpk
 )
 def assign(**given: Any) -> None:
     """Make a plan with the fewest territories."""
-    _plan_command("assign", **given)
+    plan_command("assign", **given)
 
 
 @click.command(
     cls=flags.Command,
-    params=flags.parameters("PLAN", *flags.api_flags(Options), flags.output(_PLAN_FILE), *flags.MAP),
+    params=flags.parameters("PLAN", *flags.api_flags(Options), flags.output(PLAN_FILE), *flags.MAP),
 )
 def check(**given: Any) -> None:
     """Judge any plan, such as one edited in QGIS.
@@ -39,7 +38,7 @@ def check(**given: Any) -> None:
     It writes nothing unless asked: -o saves the plan with fresh outlines and loads, and --map draws its
     faults. Columns and limits that the plan remembers need not be repeated.
     """
-    _plan_command("check", **given)
+    plan_command("check", **given)
 
 
 @click.command(
@@ -51,10 +50,10 @@ def replan(**given: Any) -> None:
 
     Columns and limits that the earlier plan remembers need not be repeated.
     """
-    _plan_command("replan", **given)
+    plan_command("replan", **given)
 
 
-def _plan_command(
+def plan_command(
     name: str,
     *,
     output: Path | None,
@@ -64,10 +63,11 @@ def _plan_command(
     show: bool,
     **rest: Any,
 ) -> None:
+    """Call the function of this name, and save, draw and print its plan."""
     from geockm import api
 
     run = Run(**rest)
-    output = output or (None if name == "check" else run.default_plan())
+    output = output or {"check": None, "cover": run.default("cover.gpkg")}.get(name, run.default_plan())
     map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
     fits = partial(plan_files.check_plan_fits, path=output) if output else None
     with console.progress_display(run.quiet) as progress:
@@ -81,7 +81,7 @@ def _plan_command(
             progress("Drawing the map", None)
             remarks += plan.to_map(map_file, tiles=tiles, force=run.force)
             paths.append(map_file)
-    console.conclude(plan.to_dict() if run.as_json else report.as_text(plan), plan.notices, paths, remarks)
+    console.conclude(plan.to_dict() if run.as_json else plan.as_text(), plan.notices, paths, remarks)
     if show and map_file:
         _open(map_file)
     click.get_current_context().exit(0 if plan.valid else NOT_VALID)
