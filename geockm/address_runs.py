@@ -26,6 +26,7 @@ _STRIDE_M = 200  # a longer way to the next door starts a new run, which then ha
 _NAMESAKE_M = 500  # a door this far from a run is in another street of that name, for all that it matters
 _HOUSE_M2 = 1000  # a larger polygon is taken for a block
 _MOST_SHEDS = 2  # so many doors without an address do not interrupt a run
+_MOST_RUNS = 200  # in one text, which must fit a spreadsheet's cell
 _NAMELESS = "Unnamed street"
 _SIDES = {0: ", even", 1: ", odd"}
 
@@ -104,6 +105,12 @@ class AddressBook:
         """The runs of `rows` in the order of a directory. Without `names`, an address is all that counts."""
         rows = rows[np.lexsort((self._rank[rows], _ranks(self._street[rows])))]
         return list(self._runs(rows, np.where(self._named[rows] & names, "", self._street[rows])))
+
+    def where(self, rows: Rows) -> str:
+        """Where `rows` are, in one text: by street where that is known, and else by name or id."""
+        runs = self.by_street(rows, names=False)
+        more = sum(len(run.rows) for run in runs[_MOST_RUNS:])
+        return "; ".join([run.text for run in runs[:_MOST_RUNS]] + [f"and {more:,} more"] * bool(more))
 
     def _streets_walked(self, rows: Rows) -> Texts:
         """The street under which each of `rows` is listed; blank for one that stands alone."""

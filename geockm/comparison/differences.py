@@ -16,8 +16,6 @@ from geockm.errors import counted
 if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
-_MOST_RUNS = 200  # in the words for one transfer, which must fit a spreadsheet's cell
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ComparisonData:
@@ -122,15 +120,8 @@ def _changes(
     if not rows.size:
         return areas, transfers.assign(where="")
     book = AddressBook(plan)
-
-    def where(members: pd.Index) -> str:
-        runs = book.by_street(members.to_numpy(), names=False)
-        more = sum(len(run.rows) for run in runs[_MOST_RUNS:])
-        return "; ".join([run.text for run in runs[:_MOST_RUNS]] + [f"and {more:,} more"] * bool(more))
-
-    return areas.assign(name=book.labels[areas.index]), transfers.assign(
-        where=[where(t.index) for _, t in pairs]
-    )
+    where = [book.where(transfer.index.to_numpy()) for _, transfer in pairs]
+    return areas.assign(name=book.labels[areas.index]), transfers.assign(where=where)
 
 
 def _figures(plan: PlanData) -> pd.DataFrame:
