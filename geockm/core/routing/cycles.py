@@ -1,6 +1,6 @@
 """Annealing at a given number of postmen: of the whole plan, or zone by zone, keeping the gains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.problem import Problem
 from geockm.core.routing.aims import Aims, breaches
-from geockm.core.routing.parameters import AIMS, FLEET
+from geockm.core.routing.parameters import AIMS, FLEET, ZONES
 from geockm.core.routing.rounds import Rounds, Routed
 from geockm.core.routing.trading import trade
 from geockm.core.routing.zones import grow_zones
@@ -50,17 +50,23 @@ def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Jud
     verdict = current.verdict
     row = verdict.labels.searchsorted(current.plan.labels)
     touching = row[graph.nearby_links(problem.xy) if problem.links is None else problem.links]
-    zone = grow_zones(touching, verdict.centre, breaches(verdict) > 0, budget.rng)
+    urgent = breaches(verdict) > 0
+    zone = grow_zones(touching, verdict.centre, urgent, budget.rng)
+    # Zones are grown around the urgent rounds first. Balance is the one limit that needs all the others.
+    busy = max(zone[urgent].max() + 1, ZONES.busy) if urgent.any() and problem.balance is None else len(zone)
+    inside, zone = zone[row] < busy, zone[zone < busy]
+    part = replace(problem.only(inside), territories=problem.territories and len(zone))
+    before = Judged.of(part, Routed(current.plan.labels[inside], current.plan.stop[inside]))
     cycle = FLEET.zonal if problem.home is None else FLEET.replan
-    tried = Judged.of(problem, trade(problem, current.plan, aims, cycle, zone, budget))
+    cycle = cycle._replace(work=cycle.work * inside.mean())
+    after = Judged.of(part, trade(part, before.plan, aims, cycle, zone, budget))
 
     (was_over, was), (over, cost) = (
-        (
-            np.bincount(zone, breaches(each.verdict)),
-            np.bincount(zone, aims.costs(problem, each.plan, each.verdict)),
-        )
-        for each in (current, tried)
+        (np.bincount(zone, breaches(each.verdict)), np.bincount(zone, aims.costs(part, each.plan, each.verdict)))
+        for each in (before, after)
     )
     gain = was - cost + AIMS.breach * verdict.minutes.mean() * (was_over - over)
-    better = np.where((over > 0) == (was_over > 0), gain > 0, over == 0)[zone[row]]
-    return Judged.of(problem, Routed(*np.where(better, tried.plan, current.plan)))
+    better = np.where((over > 0) == (was_over > 0), gain > 0, over == 0)
+    plan = np.array(current.plan)
+    plan[:, inside] = np.where(better[zone[before.verdict.labels.searchsorted(before.plan.labels)]], after.plan, before.plan)
+    return Judged.of(problem, Routed(*plan))

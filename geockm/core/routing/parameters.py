@@ -76,11 +76,14 @@ class ZoneParameters:
         Rounds in a zone. More leave fewer borders closed; fewer give more zones, of which the lucky are kept.
     ragged
         Distances from a zone's first round are stretched by up to this factor, so that zones vary.
+    busy
+        While some rounds break a limit, only their zones are worked on, or so many if that is more.
     """
 
     least: int = 5
     most: int = 10
     ragged: float = 2
+    busy: int = 2
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,7 @@ class PriceParameters:
     spread: float = 0.05
     stiffen: float = 6
     margin: float = 0.003
+    heat: float = 1
     gain: float = 0.3
     wish: float = 0.8
     need: float = 10

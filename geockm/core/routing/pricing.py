@@ -50,7 +50,7 @@ class Prices:
         step, most = PRICES.gain * stiffness, np.where(is_needed, PRICES.need, PRICES.wish)
         heavy = (self._price.clip(0) + step * (load - high)).clip(0, most / 2)
         light = ((-self._price).clip(0) + step * (low - load)).clip(0, most / 2)
-        self._price = heavy - light
+        self._price, layout.tours.round["heat"] = heavy - light, heavy[:, 0] * PRICES.heat
         account["low"], account["high"], account["steepest"] = (
             low + light / stiffness,
             high - heavy / stiffness,

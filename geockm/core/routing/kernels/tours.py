@@ -44,6 +44,7 @@ ROUND = record(
     y="f8",
     stray="f8",  # penalty per metre that a task lies beyond the radius
     penalty="f8",  # for its loads
+    heat="f8",  # by what share its temperature is raised, since its minutes have a price
     anchor="i8",  # the port with rank 0, whose task stays in the round
     ports="i4",
     zone="i4",  # moves are made within a zone, so that threads can each have one
