@@ -55,7 +55,7 @@ class Problem:
     territories
         The exact number of postmen, or None for the fewest.
     balance
-        Every load lies within this fraction of the mean load.
+        Every load lies within this fraction of the mean load; with a roster, as shares of `sizes`.
     max_radius
         No centroid lies farther than this from its territory's centre.
     roster
@@ -151,6 +151,11 @@ class Problem:
     def shares_work(self) -> bool:
         """Whether the aim is the lightest heaviest load: the postmen are counted, and no capacity."""
         return self.territories is not None and bool(np.isinf([*self.largest, self.longest_day]).all())
+
+    @property
+    def has_sizes(self) -> bool:
+        """Whether postmen differ in what an even share of the work is for them."""
+        return self.roster is not None and bool(np.ptp(self.sizes(np.arange(len(self.roster)))) > 0)
 
     def capacities(self, labels: Ints) -> Floats:
         """A row for each of these territories."""

@@ -15,7 +15,7 @@ from geockm.core.routing.ordering import order_rounds
 from geockm.core.routing.rounds import Routed, minutes_alone
 from geockm.core.search.restarts import search
 from geockm.core.settings import Settings, Stage
-from geockm.core.shortcuts import with_shortcuts
+from geockm.core.shortcuts import packed_plan, with_shortcuts
 from geockm.core.validity import Verdict, judge
 
 UNEVEN = 0.06
@@ -135,7 +135,7 @@ def _counts(problem: Problem, tie: Ints, bound: lower_bounds.Bound, busy: int) -
         most, cause = len(problem.roster), ["roster"]
         excess = f"the roster has {most:,} postmen"
     heaviest = graph.sums(tie, problem.demand)[:, 0].max()
-    if heaviest * most > (room := problem.untimed().band(1)[1] * (1 + TOLERANCE)):
+    if not problem.has_sizes and heaviest * most > (room := problem.untimed().band(1)[1] * (1 + TOLERANCE)):
         most, cause = int(room / heaviest), ["balance"]
         excess = f"a demand of {heaviest:,.10g} is too far above the mean load of more than {most:,}"
     needed = f"at least {bound.total + busy:,} territories are needed"
@@ -173,7 +173,10 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Routed | None, 
         found, statistics = search_rounds(seen, settings, counts, start, solve)
         labels, stop = found or (None, None)
     elif counts:
-        labels, statistics = search(seen, settings, tie, seen_bound, counts, start and start.labels)
+        plans = (start and start.labels, packed_plan(problem))
+        valid = [plan for plan in plans if plan is not None and judge(problem, plan).valid]
+        fewest = min(valid, key=lambda plan: len(np.unique(plan)), default=None)
+        labels, statistics = search(seen, settings, tie, seen_bound, counts, fewest)
     if labels is None:
         raise UnsolvedError("every plan tried breaks a limit", False, problem.limits)
     return Solution(labels, bound.total, statistics, stop)

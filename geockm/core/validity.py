@@ -162,9 +162,7 @@ def _load_faults(problem: Problem, verdict: Verdict, row: Ints) -> Iterator[Brea
     # An oversize area's load is what it is, so it neither counts in the mean nor is held to it.
     ordinary = verdict.postmen == 1
     if problem.balance is not None and ordinary.any():
-        work, size = load[:, 0], np.ones(len(labels))
-        if problem.is_timed:
-            work, size = verdict.minutes, problem.sizes(verdict.labels)
+        work, size = verdict.minutes if problem.is_timed else load[:, 0], problem.sizes(verdict.labels)
         fair = size * work[ordinary].sum() / size[ordinary].sum()
         low, high = fair * (1 - problem.balance), fair * (1 + problem.balance)
         light, heavy = work < low * (1 - TOLERANCE), work > high * (1 + TOLERANCE)

@@ -18,11 +18,14 @@ MOST_AREAS = 13
 class Subsets:
     """Every set of areas as a would-be territory. A set's number is its bit mask.
 
-    Rounds have their shortest order, whatever is stored, and `balance` is not held where it goes by minutes.
+    Rounds have their shortest order, whatever is stored, and `balance` is only held where the mean load
+    follows from the number of territories.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem = replace(problem, balance=problem.untimed().balance)
+        if problem.is_timed or problem.has_sizes:
+            problem = replace(problem, balance=None)
+        self.problem = problem
         n = len(problem.xy)
         self.masks = np.arange(2**n, dtype=np.int32)
         self.holds = (self.masks[:, None] >> np.arange(n) & 1).astype(bool)

@@ -62,11 +62,16 @@ def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Jud
     after = Judged.of(part, trade(part, before.plan, aims, cycle, zone, budget))
 
     (was_over, was), (over, cost) = (
-        (np.bincount(zone, breaches(each.verdict)), np.bincount(zone, aims.costs(part, each.plan, each.verdict)))
+        (
+            np.bincount(zone, breaches(each.verdict)),
+            np.bincount(zone, aims.costs(part, each.plan, each.verdict)),
+        )
         for each in (before, after)
     )
     gain = was - cost + AIMS.breach * verdict.minutes.mean() * (was_over - over)
     better = np.where((over > 0) == (was_over > 0), gain > 0, over == 0)
     plan = np.array(current.plan)
-    plan[:, inside] = np.where(better[zone[before.verdict.labels.searchsorted(before.plan.labels)]], after.plan, before.plan)
+    plan[:, inside] = np.where(
+        better[zone[before.verdict.labels.searchsorted(before.plan.labels)]], after.plan, before.plan
+    )
     return Judged.of(problem, Routed(*plan))

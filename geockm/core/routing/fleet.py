@@ -110,7 +110,16 @@ class _Fleet:
         hoped = self._hoped(self._drafts.minutes.sum(), FLEET.rough * (problem.home is None))
         if base is not None and (base.verdict.valid or (base.count == hoped and problem.home is None)):
             return base
-        return self._draft(hoped, budget) or base or self.note(Judged.of(problem, self._drafts.regardless()))
+        draft = self._draft(hoped, budget)
+        if draft is None:
+            return base or self.note(Judged.of(problem, self._drafts.regardless()))
+        if (
+            problem.home is None
+            and (hoped := self._hoped(draft.verdict.minutes.sum(), FLEET.drafted)) != draft.count
+        ):
+            self._drafts.minutes = share_minutes(problem.route, *draft.plan)
+            return self._draft(hoped, budget) or draft
+        return draft
 
     def _hoped(self, minutes: float, saving: float) -> int:
         """The number of postmen for so many minutes, if this share of the travel in them is saved."""

@@ -80,8 +80,8 @@ class ZoneParameters:
         While some rounds break a limit, only their zones are worked on, or so many if that is more.
     """
 
-    least: int = 5
-    most: int = 10
+    least: int = 4
+    most: int = 9
     ragged: float = 2
     busy: int = 2
 
@@ -176,7 +176,7 @@ class PriceParameters:
     gain: float = 0.3
     wish: float = 0.8
     need: float = 10
-    inner: float = 0.3
+    inner: float = 0.5
     firm: float = 0.6
     first: float = 0.04
     growth: float = 1.1
@@ -199,8 +199,8 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
-    rough, early
-        The share of travel that the search is expected to save on the first estimate, and after one cycle.
+    rough, drafted, early
+        The share of travel that is expected to be saved on the first estimate, a draft, and the first cycle.
     fullest
         Days are not expected to be fuller than this on average.
     rough_round
@@ -217,7 +217,8 @@ class FleetParameters:
     most_areas: float = 50_000
     per_second: float = 1e7
     patience: float = 0.7
-    rough: float = 0.1
+    rough: float = 0.12
+    drafted: float = 0.075
     early: float = 0.012
     fullest: float = 0.998
     rough_round: int = 1000
