@@ -74,6 +74,8 @@ class Session:
         self.repair: Repair | None = None
         self.is_written = False
         self._safe = self.history.places
+        if plan.routes is not None:
+            self._warm_up()
         if target.plan_file.exists():
             self._tell(
                 f"{target.plan_file} exists, and Save will replace it. To go on with it, edit that file."
@@ -143,6 +145,12 @@ class Session:
         """End the search, if there is one, with nothing changed."""
         if repair := self.repair:
             repair.cancelled.set()
+
+    def _warm_up(self) -> None:
+        """Fit in one stop and drop the result, so that the first change does not wait for compiled code."""
+        places = self.history.places.copy()
+        places["stop"][places["stop"].argmax()] = 0
+        self._revised(places)
 
     def _run_repair(self, repair: Repair) -> None:
         before = self.history.places

@@ -254,7 +254,9 @@ def test_days_are_bars_and_a_chosen_round_is_drawn_and_followed_stop_by_stop(vis
     written = seen.page.evaluate("written")
     for text, row in (("Start", order[0]), ("End", order[-1])):
         assert written[text] == pytest.approx(seen.spot(row)[0], abs=3)
-    assert written["From depot"] < seen.spot(3)[0]
+    assert "From depot" not in written  # since it is in view
+    seen.page.evaluate("map_plan.panBy([250, 0], { animate: false }).getZoom()")
+    assert seen.page.evaluate("written")["From depot"] < seen.spot(3)[0]
     for stop, row in enumerate(order, 1):
         seen.page.keyboard.press("n")
         assert seen.texts(f"{POPUP} h2") == [doors["name"][row]]
