@@ -11,14 +11,15 @@ from geockm.outputs.saving import plan_files
 from geockm.plan_data import PlanData
 
 
-@dataclass(frozen=True)
+@dataclass
 class Destination:
-    """The files for the plan and its map."""
+    """The files for the plan and its map. Each save supersedes the last, which is not kept as well."""
 
     plan_file: Path
     map_file: Path | None
     tiles: str | None
     force: bool
+    written: plan_files.Written | None = None
 
     def check(self, sources: Collection[Path]) -> None:
         """Raise now, before any work is done by hand, whatever would stop `write`."""
@@ -29,7 +30,8 @@ class Destination:
 
     def write(self, plan: PlanData) -> tuple[str, bool]:
         """Save the plan, or raise. Tell what was written, and whether there is cause for concern."""
-        written = plan_files.write_plan(plan, self.plan_file, force=self.force)
+        written = plan_files.write_plan(plan, self.plan_file, force=self.force, supersedes=self.written)
+        self.written = written
         paths, remarks, troubled = [*written.paths], [*written.notices], not plan.valid
         if not plan.valid:
             remarks.insert(0, f"The plan has {counted(len(plan.faults), 'fault')}.")

@@ -72,7 +72,6 @@ class Session:
         self.revision, self.message, self.risk = 0, Message(), ""
         self.offer = unsaved.offer()
         self.repair: Repair | None = None
-        self.is_written = False
         self._safe = self.history.places
         if plan.routes is not None:
             self._warm_up()
@@ -132,7 +131,7 @@ class Session:
     def save(self) -> None:
         """Write the plan and its map."""
         told, troubled = self.destination.write(self.plan)
-        self._safe, self.is_written = self.history.places, True
+        self._safe = self.history.places
         self._keep()
         self._tell(told, troubled=troubled)
 

@@ -16,7 +16,7 @@ from geockm.outputs.web.grid import Grid, projection
 from geockm.outputs.web.page import Extension, build_page
 from geockm.outputs.web.page_data import Json
 from geockm.pipeline.evaluation import Evaluation
-from geockm.plan_data import PlanData
+from geockm.plan_data import Fault, PlanData
 
 _ASSETS = files(__package__) / "assets"
 _SCRIPTS = ("connection", "preview", "strokes", "hand", "devices", "bench", "toolbar", "editor")
@@ -33,6 +33,7 @@ class View:
         self._colours = dict(zip(layers.names, layers.colours, strict=True))
         self._setting = page_data.setting(layers, self._grid) | {
             "stretches": None if plan.stretches is None else np.asarray(plan.stretches).tolist(),
+            "notices": list(dict.fromkeys(plan.notices)),
             "output": str(session.destination.plan_file),
         }
 
@@ -69,7 +70,7 @@ class View:
             "undo": "".join(step.caption for step in history.done[-1:]),
             "redo": "".join(step.caption for step in history.undone[-1:]),
             "unsaved": session.is_unsaved,
-            "written": session.is_written,
+            "written": session.destination.written is not None,
             "risk": session.risk,
             "message": session.message._asdict(),
             "offer": self._offer(),
@@ -88,7 +89,7 @@ class View:
         return {
             "names": list(map(str, evaluation.territories["territory"])),
             "loads": page_data.loads(replace(plan, territories=evaluation.territories)),
-            "faults": [fault.message for fault in added],
+            "faults": [_foretold(fault) for fault in added],
             "cutOff": [row for fault in added if fault.kind == "split" for row in fault.rows],
         }
 
@@ -129,6 +130,12 @@ class View:
         gaps = shapely.distance(boxes, shapely.envelope(outlines[name]))
         used = dict.fromkeys(self._colours.get(other) for other in outlines.index[np.argsort(gaps)])
         return next(colour for colour in reversed(dict.fromkeys([*used, *PALETTE])) if colour in PALETTE)
+
+
+def _foretold(fault: Fault) -> str:
+    if fault.kind == "split":
+        return f"This cuts off {counted(len(fault.rows), 'area')} from territory {fault.territory}."
+    return f"After this: {fault.message}"
 
 
 def _only_redrawn(plan: PlanData, known: PlanData) -> PlanData:

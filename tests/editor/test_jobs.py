@@ -50,7 +50,7 @@ def test_preview_click_undo_redo_and_save(edit, tab):
     seen.page.mouse.click(*seen.spot(2))
     shows(seen, 130, 70, 100)
     seen.page.mouse.move(*seen.spot(9))
-    expect(seen.page.locator(".preview .fault").first).to_contain_text("2 pieces")
+    expect(seen.page.locator(".preview .fault").first).to_contain_text("cuts off 1 area")
     seen.page.mouse.click(*seen.spot(8))
     shows(seen, 150, 50, 100)
     seen.page.mouse.move(0, 0)
@@ -63,6 +63,8 @@ def test_preview_click_undo_redo_and_save(edit, tab):
     expect(seen.page.locator("#standing")).to_have_text("Saved")
     assert geockm.check("maps/village_edited.gpkg").territories["load"].tolist() == [150, 50, 100]
     assert seen.requests == []
+    press(seen, "Quit")
+    expect(seen.page.locator("#alarm")).to_have_text("The editor has ended, and this tab can be closed.")
 
 
 @pytest.mark.parametrize("areas", [village(), as_points(village())], ids=["polygons", "points"])

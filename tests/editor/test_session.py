@@ -133,6 +133,17 @@ def test_a_plan_with_faults_is_saved_with_its_map_and_says_so(edit):
     assert edit().status()["offer"] == ""
 
 
+def test_saving_again_and_again_keeps_the_plan_of_the_day_before(edit):
+    for day in (["Ann"], ["Cy", "Bo", "Cy"]):
+        editor = edit()
+        for territory in day:
+            editor.act("take", territory=territory, rows=[2])
+            editor.act("save")
+        editor.quit()
+    plans = (SAVED, SAVED.with_suffix(".previous.gpkg"))
+    assert [gpd.read_file(plan, layer="areas")["territory"][2] for plan in plans] == ["Cy", "Ann"]
+
+
 def test_what_would_stop_a_save_stops_the_start(edit):
     with pytest.raises(geockm.OutputError, match="is an input"):
         edit(output="village.gpkg", force=True)

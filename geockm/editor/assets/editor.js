@@ -24,10 +24,17 @@ function editPlan(map) {
   document.title = `Editing ${plan.heading.title}`;
   document.documentElement.classList.add("editing");
   byId("panel").querySelector("header").after(byId("bench"));
+  byId("lists").prepend(byId("notices"));
+  section(
+    "notices",
+    plan.notices.length && counted(plan.notices.length, "note"),
+    plan.notices,
+    (text) => text,
+  );
   map.invalidateSize();
 
   const settings = { tool: "click", wholeStretches: true };
-  const viewer = openViewer(map, plan, { faded: 0.6, padding: 0.24, amend, describe });
+  const viewer = openViewer(map, plan, { faded: 0.6, framing: { margin: 0.2, detour: 1 }, amend, describe });
   const { state } = viewer;
 
   // Looking at areas leaves the chosen territory as it is, so that they can be moved into it.
@@ -72,7 +79,7 @@ function editPlan(map) {
     if (state.territory === target && territory !== target) viewer.choose({ territory, still: true });
     const figures = [territory, ...territories].map(({ name, loads }) => {
       const listed = loads.filter((_, i) => plan.loads[i].listed).map(loadText);
-      return plan.named.has(name) ? `${name} has ${listed.join(" and ")}.` : `${name} is gone.`;
+      return plan.named.has(name) ? `Territory ${name}: ${listed.join(", ")}.` : `Territory ${name} is gone.`;
     });
     bar.say(`Moved ${counted(areas.length, "area")}. ${figures.join(" ")}`);
   }

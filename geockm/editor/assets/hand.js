@@ -13,6 +13,7 @@ function handOn(viewer, connection, settings, take) {
   const consult = consultant(connection, (judged) => {
     cutOff = judged.cutOff.map((row) => plan.areas[row]);
     tooltip.setContent(previewCard(plan, move, judged));
+    if (at) placeCard(map, tooltip, at, device === "touch");
     rings.repaint();
   });
 
@@ -44,14 +45,8 @@ function handOn(viewer, connection, settings, take) {
     state.pointed = shape;
     if (shape && shape !== described) tooltip.setContent(card(plan, found));
     described = shape;
-    if (at && (move || (shape && !viewer.told(shape)))) {
-      // A finger would hide a card beside it.
-      Object.assign(
-        tooltip.options,
-        device === "touch" ? { direction: "top", offset: [0, -36] } : BESIDE_POINTER,
-      );
-      tooltip.setLatLng(map.containerPointToLatLng(at)).addTo(map);
-    } else tooltip.remove();
+    if (at && (move || (shape && !viewer.told(shape)))) placeCard(map, tooltip, at, device === "touch");
+    else tooltip.remove();
     rings.repaint();
   }
 

@@ -43,9 +43,7 @@ function previewCard(plan, move, judged) {
     element("h2", {}, `Move ${areas.length === 1 ? areaTitle(areas[0]) : counted(areas.length, "area")}`),
     ...parts,
     more > 0 ? element("p", {}, `and ${counted(more, "other")}`) : null,
-    ...(judged?.faults ?? [])
-      .slice(0, 2)
-      .map((message) => element("p", { className: "fault" }, `Then: ${message}`)),
+    ...(judged?.faults ?? []).slice(0, 2).map((message) => element("p", { className: "fault" }, message)),
   );
 }
 

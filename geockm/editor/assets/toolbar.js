@@ -1,12 +1,13 @@
 // The bar above the map, and the line below it that says how things stand.
 
 const GONE = "The editor has stopped, or does not answer. Nothing can be changed or saved here.";
+const ENDED = "The editor has ended, and this tab can be closed.";
 const KEPT = "Run geockm edit on this plan again, and it offers the unsaved edits.";
 
 // `act` sends an action, and `signal` one that is valid at any time.
 function toolbar(plan, settings, { act, signal, ontool }) {
   const offer = byId("offer");
-  let [last, serial] = [null, null];
+  let [last, serial, farewell] = [null, null, GONE];
 
   function say(text, troubled = false) {
     Object.assign(byId("message"), { textContent: text, className: troubled ? "troubled" : "" });
@@ -30,7 +31,7 @@ function toolbar(plan, settings, { act, signal, ontool }) {
   function show(status) {
     last = status ?? last;
     const idle = Boolean(status) && !status.repair;
-    const risk = status ? status.risk : `${GONE} ${last.unsaved && !last.risk ? KEPT : ""}`;
+    const risk = status ? status.risk : `${farewell} ${last.unsaved && !last.risk ? KEPT : ""}`;
     byId("alarm").hidden = !risk;
     if (byId("alarm").textContent !== risk) byId("alarm").textContent = risk;
     for (const way of ["undo", "redo"]) {
@@ -62,7 +63,12 @@ function toolbar(plan, settings, { act, signal, ontool }) {
     };
   }
   byId("save").title = `Save as ${plan.output} (Ctrl+S)`;
-  for (const action of ["cancel", "quit"]) byId(action).onclick = () => signal(action);
+  byId("cancel").onclick = () => signal("cancel");
+  byId("quit").onclick = async () => {
+    if (!(await signal("quit"))) return;
+    farewell = ENDED;
+    show(null);
+  };
   byId("message").onclick = () => getSelection().isCollapsed && say("");
   for (const radio of byId("toolbar").querySelectorAll("input")) radio.onchange = () => useTool(radio.value);
   byId("stretches").parentNode.hidden = !plan.stretches;

@@ -72,3 +72,6 @@ def test_on_a_phone_nothing_is_cut_off_and_no_card_covers_the_map(visit, size):
     seen.page.touchscreen.tap(*seen.spot(1))
     expect(seen.page.locator("#chosen h2")).to_have_text("Market")
     assert seen.page.locator(".leaflet-popup").count() == 0
+    expect(seen.page.get_by_label("Faults")).to_be_hidden()
+    seen.page.get_by_role("button", name="Key").tap()
+    expect(seen.page.get_by_label("Faults")).to_be_visible()

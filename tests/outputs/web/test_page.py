@@ -184,7 +184,7 @@ def test_a_replan_shows_what_moved_from_where_to_where(visit):
 def test_streets_and_barriers_are_drawn(visit):
     streets = lines(*([(x, -50), (x, 50)] for x in (50, 150, 250)), [(50, 50), (250, 50)])
     seen = visit(judged(streets=streets, barriers=lines([(200, -100), (200, 100)])))
-    assert seen.texts("#key label") == ["Streets", "Barriers"]
+    assert seen.texts("#key label") == ["Streets", "Barriers", "Chosen round"]
     assert seen.count_pixels(BARRIER) > 100
     before = seen.page.screenshot(clip={"x": 400, "y": 100, "width": 600, "height": 400})
     seen.page.get_by_label("Streets").uncheck()

@@ -1,9 +1,8 @@
 // Moves the map to what is to be seen.
 
-// The way to the depot is shown whole, unless that takes this many times the room of the territory.
-const MOST_DETOUR = 1.7;
-
-function cameraOn(map, grid, plan, margin = plan.rounds.length ? 0.08 : 0.16) {
+// A choice gets a `margin`, as a share of the map. The way to the depot is shown too, if that takes at most
+// `detour` times the room.
+function cameraOn(map, grid, plan, { margin = plan.rounds.length ? 0.08 : 0.16, detour = 1.7 } = {}) {
   function frame(shape, padding, animate = !matchMedia("(prefers-reduced-motion)").matches) {
     const { x, y } = map.getSize();
     const maxZoom = grid.zoomFor(Math.min(x, y) / (2 * plan.spacing || 2 ** 15));
@@ -22,7 +21,7 @@ function cameraOn(map, grid, plan, margin = plan.rounds.length ? 0.08 : 0.16) {
     show({ territory, areas }, animate) {
       const shapes = territory ? [territory, ...areas] : areas;
       const whole = around(territory?.route ? [...shapes, territory.route] : shapes);
-      const shown = breadth(whole) > MOST_DETOUR * breadth(around(shapes)) ? around(shapes) : whole;
+      const shown = breadth(whole) > detour * breadth(around(shapes)) ? around(shapes) : whole;
       if (located(shown)) frame(shown, onPaper() ? 0.06 : margin, animate);
       return located(shown);
     },

@@ -17,13 +17,18 @@ function mapKey(map, plan, state, repaint) {
     const box = element("input", { type: "checkbox", checked: true, onchange });
     return [name, element("label", {}, box, element("i", { className: `sign ${name}` }), caption)];
   });
-  const box = control(map, "bottomright", element("div", { id: "key" }));
+  // On a small screen the switches are folded away. Not in <details>, with which Chromium prints one page only.
+  const folder = element("div");
+  const handle = button("Key", () => (handle.ariaExpanded = String(handle.ariaExpanded !== "true")));
+  handle.ariaExpanded = "false";
+  const box = control(map, "bottomright", element("div", { id: "key" }, legend, handle, folder));
   return () => {
     const { caption, legend: steps = [] } = state.colouring;
     const rows = steps.map(([colour, text]) => element("p", {}, swatch(colour), text)).reverse();
     legend.replaceChildren(...(caption ? [element("h2", {}, caption), ...rows] : []));
     const offered = switches.filter(([name]) => plan[name].length).map(([, label]) => label);
-    box.replaceChildren(legend, ...offered);
+    folder.replaceChildren(...offered);
+    handle.hidden = !offered.length;
     box.hidden = !caption && !offered.length;
   };
 }
@@ -71,10 +76,12 @@ function homeButton(map, onclick) {
 function shortcuts(actions) {
   const listen = (event) => {
     const chord = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + (event.shiftKey ? "shift+" : "");
-    const action = actions[chord + event.key?.toLowerCase()];
+    const name = chord + event.key?.toLowerCase();
+    const action = actions[name];
     const typing =
       event.key === "Escape" ? "#search[aria-expanded=true]" : "#search, input[type=text], textarea";
-    if (!action || event.altKey || event.target.closest?.(`dialog, ${typing}`)) return;
+    if (!action || event.altKey || event.target.closest?.(name === "ctrl+s" ? "dialog" : `dialog, ${typing}`))
+      return;
     event.preventDefault();
     action();
   };

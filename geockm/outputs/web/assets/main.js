@@ -15,14 +15,14 @@ const pageData = () => JSON.parse(byId("geockm-plan").textContent);
 
 // The map with its panel, but deaf to the pointer. The map fires "choice" after each choice,
 // "settled" when it is at rest and painted, and "overpaint" whenever `rings` is painted.
-// The rest is `faded` around a chosen territory, which is shown with `padding`, a share of the map.
+// The rest is `faded` around a chosen territory, and `framing` is for the camera.
 // `amend` may change a choice before it is made, and `describe` makes its card.
-function openViewer(map, plan, { faded = 0.35, padding, amend = (choice) => choice, describe = card } = {}) {
+function openViewer(map, plan, { faded = 0.35, framing, amend = (choice) => choice, describe = card } = {}) {
   for (const [name, ink] of Object.entries(plan.inks)) document.body.style.setProperty(`--${name}`, ink);
   for (const [pane, z] of Object.entries(PANES)) map.createPane(pane).style.zIndex = z;
 
   const grid = gridOn(map, plan.grid);
-  const camera = cameraOn(map, grid, plan, padding);
+  const camera = cameraOn(map, grid, plan, framing);
   const state = { colouring: null, hidden: new Set(), territory: null, areas: [], pointed: null, faded };
   const picture = canvasOver(map, grid, 0.2, (context, view) => paintPlan(context, view, plan, state));
   const rings = canvasOver(map, grid, 0, (context, view) => {

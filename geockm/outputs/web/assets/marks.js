@@ -71,9 +71,9 @@ const HOUSE = new Path2D("M0-12L12-1H8V9H-8V-1H-12Z");
 // Returns a function that claims the room around a pixel, unless some of it is taken.
 function spacer() {
   const taken = [];
-  return ([x, y], halfWidth, halfHeight) => {
+  return ([x, y], halfWidth, halfHeight, insist = false) => {
     const box = [x - halfWidth, y - halfHeight, x + halfWidth, y + halfHeight];
-    return !taken.some((other) => meet(box, other)) && taken.push(box);
+    return (insist || !taken.some((other) => meet(box, other))) && taken.push(box);
   };
 }
 

@@ -1,7 +1,9 @@
 // How the plan looks.
 
+const SMALLEST_DOT = 1.5;
 // Doors along streets lie closer than their spacing suggests, and leave room for the round.
-const dotRadius = (plan, view) => clamp((plan.spacing * view.scale) / (plan.rounds.length ? 10 : 6), 1.5, 6);
+const dotRadius = (plan, view) =>
+  clamp((plan.spacing * view.scale) / (plan.rounds.length ? 10 : 6), SMALLEST_DOT, 6);
 const borderWidth = (plan, view) => clamp(0.4 + (plan.reach * view.scale) / 130, 0.5, 2);
 const lineWidth = (radius) => 1 + radius / 2;
 
@@ -11,8 +13,21 @@ function draw(context, view, shapes, { fill, stroke, alpha = 1, width = 1, radiu
   context.setLineDash(dash);
   for (const shape of shapes) {
     if (!meet(shape.box, view.box)) continue;
-    trace(context, view, shape, radius);
     context.globalAlpha = of(alpha, shape);
+    if (shape.dimension === POINT && radius <= SMALLEST_DOT && !stroke) {
+      // So small a square looks like a dot, and tens of thousands are drawn several times faster.
+      context.fillStyle = of(fill, shape);
+      for (let i = shape.starts[0]; i < shape.starts.at(-1); i += 2) {
+        context.fillRect(
+          shape.xy[i] * view.scale + view.left - 1.3,
+          view.top - shape.xy[i + 1] * view.scale - 1.3,
+          2.6,
+          2.6,
+        );
+      }
+      continue;
+    }
+    trace(context, view, shape, radius);
     if (fill && shape.dimension === LINE) {
       // A line has no inside, so its fill is a broad stroke.
       context.strokeStyle = of(fill, shape);

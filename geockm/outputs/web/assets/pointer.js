@@ -10,8 +10,22 @@ function under({ grid, plan }, point, pointerType) {
   return { area, territory: area ? area.territory : find(plan.territories) };
 }
 
-const BESIDE_POINTER = { direction: "auto", offset: [18, 0] };
-const hoverCard = () => L.tooltip({ ...BESIDE_POINTER, opacity: 1 });
+const hoverCard = () => L.tooltip({ opacity: 1 });
+
+// Shows a hover card at a pixel: above a finger, which would hide it, and else beside, within the map.
+function placeCard(map, tooltip, at, byFinger = false) {
+  Object.assign(
+    tooltip.options,
+    byFinger ? { direction: "top", offset: [0, -36] } : { direction: "auto", offset: [18, 0] },
+  );
+  tooltip.setLatLng(map.containerPointToLatLng(at)).addTo(map);
+  const { offsetWidth: width, offsetHeight: height } = tooltip.getElement();
+  const { x, y } = map.getSize();
+  const inside = byFinger
+    ? [clamp(at.x, width / 2, x - width / 2), Math.max(at.y, height + 42)]
+    : [at.x, clamp(at.y, height / 2, y - height / 2)];
+  tooltip.setLatLng(map.containerPointToLatLng(inside));
+}
 
 function followPointer(viewer) {
   const { map, plan, layer, point, choose, told } = viewer;
@@ -32,7 +46,7 @@ function followPointer(viewer) {
     if (!shape || told(shape)) return tooltip.remove();
     if (shape !== described) tooltip.setContent(card(plan, found));
     described = shape;
-    tooltip.setLatLng(map.mouseEventToLatLng(event)).addTo(map);
+    placeCard(map, tooltip, map.mouseEventToContainerPoint(event));
   }
 
   for (const type of ["pointermove", "pointerleave"]) map.getContainer().addEventListener(type, hover);

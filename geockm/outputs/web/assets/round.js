@@ -21,7 +21,8 @@ function paintRound(context, view, plan, territory) {
     [path[first], "Start"],
     [path[last], "End"],
   ].filter(([at]) => room(at, 21, 9));
-  numberStops(context, view, stops, room, round);
+  room(pixel(view, territory.anchor), 12, 10, true); // for its name tag
+  numberStops(context, view, stops, room, round, (breadth(territory) * view.scale) / PIXELS_PER_NUMBER);
   for (const [leg, colour] of [
     [served, round],
     [out, ink],
@@ -97,12 +98,13 @@ function* along(path, spacing, box) {
   }
 }
 
-const MOST_STOP_NUMBERS = 30;
+// A round gets one number for so many pixels of its breadth, up to a limit.
+const [PIXELS_PER_NUMBER, MOST_STOP_NUMBERS] = [24, 40];
 
 // Numbers every stop, or every fifth, tenth and so on where more are in view than can be read.
-function numberStops(context, view, stops, room, ink) {
+function numberStops(context, view, stops, room, ink, most) {
   const seen = stops.filter((at) => within(view.screen, at)).length;
-  const every = [1, 5, 10, 20, 50].find((step) => seen / step <= MOST_STOP_NUMBERS) ?? 100;
+  const every = [1, 5, 10, 20, 50].find((step) => seen / step <= Math.min(most, MOST_STOP_NUMBERS)) ?? 100;
   stops.forEach((at, i) => {
     const text = String(i + 1);
     if ((i + 1) % every || !within(view.screen, at) || !room(at, 4 + 3.5 * text.length, 8)) return;
