@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from geockm import record
 from geockm.api.planning import open_plan
 from geockm.comparison import ComparisonData, compare_plans, wording
-from geockm.errors import InputError
-from geockm.options import Source
+from geockm.errors import InputError, counted
+from geockm.inputs import read_keys
+from geockm.inputs.positions import NoPositionsError
+from geockm.options import Source, files_read
 from geockm.outputs.comparison_files import write_comparison
 from geockm.outputs.maps import check_map_target
+from geockm.pipeline.plan_columns import TERRITORY, from_earlier_run
+from geockm.pipeline.saved_options import is_saved, source_of
+from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY
 from geockm.plan import Plan
 
 
@@ -63,21 +68,13 @@ def compare(old: Source | Plan, new: Source | Plan, **keywords: object) -> Compa
     Comparison
         The totals, each territory's figures before and after, and the areas that change hands.
     """
-    if _remembers(new):
+    if is_saved(new):
         after = _open_new(new, None, keywords)
         before = _open("old", old, after, keywords)
     else:
         before = _open("old", old, None, keywords)
         after = _open_new(new, before, keywords)
     return Comparison(**vars(compare_plans(before, after)))
-
-
-def _remembers(plan: Source | Plan) -> bool:
-    return (
-        record.is_plan(Path(plan).expanduser())
-        if isinstance(plan, str | PathLike)
-        else isinstance(plan, Plan)
-    )
 
 
 def _open_new(plan: Source | Plan, like: Plan | None, keywords: Mapping[str, Any]) -> Plan:
@@ -90,6 +87,32 @@ def _open_new(plan: Source | Plan, like: Plan | None, keywords: Mapping[str, Any
 
 def _open(age: str, plan: Source | Plan, like: Plan | None, keywords: Mapping[str, Any]) -> Plan:
     try:
-        return open_plan(plan, like=like, **keywords)
+        try:
+            return open_plan(plan, like=like, **keywords)
+        except InputError as error:
+            if like is None or not _lacks_positions(error):
+                raise
+        return _open_table(plan, like, keywords)
     except InputError as error:
         raise InputError(f"Cannot use the {age} plan. {error}") from error
+
+
+def _lacks_positions(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, NoPositionsError) or _lacks_positions(error.__cause__))
+
+
+def _open_table(table: Source | Plan, like: Plan, keywords: Mapping[str, Any]) -> Plan:
+    """A plan that is just a table of ids and territories, laid over the areas and demands of the other."""
+    keys = read_keys(source_of(table), [like.id_column or "", keywords.get("territory") or TERRITORY])
+    ids, names = (it for _, it in keys.items())
+    if len(repeats := ids[ids.duplicated()].dropna()):
+        raise InputError(f"It has the id {repeats.iloc[0]} twice. Give each area one row.")
+    areas = like.areas.drop(columns=from_earlier_run(like.areas))
+    if like.routes is not None:
+        areas = areas.drop(columns=[STOP, STOP_KEY, MINUTE], errors="ignore")
+    areas[TERRITORY] = like.ids.map(names.set_axis(ids)[ids.notna().to_numpy()])
+    plan = open_plan(areas, like=like, **{**keywords, "territory": None})
+    notice = "A table without positions is measured on the other plan's areas and demands."
+    if unknown := (~ids.isin(like.ids)).sum():
+        notice += f" Left out, since that lacks them: {counted(unknown, 'row')}."
+    return replace(plan, notices=(*plan.notices, notice), sources=files_read(table, {}))

@@ -85,14 +85,10 @@ def compare_plans(old: PlanData, new: PlanData) -> ComparisonData:
     moved = pd.DataFrame({"before": names[before[rows]], "after": names[after[rows]]}, rows)
     new = replace(new, moved=moved, new=(before == NONE) & (after != NONE), postmen_before=old.postmen)
     old = replace(old, moved=None, new=None, postmen_before=None)
-    totals = pd.DataFrame({"before": _totals(old), "after": _totals(new)}).reindex(
-        list(_totals(new) | _totals(old))
-    )
+    totals = pd.concat([_totals(old), _totals(new)], axis="columns", keys=["before", "after"])
     totals = totals.assign(change=totals["after"] - totals["before"]).rename_axis("figure")
-    notices = tuple(_notices(old, new))
-    return ComparisonData(
-        old, new, totals, territories, transfers, areas, "overlap" if anew else "name", notices
-    )
+    paired_by, notices = "overlap" if anew else "name", tuple(_notices(old, new))
+    return ComparisonData(old, new, totals, territories, transfers, areas, paired_by, notices)
 
 
 def _names(old: PlanData, new: PlanData, gone: Positions) -> np.ndarray:
@@ -109,12 +105,9 @@ def _changes(
     plan: PlanData, rows: Positions, before: Positions, after: Positions
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of areas and of transfers, for these `rows` of one plan."""
-    areas = pd.DataFrame(
-        {"id": plan.ids.to_numpy(object)[rows], "name": "", "from": before, "to": after}, rows
-    )
-    areas = areas.assign(demand=plan.demand.to_numpy(float)[rows, 0]).sort_values(
-        ["to", "from"], kind="stable"
-    )
+    ids, demand = plan.ids.to_numpy(object)[rows], plan.demand.to_numpy(float)[rows, 0]
+    areas = pd.DataFrame({"id": ids, "name": "", "from": before, "to": after, "demand": demand}, rows)
+    areas = areas.sort_values(["to", "from"], kind="stable")
     pairs = areas.groupby(["from", "to"], sort=False)
     transfers = pairs.agg(areas=("demand", "size"), demand=("demand", "sum")).reset_index()
     if not rows.size:
@@ -155,7 +148,7 @@ def _territories(
     return table
 
 
-def _totals(plan: PlanData) -> dict[str, float]:
+def _totals(plan: PlanData) -> pd.Series:
     table = plan.territories
     totals = {"Postmen": plan.postmen, "Areas": table["areas"].sum()}
     for name, column in zip(plan.demand, _figures(plan).filter(regex="^load"), strict=True):
@@ -176,7 +169,8 @@ def _totals(plan: PlanData) -> dict[str, float]:
         totals["From stop to stop, km"] = table["walk_m"].sum() / 1000
     if plan.depots is not None:
         totals["To and from the depot, km"] = table["depot_m"].sum() / 1000
-    return totals | {"Areas to their centres, km": plan.distance / 1000, "Faults": len(plan.faults)}
+    totals |= {"Areas to their centres, km": plan.distance / 1000, "Faults": len(plan.faults)}
+    return pd.Series(totals, dtype=float)
 
 
 def _notices(old: PlanData, new: PlanData) -> Iterator[str]:
@@ -185,4 +179,4 @@ def _notices(old: PlanData, new: PlanData) -> Iterator[str]:
         yield f"The old plan's loads are of {before!r}, and the new one's of {after!r}. --demand sets both."
     for age, plan in (("old", old), ("new", new)):
         if plan.faults:
-            yield f"The {age} plan has {counted(len(plan.faults), 'fault')}, which 'geockm check' lists."
+            yield f"The {age} plan has {counted(len(plan.faults), 'fault')}. The first: {plan.faults[0].message}"

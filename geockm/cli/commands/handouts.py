@@ -31,7 +31,7 @@ def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None
     from geockm.api import open_plan
 
     run = Run(**rest)
-    output = output or run.default("handouts.pdf")
+    output = output or run.default("handouts_only.pdf" if only else "handouts.pdf")
     run.claim_picture(output, "handouts", HANDOUTS)
     with console.progress_display(run.quiet) as progress:
         plan = open_plan(run.source, progress=progress, **run.keywords)
