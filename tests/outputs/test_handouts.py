@@ -11,6 +11,7 @@ import pytest
 import shapely
 from matplotlib import font_manager
 
+import geockm
 from geockm.errors import InputError, OutputError
 from geockm.outputs.maps import write_handouts
 from geockm.outputs.printing.enlargements import Detail, View
@@ -232,3 +233,9 @@ def test_an_area_without_a_position_is_listed_but_not_mapped(printed, tmp_path, 
     assert " km" not in page
     write_handouts(plan, tmp_path / "stops.gpx", only=[1])
     assert gpd.read_file(tmp_path / "stops.gpx", layer="waypoints")["name"].tolist() == ["Église"]
+
+
+def test_a_covers_handout_marks_what_is_taken_on_and_has_no_fault(printed):
+    (page,), _ = printed(geockm.cover(judged(), ["2"]), only=[1])
+    assert all(text in page for text in ["covering for 2", "from 2"])
+    assert not re.search("(?i)fault|over its|pieces", page)

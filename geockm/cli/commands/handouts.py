@@ -29,6 +29,7 @@ from geockm.outputs.maps import HANDOUTS
 def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None:
     """Give each postman a map and a list to walk by, or a track for a phone."""
     from geockm.api import open_plan
+    from geockm.outputs.cartography import captions
 
     run = Run(**rest)
     output = output or run.default("handouts_only.pdf" if only else "handouts.pdf")
@@ -39,4 +40,5 @@ def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None
         notices = [*plan.notices, *plan.to_handouts(output, only=only, force=run.force)]
     if not plan.valid:
         notices.append(f"The plan has {counted(len(plan.faults), 'fault')}, which 'geockm check' lists.")
-    console.conclude(plan.to_dict() if run.as_json else report.headline(plan), notices, [output])
+    cover = f"{captions.headline(plan)}, {captions.verdict(plan)}" if captions.absent(plan) else ""
+    console.conclude(plan.to_dict() if run.as_json else cover or report.headline(plan), notices, [output])

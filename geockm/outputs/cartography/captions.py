@@ -38,7 +38,11 @@ def days(plan: PlanData) -> Loads | None:
         return None
     minutes, limit = plan.territories[["minutes", "day"]].to_numpy(float).T
     over = minutes > limit * (1 + 1e-9)
-    return Loads("Minutes", np.where(over, np.ceil(minutes), np.fmin(minutes.round(), limit)), limit)
+    return Loads(
+        "Minutes",
+        np.where(over, np.fmax(minutes.round(), np.floor(limit) + 1), np.fmin(minutes.round(), limit)),
+        limit,
+    )
 
 
 def absent(plan: PlanData) -> list[str]:

@@ -98,7 +98,10 @@ class _Handouts:
 
     def print_territory(self, document: Document, territory: int) -> None:
         plan, name, rows = self.plan, self.layers.names[territory], self.members[territory]
-        document.begin(f"Territory {name}", self.groups[territory], self.layers.colours[territory])
+        aside = filter(
+            None, [self.groups[territory], captions.verdict(plan) if captions.absent(plan) else ""]
+        )
+        document.begin(f"Territory {name}", ", ".join(aside), self.layers.colours[territory])
         self._print_workloads(document, territory)
         lost = self.static.lost_rows(territory)
         document.paragraph(self._facts(territory, len(lost)), 9, QUIET)
