@@ -40,7 +40,7 @@ def application(session: Session, close: Callable[[], None]) -> Starlette:
 
     def whole(_: Request) -> Response:
         with session.lock:
-            return _as_json({"update": view.update(), "status": view.status()})
+            return _as_json({"update": view.update(whole=True), "status": view.status()})
 
     def post(path: str, answer: Callable[..., Json], *fields: str) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -52,9 +52,8 @@ def application(session: Session, close: Callable[[], None]) -> Starlette:
     def action(path: str, act: Callable[..., None], *fields: str, answering: bool = False) -> Route:
         def answer(revision: int, *details: object) -> Json:
             with session.at(revision, answering=answering):
-                known = session.plan
                 act(*details)
-                update = None if session.revision == revision else view.update(known)
+                update = None if session.revision == revision else view.update(whole=False)
                 return {"update": update, "status": view.status()}
 
         return post(path, answer, "revision", *fields)

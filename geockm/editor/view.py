@@ -8,8 +8,8 @@ import pandas as pd
 import shapely
 
 from geockm.editor.session import Session
+from geockm.editor.steady_colours import SteadyColours
 from geockm.errors import counted
-from geockm.outputs.cartography.colours import PALETTE
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.web import page_data
 from geockm.outputs.web.grid import Grid, projection
@@ -30,7 +30,8 @@ class View:
         self._place, self._on_earth = projection(plan)
         layers = self._layers(plan)
         self._grid = Grid(layers.bounds)
-        self._colours = dict(zip(layers.names, layers.colours, strict=True))
+        self._colours = SteadyColours(dict(zip(layers.names, layers.colours, strict=True)))
+        self._shown = plan
         self._setting = page_data.setting(layers, self._grid) | {
             "stretches": None if plan.stretches is None else np.asarray(plan.stretches).tolist(),
             "notices": list(dict.fromkeys(plan.notices)),
@@ -39,22 +40,23 @@ class View:
 
     def page(self) -> str:
         """The editor, showing the plan as it is now."""
-        data = self._setting | self.update() | {"status": self.status()}
+        data = self._setting | self.update(whole=True) | {"status": self.status()}
         markup = f"<style>{_asset('editor.css')}</style>{_asset('editor.html')}"
         extension = Extension(markup, "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), "editPlan")
         page = build_page(data, extension, on_earth=self._on_earth, tiles=self._session.destination.tiles)
         return str(page.get_root().render())
 
-    def update(self, known: PlanData | None = None) -> Json:
-        """The plan as it is now, for a page that has the shapes of a `known` one."""
+    def update(self, *, whole: bool) -> Json:
+        """The plan as it is now. Unless `whole`, it has only the shapes that differ from the last update."""
         session = self._session
         plan = replace(session.plan, moved=self._moved_by_repair(), new=None)
         layers = self._layers(plan)
-        layers.colours = self._steady_colours(plan, known)
-        drawn = None if known is None else self._layers(_only_redrawn(plan, known))
+        redrawn = self._layers(_only_redrawn(plan, self._shown))
+        self._colours.follow(_by_name(self._shown.territories), _by_name(plan.territories), redrawn.names)
+        layers.colours, self._shown = self._colours.of(layers.names), session.plan
         return {
             "revision": session.revision,
-            "assignment": page_data.assignment(layers, self._grid, drawn),
+            "assignment": page_data.assignment(layers, self._grid, None if whole else redrawn),
             "byHand": np.flatnonzero(session.history.places["by_hand"]).tolist(),
             "freePostmen": list(plan.free_postmen),
         }
@@ -114,22 +116,6 @@ class View:
             {"before": step.before["territory"], "after": step.after["territory"]}, step.rows
         )
         return moved[moved["before"] != moved["after"]]
-
-    def _steady_colours(self, plan: PlanData, known: PlanData | None) -> list[str]:
-        """A territory keeps its colour while it is edited, also under a new name."""
-        outlines = _by_name(plan.territories)
-        before = outlines.iloc[:0] if known is None else _by_name(known.territories)
-        for name in outlines.index[~outlines.index.isin(list(self._colours))]:
-            same = before.index[shapely.equals_identical(before.to_numpy(), outlines[name])]
-            self._colours[name] = self._colours[same[0]] if len(same) else self._least_near(outlines, name)
-        return [self._colours[name] for name in outlines.index]
-
-    def _least_near(self, outlines: pd.Series, name: str) -> str:
-        """The colour whose nearest use is farthest from a territory."""
-        boxes = shapely.envelope(outlines.to_numpy())
-        gaps = shapely.distance(boxes, shapely.envelope(outlines[name]))
-        used = dict.fromkeys(self._colours.get(other) for other in outlines.index[np.argsort(gaps)])
-        return next(colour for colour in reversed(dict.fromkeys([*used, *PALETTE])) if colour in PALETTE)
 
 
 def _foretold(fault: Fault) -> str:

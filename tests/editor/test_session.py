@@ -16,7 +16,7 @@ import geockm
 from geockm.pipeline import Planner
 from tests.editor.running import Client, village
 from tests.outputs.pictured import as_points
-from tests.support import ROOT
+from tests.support import ROOT, grid
 
 SAVED = Path("maps/village_edited.gpkg")
 
@@ -61,6 +61,15 @@ def test_only_changed_outlines_are_sent_and_colours_stay(edit):
     *kept, new = editor.assignment()["territories"]["colours"]
     assert kept == colours
     assert new not in colours
+
+
+def test_territories_of_one_colour_that_come_to_touch_are_told_apart(edit):
+    editor = edit(grid([1] * 9, territory=range(9)))
+    colours = editor.assignment()["territories"]["colours"]
+    assert colours[0] == colours[7]
+    editor.act("take", territory="0", rows=[1, 2, 3, 4, 5, 6])
+    first, second, third = editor.assignment()["territories"]["colours"]
+    assert colours[0] == first != second != third == colours[8]
 
 
 def test_a_name_is_tidied_and_never_merges_two_territories(edit):

@@ -58,6 +58,7 @@ function editPlan(map) {
       note(update);
       const { territory } = state;
       viewer.refresh(plan.named.get(territory?.name) ?? (territory?.size === 0 ? territory : null));
+      if (plan.moves && !SMALL_SCREEN.matches) byId("moves").scrollIntoView({ block: "nearest" });
       map.fire("revised");
     },
     onstatus: (status) => bar.show(status),
