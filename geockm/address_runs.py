@@ -43,8 +43,8 @@ class Run(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The name of the street or the area, and the house numbers."""
-        return self.name + self.numbers
+        """The name of the street or the area, and the house numbers or else how many areas are meant."""
+        return self.name + (self.numbers or f" ({len(self.rows):,} areas)" * (len(self.rows) > 1))
 
 
 class AddressBook:
@@ -137,7 +137,7 @@ class AddressBook:
         ours = rows[self._number[rows] != ""]
         bare = f"{len(rows) - len(ours):,} unnumbered" if len(ours) < len(rows) else ""
         if not ours.size:
-            return f", {bare}" if self._numbered else f" ({len(rows):,})" * (len(rows) > 1)
+            return f", {bare}" if self._numbered else ""
         others = self._on_street[street]
         low, high = np.fmin.reduce(self._xy[ours]) - _NAMESAKE_M, np.fmax.reduce(self._xy[ours]) + _NAMESAKE_M
         others = others[~((self._xy[others] < low) | (self._xy[others] > high)).any(axis=1)]

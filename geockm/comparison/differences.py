@@ -85,7 +85,7 @@ def compare_plans(old: PlanData, new: PlanData) -> ComparisonData:
     moved = pd.DataFrame({"before": names[before[rows]], "after": names[after[rows]]}, rows)
     new = replace(new, moved=moved, new=(before == NONE) & (after != NONE), postmen_before=old.postmen)
     old = replace(old, moved=None, new=None, postmen_before=None)
-    totals = pd.concat([_totals(old), _totals(new)], axis="columns", keys=["before", "after"])
+    totals = pd.concat({"after": _totals(new), "before": _totals(old)}, axis="columns")[["before", "after"]]
     totals = totals.assign(change=totals["after"] - totals["before"]).rename_axis("figure")
     paired_by, notices = "overlap" if anew else "name", tuple(_notices(old, new))
     return ComparisonData(old, new, totals, territories, transfers, areas, paired_by, notices)

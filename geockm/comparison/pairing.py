@@ -18,11 +18,10 @@ if TYPE_CHECKING:
 Positions = NDArray[np.intp]
 NONE = -1
 
-_ANEW = 1 / 4
-"""Names were dealt anew if over this share of the territories lie more in another than in their namesake.
-
-Two or three postmen in a dozen who swap their rounds stay below it, and one alone is never enough.
-"""
+# Names were dealt anew if several territories lie more in another than in their namesake, unless a few
+# postmen have just swapped their rounds. That shows in two shares:
+_MOST_SWAPPING = 1 / 4  # of the territories
+_LEAST_IN_PLACE = 0.9  # of the areas, once the swaps are undone
 
 
 def pair_areas(old: PlanData, new: PlanData) -> Positions:
@@ -70,7 +69,9 @@ def pair_territories(
     renamed = (namesake == NONE) & ~np.isin(best, namesake) & (2 * shared > larger)
     by_name = np.where(renamed, best, namesake)
     in_place = np.bincount(before[by_name[before] == after], minlength=shape[0])
-    anew = (namesake == NONE).all() or np.sum(shared > in_place) > max(1, _ANEW * shape[0])
+    astray = np.sum(shared > in_place)
+    swapped = astray <= _MOST_SWAPPING * shape[0] and shared.sum() >= _LEAST_IN_PLACE * len(before)
+    anew = (namesake == NONE).all() or (astray > 1 and not swapped)
     return (best, True) if anew else (by_name, False)
 
 

@@ -71,7 +71,7 @@ class _Handouts:
             *self.groups,
             *layers.street_names,
         ]
-        texts += [*book.texts, *map(str, plan.demand), *(fault.message for fault in plan.faults)]
+        texts += [*book.texts, *map(str, [*plan.ids, *plan.demand]), *(it.message for it in plan.faults)]
         self.fonts = Fonts([*texts, *([] if plan.moved is None else map(str, plan.moved["before"]))])
         self.static, self.lists = (
             StaticMap(layers, self.fonts, paper=True),

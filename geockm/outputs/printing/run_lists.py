@@ -48,10 +48,16 @@ class RunLists:
         """The list of these runs, without any column that would say nothing."""
         plan, firsts = self._plan, [run.rows[0] for run in runs]
         columns = [Column("No.", [str(count + 1) for count in range(len(runs))], 1, bold=True)]
-        if plan.id_column is not None and plan.addresses is None and self._book.has_names(firsts):
+        doors = any(len(run.rows) > 1 for run in runs)
+        if (
+            plan.id_column is not None
+            and plan.addresses is None
+            and not doors
+            and self._book.has_names(firsts)
+        ):
             columns.append(Column("Id", list(map(str, plan.ids.iloc[firsts]))))
-        columns.append(Column("Where", list(map(self._text, runs)), longest=np.inf))
-        if any(len(run.rows) > 1 for run in runs):
+        columns.append(Column("Where", [self._name(run) + run.numbers for run in runs], longest=np.inf))
+        if doors:
             columns.append(Column("Doors", [f"{len(run.rows):,}" for run in runs], 1))
         for name, demand in zip(self._demand, self._demand.to_numpy().T, strict=True):
             sums = [figure(demand[run.rows].sum()) for run in runs]
@@ -69,10 +75,10 @@ class RunLists:
         lines = []
         for taker, rows in pd.Series(lost).groupby(self._layers.owner[lost]):
             runs = self._book.by_street(rows.to_numpy())
-            name = self._fonts.clean(self._layers.names[taker], LONGEST_NAME)
-            lines.append(f"To {name}: {'; '.join(map(self._text, runs))}")
+            where = "; ".join(run._replace(name=self._name(run)).text for run in runs)
+            lines.append(f"To {self._fonts.clean(self._layers.names[taker], LONGEST_NAME)}: {where}")
         return lines
 
-    def _text(self, run: Run) -> str:
-        """A run in words. A name may be cut, but no house number is left out."""
-        return self._fonts.clean(run.name, LONGEST_NAME) + run.numbers
+    def _name(self, run: Run) -> str:
+        """A name may be cut, though no house number ever is."""
+        return self._fonts.clean(run.name, LONGEST_NAME)

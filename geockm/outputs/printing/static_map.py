@@ -91,7 +91,8 @@ class StaticMap:
             _add(ax, outlines, edge="white", width=1.5)
             _add(ax, self.streets_within(bounds)[1], edge=_PAVEMENT, width=dot / 2)
         if focus is None and len(territories) <= _MOST_ROUNDS:
-            _add(ax, layers.routes[territories], colours[territories], dot=min(dot, 2.4))
+            darker = np.array([mix(colour, INK, 0.3) for colour in colours[territories]])
+            _add(ax, layers.routes[territories], darker, dot=min(dot, 2.4))
         own, top = owner == focus, 1 if focus is None else 2  # a postman's doors lie above the round
         rim = 0.25 * (spacing > 6 and focus is None)
         _add(ax, shapes[~tile & ~own], colours[owner[~tile & ~own]], edge=INK, width=rim, dot=dot)
@@ -214,7 +215,7 @@ def _add(
     marker: str = "o",
     zorder: int = 1,
 ) -> None:
-    """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke."""
+    """Draw shapes of any kind. A line has no inside, so its fill is a broad stroke. `zorder` is for dots."""
     dimension = np.where(shapely.is_empty(shapes), -1, shapely.get_dimensions(shapes))
     for kind in np.unique(dimension[dimension >= 0]):
         chosen = dimension == kind
@@ -224,4 +225,6 @@ def _add(
         if kind == LINE:
             look = {"color": edge, "linewidth": width} if fills is None else {"color": fill, "lw": dot / 2}
         look |= {"hatch": hatch} if kind == POLYGON else {"markersize": dot**2, "marker": marker}
-        gpd.GeoSeries(shapes[chosen]).plot(ax=ax, linestyle=line, zorder=zorder, **look, **_LAYER)
+        gpd.GeoSeries(shapes[chosen]).plot(
+            ax=ax, linestyle=line, zorder=zorder if kind == POINT else 1, **look, **_LAYER
+        )
