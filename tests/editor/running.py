@@ -4,6 +4,7 @@ import http.client
 import json
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import geockm
@@ -78,5 +79,6 @@ class Editor(Client):
     def quit(self):
         """End it, and give the plan that the function returns."""
         if not self._result.done():
-            self.request("POST", "quit", "{}")
+            with suppress(ConnectionError):  # the page may just have ended it
+                self.request("POST", "quit", "{}")
         return self._result.result()
