@@ -179,4 +179,5 @@ def _notices(old: PlanData, new: PlanData) -> Iterator[str]:
         yield f"The old plan's loads are of {before!r}, and the new one's of {after!r}. --demand sets both."
     for age, plan in (("old", old), ("new", new)):
         if plan.faults:
-            yield f"The {age} plan has {counted(len(plan.faults), 'fault')}. The first: {plan.faults[0].message}"
+            faults = counted(len(plan.faults), "fault")
+            yield f"The {age} plan has {faults}. The first: {plan.faults[0].message}"

@@ -61,18 +61,10 @@ class _Handouts:
         self.plan, self.members, self.workloads = plan, members(plan), _workloads(plan)
         self.layers = layers = MapLayers(plan, Plane.fit(plan.territories.geometry).project, every_area=True)
         groups, book = plan.territory_groups, AddressBook(plan)
-        self.groups = (
-            [""] * plan.n_territories if groups is None else [f"{groups.name} {it}" for it in groups]
-        )
-        texts = [
-            captions.title(plan),
-            captions.verdict(plan),
-            *layers.names,
-            *self.groups,
-            *layers.street_names,
-        ]
-        texts += [*book.texts, *map(str, [*plan.ids, *plan.demand]), *(it.message for it in plan.faults)]
-        self.fonts = Fonts([*texts, *([] if plan.moved is None else map(str, plan.moved["before"]))])
+        self.groups = [] if groups is None else [f"{groups.name} {group}" for group in groups]
+        texts = [*layers.names, *layers.street_names, *self.groups, *book.texts, *plan.ids, *plan.demand]
+        texts += [captions.title(plan), captions.verdict(plan), *(fault.message for fault in plan.faults)]
+        self.fonts = Fonts(map(str, [*texts, *([] if plan.moved is None else plan.moved["before"])]))
         self.static, self.lists = (
             StaticMap(layers, self.fonts, paper=True),
             RunLists(layers, book, self.fonts),
@@ -98,9 +90,8 @@ class _Handouts:
 
     def print_territory(self, document: Document, territory: int) -> None:
         plan, name, rows = self.plan, self.layers.names[territory], self.members[territory]
-        aside = filter(
-            None, [self.groups[territory], captions.verdict(plan) if captions.absent(plan) else ""]
-        )
+        aside = self.groups[territory : territory + 1]
+        aside += [captions.verdict(plan)] if captions.absent(plan) else []
         document.begin(f"Territory {name}", ", ".join(aside), self.layers.colours[territory])
         self._print_workloads(document, territory)
         lost = self.static.lost_rows(territory)
