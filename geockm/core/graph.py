@@ -11,10 +11,12 @@ _NEAREST = 7
 _THINNING = 6
 
 
-def as_matrix(links: Ints, n: int) -> sparse.csr_array:
-    """The symmetric adjacency matrix, without loops or repeats."""
-    a, b = links[links[:, 0] != links[:, 1]].T
-    return sparse.csr_array((np.ones(2 * len(a), bool), (np.r_[a, b], np.r_[b, a])), shape=(n, n))
+def as_matrix(links: Ints, n: int, weight: Floats | None = None) -> sparse.csr_array:
+    """The symmetric adjacency matrix, without loops. Repeated links add their weights."""
+    proper = links[:, 0] != links[:, 1]
+    a, b = links[:, 0][proper], links[:, 1][proper]
+    values = np.ones(2 * len(a), bool) if weight is None else np.tile(weight[proper], 2)
+    return sparse.csr_array((values, (np.r_[a, b], np.r_[b, a])), shape=(n, n))
 
 
 def components(links: Ints, n: int) -> Ints:

@@ -49,11 +49,12 @@ def distances(problem, part):
 
 def is_valid(problem, named):
     """Whether the plan {label: areas} keeps every limit."""
-    mean = problem.demand[:, 0].sum() / len(named)
+    if problem.roster is not None and max(named) >= len(problem.roster):
+        return False
+    size = {label: 1 if problem.roster is None else problem.roster[label, 0] for label in named}
     label_of = {a: label for label, part in named.items() for a in part}
     for label, part in named.items():
-        if problem.roster is not None and label >= len(problem.roster):
-            return False
+        mean = problem.demand[:, 0].sum() * size[label] / sum(size.values())
         load = problem.demand[part].sum(axis=0)
         if (
             (load > (problem.capacity if problem.roster is None else problem.roster[label]) * SLACK).any()

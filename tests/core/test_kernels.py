@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from geockm.core import graph
-from geockm.core.kernels.borders import gather_border, pack_bundles
+from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import AREA, BUNDLES, NONE, OTHER, RULES, SMALL, measure_all
+from geockm.core.kernels.state import AREA, BUNDLES, NONE, RULES, SMALL, measure_all
 from geockm.core.search.load_limits import LoadLimits
 from geockm.core.search.starts import bisected_state
-from geockm.core.search.states import AreaGraph, merge
+from geockm.core.search.states import AreaGraph, Links, merge
 from tests.core import towns
 from tests.support import ROOT
 
@@ -23,12 +23,17 @@ from tests.support import ROOT
 def exchanged(state, s, luck, undone):
     """Make a random exchange across the border of `s`, and take it back if it is to be `undone`."""
     segment = int(luck[0] * gather_border(state, s))
-    t = state.scratch[OTHER, segment]
-    ours, theirs = pack_bundles(state, s, segment, True)
-    moved = exchange(state, s, t, int(luck[1] * ours), BUNDLES + int(luck[2] * theirs))
+    t = state.segment[segment].other
+    ours, theirs = pack_bundles(state, s, segment, 3, np.inf)
+    out, back = int(luck[1] * ours), BUNDLES + int(luck[2] * theirs)
+    estimate = estimate_move(state, s, segment, out, back)[0]
+    before = state.territory[s].cost + state.territory[t].cost
+    moved = exchange(state, s, segment, state.bundle[out].seats | state.bundle[back].seats)
+    is_plain = moved == state.bundle[out].areas + state.bundle[back].areas
+    error = state.territory[s].cost + state.territory[t].cost - before - estimate
     if undone:
         undo(state, s, t, moved)
-    return moved
+    return moved, error * (is_plain and min(state.territory[s].count, state.territory[t].count) > 30)
 
 
 def random_state(rng, areas, territories):
@@ -37,8 +42,9 @@ def random_state(rng, areas, territories):
     area["mass"], area["home"] = 1, rng.integers(-2, 0, areas)
     rules["radius"], rules["move_penalty"], rules["connected"], rules["random"] = 250, 30, True, 1
     demand = rng.random((areas, 2)) * 2 * territories / areas
-    area_graph = merge(area, problem.xy, demand, problem.links, rules, np.arange(areas))
-    limits, block = LoadLimits(np.ones((1, 2)), has_roster=False, low=0.9), np.zeros(areas, np.int32)
+    links = Links(problem.links, rng.uniform(-20, 100, len(problem.links)))
+    area_graph = merge(area, problem.xy, demand, links, rules, np.arange(areas))
+    limits, block = LoadLimits(np.ones((1, 2)), False, np.ones(1), low=0.9), np.zeros(areas, np.int32)
     state = bisected_state(area_graph, limits, block, np.ones(1, np.int32), territories, rng)
     state.area["pinned"], state.territory["weight"] = rng.random(areas) < 0.05, 100
     measure_all(state)
@@ -59,17 +65,21 @@ def plain_sums(state, t, areas):
     load, account = state.demand[areas].sum(axis=0), state.account[t]
     away = np.count_nonzero(state.area["home"][areas] != state.territory["name"][t])
     beyond = np.maximum(np.maximum(load - account["high"], account["low"] - load), 0).sum()
-    return distance.sum() + 30 * away, beyond + np.maximum(distance / 250 - 1, 0).sum()
+    ends, cut_cost = AreaGraph.of(state).priced_links()
+    inside = np.isin(ends, areas).sum(axis=1)
+    border = cut_cost[inside == 1].clip(min=0).sum() / 2 - cut_cost[inside == 2].clip(max=0).sum()
+    return distance.sum() + 30 * away + border, beyond + np.maximum(distance / 250 - 1, 0).sum()
 
 
-@pytest.mark.parametrize(("areas", "territories"), [(40, 8), (90, 8), (300, 6)])
+@pytest.mark.parametrize(("areas", "territories"), [(40, 8), (90, 8), (300, 5)])
 @pytest.mark.parametrize("seed", range(3))
 def test_exchanges_keep_the_state_true_and_undo_restores_it(areas, territories, seed):
     rng = np.random.default_rng(seed)
     state, moves = random_state(rng, areas, territories), 0
     for _ in range(120):
         before, undone = state.label.copy(), rng.random() < 0.3
-        moved = exchanged(state, rng.integers(territories), rng.random(3), undone)
+        moved, error = exchanged(state, rng.integers(territories), rng.random(3), undone)
+        assert error == pytest.approx(0, abs=1e-6)
         moves += moved
         assert np.count_nonzero(state.label != before) == (0 if undone else moved)
         assert not state.area["pinned"][state.label != before].any()

@@ -45,7 +45,7 @@ def test_a_long_street_gets_its_proven_minimum():
 
 
 def test_a_large_town_is_drafted_region_by_region(monkeypatch):
-    monkeypatch.setattr(first_plan, "DRAFTING", replace(first_plan.DRAFTING, large=100))
+    monkeypatch.setattr(first_plan, "DRAFTING", replace(first_plan.DRAFTING, region=100))
     solution, verdict = solved(towns.squares(60, 60, 2000))
     assert len(verdict.labels) == solution.lower_bound
 

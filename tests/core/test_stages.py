@@ -10,6 +10,7 @@ from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.search.coarsening import coarsened
 from geockm.core.search.instance import Instance
+from geockm.core.search.objective import priced_links
 from geockm.core.search.parameters import DRAFT
 from geockm.core.search.polishing import polish
 from geockm.core.search.repair import repair, shrink
@@ -27,7 +28,8 @@ def budget(work):
 def start(problem, count):
     """The instance, and its first cut into so many territories."""
     areas = np.arange(len(problem.xy), dtype=np.int32)
-    instance = Instance(problem, areas, Bound(1, areas * 0, areas[1:2], ()), range(count, len(areas)))
+    links, bound = priced_links(problem, FAST, count), Bound(1, areas * 0, areas[1:2], ())
+    instance = Instance(problem, links, areas, bound, range(count, len(areas)), practical=False)
     return instance, instance.start(instance.limits, count, budget(1))
 
 
@@ -74,7 +76,7 @@ def test_quenching_and_then_polishing_each_shorten_a_plan():
     between = cost(quenched)
     polished = polish(quenched, budget(4e7))
     assert violation(polished) == 0
-    assert between < 0.99 * before
+    assert between < 0.995 * before
     assert cost(polished) < 0.98 * between
 
 
@@ -83,7 +85,7 @@ def test_quenching_and_then_polishing_each_shorten_a_plan():
     [
         (towns.filled(500, 30, 0.997), NORMAL, 30, 281_000),
         (towns.filled(4000, 8, 0.99), FAST, 8, 4_230_000),
-        (towns.filled(900, 220, 0.98), FAST, 244, 153_000),
+        (towns.filled(900, 220, 0.98), FAST, 240, 182_000),
     ],
     ids=["brimful", "large territories", "small territories"],
 )

@@ -6,7 +6,7 @@ from scipy.spatial import Delaunay
 from geockm import core
 from tests.core import plain
 
-FAST = core.Settings(effort="fast", jobs=2)
+FAST = core.Settings(effort="fast", objective="distance", jobs=2)
 
 
 def squares(rows=20, columns=20, capacity=400, **limits):

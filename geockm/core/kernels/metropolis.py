@@ -6,7 +6,16 @@ from typing import NamedTuple
 from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
 from geockm.core.kernels.compiling import inline, kernel
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import BUNDLES, OTHER, SMALL, SearchState, measure, uniform, update_penalty
+from geockm.core.kernels.state import (
+    BUNDLES,
+    SMALL,
+    SearchState,
+    measure,
+    shadow_price,
+    typical_load,
+    uniform,
+    update_penalty,
+)
 from geockm.core.problem import Ints
 
 _CAUTION = 3.0
@@ -18,8 +27,8 @@ _LEAST_STIFFNESS = 1.6
 _STRIDE = 0.7
 """A price heeds at most this many areas of overload in one sweep. More makes loads swing."""
 
-_HOPELESS = 6.0
-"""A move that costs this many times the temperature is not worth a random number."""
+_PARTNERS = 2
+"""Equal areas fit in any exchange, so each is offered against just so many, and never in a bundle."""
 
 
 class Schedule(NamedTuple):
@@ -35,22 +44,28 @@ class Schedule(NamedTuple):
         How steeply a territory's price follows its load at once.
     learning
         And how far it follows for good, in each sweep.
-    partners
-        How many bundles each bundle is offered against.
-    pairs
-        Whether bundles may hold two areas.
+    depth
+        The most areas in a bundle.
+    reach
+        What a bundle of several may cost beyond the whole exchange, as the other may make up for it.
+    jump
+        The areas that are added to any violation.
     """
 
     temperature: tuple[float, float]
     firmness: tuple[float, float]
     stiffness: tuple[float, float]
     learning: tuple[float, float]
-    partners: int = 2
-    pairs: bool = False
+    depth: int = 1
+    reach: float = 0.0
+    jump: float = 0.0
 
-    def heated(self, factor: float) -> "Schedule":
-        """The same schedule, starting at this multiple of its temperature."""
-        return self._replace(temperature=(factor * self.temperature[0], self.temperature[1]))
+    def part(self, start: float, end: float) -> "Schedule":
+        """The part of the schedule between these shares of its work."""
+        temperature, firmness, stiffness, learning = (
+            (first ** (1 - start) * last**start, first ** (1 - end) * last**end) for first, last in self[:4]
+        )
+        return Schedule(temperature, firmness, stiffness, learning, *self[4:])
 
 
 @inline
@@ -68,41 +83,38 @@ def _reprice(state: SearchState, schedule: Schedule, share: float) -> None:
     learning = min(_between(schedule.learning, share) / stiffness, 0.5)
     least = 0.0
     for t in range(len(state.territory)):
-        least += _LEAST_STIFFNESS * state.territory[t].scale * state.territory[t].count / len(state.territory)
+        least += _LEAST_STIFFNESS * state.territory[t].unit / len(state.territory)
     for t in range(len(state.territory)):
-        territory = state.territory[t]
+        territory, load = state.territory[t], typical_load(state, t)
         # A territory that has shrunk must not go soft as well, or it would never grow back.
         emptiness = 1 - state.account[t, 0].load / state.account[t, 0].high
         count = max(territory.count, emptiness * len(state.label) / len(state.territory))
-        territory.weight = firmness * territory.scale * count
-        territory.stiffness = stiffness * max(territory.scale * count, least) * math.sqrt(count)
-        stride = _STRIDE * territory.stiffness / count
+        unit = territory.unit * count / territory.count
+        territory.weight = firmness * unit
+        territory.stiffness = stiffness * max(unit, least) * math.sqrt(count) / load
+        stride = _STRIDE * territory.stiffness * load / count
         step = learning * (_CAUTION if territory.violation > 0 else 1.0)
         for j in range(state.demand.shape[1]):
             account = state.account[t, j]
-            above = max(account.price + territory.stiffness * (account.load - account.high), 0.0)
-            below = min(account.price + territory.stiffness * (account.load - account.low), 0.0)
-            account.price += step * min(max(above + below - account.price, -stride), stride)
+            account.price += step * min(max(shadow_price(state, t, j) - account.price, -stride), stride)
         update_penalty(state, t)
 
 
 @inline
-def _propose(state: SearchState, s: int, t: int, out: int, back: int, heat: float, doubt: float) -> bool:
-    """Exchange two bundles if Metropolis's rule accepts the estimate, less `doubt`, and the outcome.
-
-    accepted if the change in cost and penalty < -heat · log(uniform)
-    """
+def _propose(
+    state: SearchState, s: int, segment: int, out: int, back: int, allowance: float, doubt: float
+) -> bool:
+    """Exchange two bundles if the estimate, less `doubt`, and then the outcome stay below `allowance`."""
+    t = state.segment[segment].other
     giver, taker = state.territory[s], state.territory[t]
-    cost, ours, theirs = estimate_move(state, s, t, out, back)
+    cost, ours, theirs = estimate_move(state, s, segment, out, back)
     penalty = giver.penalty + taker.penalty
-    estimate = cost + ours[0] + theirs[0] - penalty - doubt
-    if estimate > _HOPELESS * heat:
-        return False
-    allowance = -heat * math.log(uniform(state))
-    if estimate >= allowance:
+    allowance -= state.bundle[out].nudge + state.bundle[back].nudge
+    state.rules[0].work += 2
+    if cost + ours[0] + theirs[0] - penalty - doubt >= allowance:
         return False
     before = giver.cost + taker.cost + penalty
-    moved = exchange(state, s, t, out, back)
+    moved = exchange(state, s, segment, state.bundle[out].seats | state.bundle[back].seats)
     if moved and giver.cost + taker.cost + giver.penalty + taker.penalty - before >= allowance:
         undo(state, s, t, moved)
         return False
@@ -111,22 +123,44 @@ def _propose(state: SearchState, s: int, t: int, out: int, back: int, heat: floa
 
 @inline
 def _sweep_segment(state: SearchState, s: int, segment: int, schedule: Schedule, temperature: float) -> None:
-    """Offer each bundle on one segment of border to the other side, for nothing or for one in return."""
-    t = state.scratch[OTHER, segment]
+    """Offer each bundle on one segment to the other side, for nothing or for one in return.
+
+    By Metropolis's rule, an exchange may cost -heat · log(uniform). Most are ruled out at a glance, since
+
+    change ≥ reduced costs + weights · (overloads of the first demand after - violations before)
+    """
+    t = state.segment[segment].other
     giver, taker = state.territory[s], state.territory[t]
-    ours, theirs = pack_bundles(state, s, segment, schedule.pairs)
+    giving, taking = state.account[s, 0], state.account[t, 0]
     heat = temperature * min(giver.scale, taker.scale)
     # Estimates leave out that a centre follows its areas, which matters in a small territory.
     doubt = 0.0
     if min(giver.count, taker.count) <= SMALL:
         doubt = 2 * (giver.scale / giver.count + taker.scale / taker.count)
-    partners = min(theirs - 1, schedule.partners)
-    state.rules[0].work += (ours - 1) * (partners + 1)
+    allowance = -heat * math.log(uniform(state))
+    most = allowance + doubt + giver.weight * giver.violation + taker.weight * taker.violation
+    ours, theirs = pack_bundles(
+        state, s, segment, 1 if state.rules[0].equal else schedule.depth, most + schedule.reach * heat
+    )
+    partners, gone = min(theirs - 1, _PARTNERS if state.rules[0].equal else BUNDLES), 0
+    state.rules[0].work += (ours - 1) * (partners + 3) // 3
+    partner = int(uniform(state) * (theirs - 1))
     for out in range(1, ours):
-        partner = int(uniform(state) * (theirs - 1))
+        if state.bundle[out].seats & gone:
+            continue
         for attempt in range(partners + 1):
             partner = partner + 1 if partner + 1 < theirs else 1
-            if _propose(state, s, t, out, BUNDLES + (partner if attempt else 0), heat, doubt):
+            back = BUNDLES + (partner if attempt else 0)
+            flow = state.bundle_demand[out, 0] - state.bundle_demand[back, 0]
+            least = state.bundle[out].reduced + state.bundle[back].reduced
+            least += giver.weight * max(giving.load - giving.high - flow, 0.0)
+            least += taker.weight * max(taking.load - taking.high + flow, 0.0)
+            if least >= most or state.bundle[back].seats & gone:
+                continue
+            if _propose(state, s, segment, out, back, allowance, doubt):
+                gone |= state.bundle[out].seats | state.bundle[back].seats
+                allowance = -heat * math.log(uniform(state))
+                most = allowance + doubt + giver.weight * giver.violation + taker.weight * taker.violation
                 break
 
 

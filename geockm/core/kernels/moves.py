@@ -5,9 +5,11 @@ from geockm.core.kernels.state import (
     MOVED,
     NONE,
     QUEUE,
+    SEATS,
     SMALL,
     SearchState,
     cost_in,
+    link_cost,
     list_area,
     measure,
     new_stamp,
@@ -92,12 +94,27 @@ def _are_free(state: SearchState, start: int, end: int) -> bool:
     return free
 
 
+@inline
+def _move_links(state: SearchState, a: int, giver: int, taker: int) -> None:
+    """Book the links of area `a` as it goes from `giver` to `taker`."""
+    given = taken = 0.0
+    for link in range(state.area[a].first, state.area[a].last):
+        owner, cost = state.label[state.adjacent[link]], state.cut_cost[link]
+        before, after = link_cost(cost, owner != giver), link_cost(cost, owner != taker)
+        given += (after - before) * (owner == giver) - before
+        taken += (after - before) * (owner == taker) + after
+    for side, change in ((giver, given), (taker, taken)):
+        state.territory[side].border += change
+        state.territory[side].cost += change
+
+
 @routine
 def _hand_over(state: SearchState, s: int, t: int, moved: int) -> None:
     """Give each of the first `moved` areas in MOVED to the other one of `s` and `t`."""
     for i in range(moved):
         a = state.scratch[MOVED, i]
         giver, taker = (s, t) if state.label[a] == s else (t, s)
+        _move_links(state, a, giver, taker)
         unlist_area(state, a)
         list_area(state, a, taker)
         for side, sign in ((giver, -1.0), (taker, 1.0)):
@@ -115,19 +132,19 @@ def _hand_over(state: SearchState, s: int, t: int, moved: int) -> None:
 
 
 @routine
-def exchange(state: SearchState, s: int, t: int, out: int, back: int) -> int:
-    """Move the bundle `out` from `s` to `t` and `back` the other way, each area with its branch.
+def exchange(state: SearchState, s: int, segment: int, seats: int) -> int:
+    """Move the areas on these seats of a segment of the border of `s` across it, each with its branch.
 
     Returns how many areas moved, for `undo`: 0 if the move is not allowed.
     """
-    scratch = state.scratch
+    scratch, t = state.scratch, state.segment[segment].other
     moved, allowed = 0, True
-    state.rules[0].work += 8
-    ours, theirs = state.bundle[out], state.bundle[back]
-    crossings = ((ours.first, t), (theirs.first, s), (ours.second, t), (theirs.second, s))
-    for a, taker in crossings:
-        if a == NONE or not allowed:
+    state.rules[0].work += 20
+    for turn in range(2 * SEATS):
+        seat = turn // 2 + turn % 2 * SEATS
+        if not (allowed and seats >> seat & 1):
             continue
+        a, taker = state.seated[segment, seat], t if seat < SEATS else s
         end = moved + 1
         scratch[MOVED, moved] = a
         allowed = state.label[a] == s + t - taker

@@ -26,7 +26,7 @@ def _record(fields: list[tuple[str, str]]) -> np.dtype[Any]:
 AREA = _record(
     [
         ("mass", "f8"),  # how many input rows it stands for
-        ("spacing", "f8"),  # size times the usual distance to a neighbour
+        ("spacing", "f8"),  # mass times the usual distance to a neighbour
         ("extent", "f8"),  # how far those rows lie from its centroid
         ("mark", "i8"),  # the last search that visited it
         ("first", "i4"),  # its neighbours are adjacent[first:last]
@@ -34,15 +34,18 @@ AREA = _record(
         ("next", "i4"),  # a territory's areas form a doubly linked list
         ("previous", "i4"),
         ("home", "i4"),  # name of the territory that it pays no move penalty in
-        ("pinned", "i4"),  # whether it never moves
+        ("pinned", "i2"),  # whether it never moves
+        ("seat", "i2"),  # on the segment of border that it was last packed on
     ]
 )
 TERRITORY = _record(
     [
-        ("cost", "f8"),  # distance plus move penalties
+        ("cost", "f8"),  # distance, move penalties and `border`
+        ("border", "f8"),  # its half of what its links cost
         ("scale", "f8"),  # what moving one area typically costs here
         ("overreach", "f8"),  # how far its areas lie beyond the radius, in radii
         ("violation", "f8"),  # overreach plus loads beyond their limits; 0 when valid
+        ("unit", "f8"),  # and so, what moving a whole unit of demand would
         ("weight", "f8"),  # penalty per unit of violation
         ("stiffness", "f8"),  # how fast its price rises with its load
         ("penalty", "f8"),  # all that prices and penalties add to the cost
@@ -60,39 +63,46 @@ RULES = _record(
     [
         ("radius", "f8"),
         ("move_penalty", "f8"),  # cost of an input row that is away from home
+        ("border_heat", "f8"),  # what a move typically costs in border, over border / sqrt(count)
+        ("light", "f8"),  # prices push a lighter area as if it had this first demand
         ("jump", "f8"),  # added to every violation
         ("random", "u8"),
         ("work", "i8"),  # done so far, in steps of about one exchange estimated
         ("stamp", "i8"),  # the latest `mark`
-        ("replan", "i8"),  # whether areas have homes to keep
+        ("replan", "i8"),  # whether areas have homes
+        ("keeps", "i8"),  # and whether keeping them comes before any shape
+        ("equal", "i8"),  # whether all areas have the same demands
         ("connected", "i8"),  # whether territories must be in one piece
     ]
 )
 
+SEGMENT = _record([("other", "i8"), ("near", "i4"), ("far", "i4")])  # the territory beyond; seats in use
 BUNDLE = _record(
     [
-        ("first", "i4"),  # one or two areas that cross a border together, or NONE
-        ("second", "i4"),
         ("cost", "f8"),  # estimated change
+        ("reduced", "f8"),  # that plus what the two territories' prices ask for its demands
+        ("nudge", "f8"),  # the part of that which only `light` adds
         ("overreach_from", "f8"),
         ("overreach_to", "f8"),
+        ("seats", "i8"),  # bit mask of the areas that cross a border together
+        ("touched", "i8"),  # and of all seats that they have links to, with maybe some more
+        ("areas", "i4"),  # how many they are
+        ("last", "i4"),  # the single bundle of the last of them
+        ("seat", "i8"),  # of a single area
     ]
 )
 
-QUEUE, MOVED, OTHER, WAITING = range(4)
+QUEUE, MOVED, WAITING = range(3)
 """Rows of `SearchState.scratch`."""
 
 SMALL = 12
 """Territories of up to this many areas are measured anew after each move, larger ones after each sweep."""
 
-SEGMENT = 12
-"""The most areas on one side of a segment of border."""
+SEATS = 12
+"""The most areas on one side of a segment of border. Seats of the near side start at 0, the others here."""
 
-BUNDLES = 32
+BUNDLES = 64
 """The most bundles on one side. Those of the near side start at 0, the others here; each first is empty."""
-
-BEST_OUT, BEST_BACK = cast(int, np.int64(BUNDLES - 1)), cast(int, np.int64(2 * BUNDLES - 1))
-"""Where the auction keeps the two bundles of its best bid so far."""
 
 
 class SearchState(NamedTuple):
@@ -102,15 +112,17 @@ class SearchState(NamedTuple):
     xy: Floats  # (n, d)
     demand: Floats  # (n, m)
     adjacent: Ints
+    cut_cost: Floats  # beside `adjacent`; a link with a negative one costs that much while it is not cut
     label: Ints  # (n,)
     territory: Records  # TERRITORY, (k,)
     account: Records  # ACCOUNT, (k, m)
     axis: Records  # AXIS, (k, d)
     rules: Records  # RULES, (1,)
     scratch: Ints
-    border: Ints  # (segments, 2 sides, a count and SEGMENT areas)
+    segment: Records  # SEGMENT
+    seated: Ints  # (segments, 2 * SEATS)
     bundle: Records  # BUNDLE, (2 * BUNDLES,)
-    bundle_demand: Floats  # each bundle's demands
+    bundle_demand: Floats  # each bundle's demands, and last the difference in prices across its segment
 
 
 @inline
@@ -174,6 +186,20 @@ def cost_in(state: SearchState, a: int, t: int) -> tuple[float, float]:
 
 
 @inline
+def link_cost(cut_cost: float, is_cut: bool) -> float:
+    """What a link costs the territory at one of its ends."""
+    return max(cut_cost if is_cut else -cut_cost, 0.0) / 2
+
+
+@inline
+def shadow_price(state: SearchState, t: int, j: int) -> float:
+    """What the prices of `t` ask for one more unit of demand `j`."""
+    account, stiffness = state.account[t, j], state.territory[t].stiffness
+    above = max(account.price + stiffness * (account.load - account.high), 0.0)
+    return float(above + min(account.price + stiffness * (account.load - account.low), 0.0))
+
+
+@inline
 def penalty_after(
     state: SearchState, t: int, leaving: int, joining: int, overreach: float
 ) -> tuple[float, float]:
@@ -206,11 +232,18 @@ def update_penalty(state: SearchState, t: int) -> None:
     territory.penalty, territory.violation = penalty_after(state, t, EMPTY, EMPTY, territory.overreach)
 
 
+@inline
+def typical_load(state: SearchState, t: int) -> float:
+    """The first demand that `t` is meant to carry: 1, unless its limit or its load says otherwise."""
+    account = state.account[t, 0]
+    return float(min(account.high, max(account.load, 1.0)))
+
+
 @routine
 def measure(state: SearchState, t: int) -> None:
     """Work out the centre, loads and cost of `t` from its areas.
 
-    cost = Σ mass · (|xy - centre| + move penalty if away from home)
+    cost = Σ mass · (|xy - centre| + move penalty if away from home) + border
     """
     territory, rules = state.territory[t], state.rules[0]
     dimensions, demands = state.xy.shape[1], state.demand.shape[1]
@@ -246,10 +279,10 @@ def measure(state: SearchState, t: int) -> None:
         for j in range(dimensions):
             state.axis[t, j].pull += share * (state.axis[t, j].centre - state.xy[a, j])
         a = area.next
-    territory.cost = cost + rules.move_penalty * away
-    territory.scale = (
-        (cost + spacing) / math.sqrt(territory.count) + rules.move_penalty * mass
-    ) / territory.count
+    territory.cost = cost + rules.move_penalty * away + territory.border
+    per_area = (cost + spacing) / territory.count + rules.border_heat * territory.border
+    territory.scale = per_area / math.sqrt(territory.count) + rules.move_penalty * mass / territory.count
+    territory.unit = territory.scale * territory.count / typical_load(state, t)
     territory.overreach = overreach / rules.radius
     update_penalty(state, t)
 
@@ -259,8 +292,11 @@ def measure_all(state: SearchState) -> None:
     """List and measure every territory from the labels."""
     for t in range(len(state.territory)):
         territory = state.territory[t]
-        territory.head, territory.count, territory.slot = NONE, 0, NONE
+        territory.head, territory.count, territory.slot, territory.border = NONE, 0, NONE, 0.0
     for a in range(len(state.label) - 1, -1, -1):
         list_area(state, a, state.label[a])
+        for link in range(state.area[a].first, state.area[a].last):
+            is_cut = state.label[state.adjacent[link]] != state.label[a]
+            state.territory[state.label[a]].border += link_cost(state.cut_cost[link], is_cut)
     for t in range(len(state.territory)):
         measure(state, t)

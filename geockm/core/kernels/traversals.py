@@ -25,14 +25,14 @@ def flood(area: Records, adjacent: Ints, label: Ints, queue: Ints) -> None:
 
 
 @kernel
-def restrict(area: Records, adjacent: Ints, region: Ints, place: Ints, inside: int, kept: Ints) -> int:
-    """Write to `kept` the links of `area` that stay in the region `inside`, renumbered by `place`."""
+def restrict(area: Records, adjacent: Ints, region: Ints, inside: int, kept: Ints) -> int:
+    """Write to `kept` the positions of the links of `area` that stay in the region `inside`; count them."""
     end = 0
     for a in range(len(area)):
         first = end
         for link in range(area[a].first, area[a].last):
             if region[adjacent[link]] == inside:
-                kept[end] = place[adjacent[link]]
+                kept[end] = link
                 end += 1
         area[a].first, area[a].last = first, end
     return end

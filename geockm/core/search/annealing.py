@@ -1,5 +1,7 @@
 """Letting a plan settle: annealing from coarse to fine, and the auction that ends its violations."""
 
+from functools import partial
+
 import numpy as np
 
 from geockm.core.kernels.auction import Bidding, auction
@@ -8,19 +10,44 @@ from geockm.core.kernels.state import SearchState, measure_all
 from geockm.core.problem import Ints
 from geockm.core.search.budget import Budget
 from geockm.core.search.coarsening import coarsened
-from geockm.core.search.parameters import AUCTION, COARSENING, EFFORT, QUENCH, REFINE
+from geockm.core.search.parameters import AUCTION, COARSENING, DRAFTING, EFFORT, QUENCH, REFINE
+from geockm.core.search.regions import across_regions
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel, slack, violation
 
 
 def anneal(state: SearchState, schedule: Schedule, work: float, budget: Budget) -> Ints:
     """Anneal the state in place. Returns the labels of the cheapest valid plan met, or else of the last."""
     best, record = state.label.copy(), np.inf if violation(state) else cost(state)
-    _begin(state, budget)
+    _begin(state, schedule.jump, budget)
     whole = int(work) + 1
     while (done := _done(state)) < whole and not budget.is_late:
         record = sweep_borders(state, schedule, whole, min(whole, done + EFFORT.per_call), best, record)
         budget.spend(_done(state) - done + EFFORT.overhead)
+    _end(state)
     return best if np.isfinite(record) else state.label
+
+
+def anneal_in_regions(state: SearchState, schedule: Schedule, work: float, budget: Budget) -> SearchState:
+    """Anneal the state, in regions side by side if no other task shares the threads.
+
+    The regions are cut anew for each epoch of the schedule, so that load and prices pass between them.
+    """
+    count = max(2, round(len(state.label) / DRAFTING.region))
+    epochs = min(
+        DRAFTING.epochs, int(work / max(count * EFFORT.per_region, 20 * EFFORT.sweep * len(state.label)))
+    )
+    if not budget.is_alone or len(state.territory) < DRAFTING.territories * count or epochs < 2:
+        return relabel(state, anneal(state, schedule, work, budget))
+
+    def step(part: Schedule, region: SearchState, share: Budget) -> SearchState:
+        anneal(region, part, share.work, share)
+        return region
+
+    for epoch in range(epochs):
+        if not budget.is_late:
+            part = partial(step, schedule.part(epoch / epochs, (epoch + 1) / epochs))
+            state = across_regions(state, len(state.territory) / count, part, work / epochs, budget)
+    return state
 
 
 def anneal_multilevel(state: SearchState, schedule: Schedule, work: float, budget: Budget) -> SearchState:
@@ -31,8 +58,7 @@ def anneal_multilevel(state: SearchState, schedule: Schedule, work: float, budge
         coarse = anneal_multilevel(coarse, schedule, COARSENING.coarse_share * work, budget)
         state = build_state(AreaGraph.of(state), coarse.label[parent], coarse.territory, coarse.account)
         schedule, work = REFINE, (1 - COARSENING.coarse_share) * work
-    anneal(state, schedule, work, budget)
-    return state
+    return anneal_in_regions(state, schedule, work, budget)
 
 
 def quench(state: SearchState, work: float, budget: Budget) -> SearchState:
@@ -47,34 +73,43 @@ def quench(state: SearchState, work: float, budget: Budget) -> SearchState:
 def run_auction(state: SearchState, work: float, budget: Budget, overtime: float = 1) -> bool:
     """Hold an auction on the state, in place. Returns whether all bidding ended before the work ran out.
 
-    While it has done the shapes little harm, it may take `overtime` times the work.
+    While the violation keeps falling, it may take `overtime` times the work.
     """
     if not violation(state):
         return True
     territory, size = state.territory, len(state.label) / len(state.territory)
-    unit, price = territory["scale"] * territory["count"], np.abs(state.account["price"]).max(axis=1)
-    territory["weight"] = np.minimum(territory["weight"], AUCTION.opening * unit) + price
+    unit, price = territory["unit"], np.abs(state.account["price"]).max(axis=1)
+    territory["weight"] = np.minimum(territory["weight"], AUCTION.opening * unit) + price - price.min()
     ceiling = AUCTION.ceiling * max(territory["weight"].max(), unit.max())
-    state.rules["jump"] = AUCTION.jump / size
-    _begin(state, budget)
-    measure_all(state)
-    spread = np.round(state.demand.std(axis=0).max(), 12)
-    ease, harmless = _ease(state, spread), AUCTION.harmless * cost(state) if slack(state) >= 0 else 0
-    waiting = 1
-    while waiting and (done := _done(state)) < work * (overtime if cost(state) < harmless else 1):
+    _begin(state, AUCTION.jump, budget)
+    spread = 0.0 if state.rules["equal"][0] else state.demand.std(axis=0).max()
+    ease, waiting, least, until = _ease(state, spread), 1, violation(state), work
+    while waiting and (done := _done(state)) < until and not (done and budget.is_late):
         growth = AUCTION.growth[0] + AUCTION.growth[1] * ease * min(done / work, 1)
         # Pairs offer many more differences in demand, but are slow, so single areas are tried first.
         pairs = bool(spread and done > (0 if size < COARSENING.grain else work))
         pause = done + int(min(work / 8, EFFORT.per_call)) + 1
-        waiting = auction(state, Bidding(pause, AUCTION.step, growth, ceiling, pairs))
+        waiting = auction(state, Bidding(pause, AUCTION.step, growth, ceiling, 1 + pairs))
         budget.spend(_done(state) - done + EFFORT.overhead)
-    state.rules["jump"] = 0
-    measure_all(state)
+        if violation(state) < least and slack(state) >= 0:
+            least, until = violation(state), min(_done(state) + 2 * work, overtime * work)
+    _end(state)
     return not waiting
 
 
-def _begin(state: SearchState, budget: Budget) -> None:
+def _begin(state: SearchState, jump: float, budget: Budget) -> None:
     state.rules["random"], state.rules["work"] = budget.rng.integers(1, 2**63), 0
+    if jump:
+        state.rules["jump"] = jump * state.demand[:, 0].mean() or jump * len(state.territory) / len(
+            state.label
+        )
+        measure_all(state)
+
+
+def _end(state: SearchState) -> None:
+    if state.rules["jump"][0]:
+        state.rules["jump"] = 0
+        measure_all(state)
 
 
 def _done(state: SearchState) -> int:

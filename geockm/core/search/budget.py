@@ -68,6 +68,7 @@ class Budget:
     pool: Executor | None = None
     is_whole: bool = False
     spent: float = 0.0
+    is_alone: bool = True
 
     @property
     def used(self) -> float:
@@ -105,7 +106,8 @@ class Budget:
         """Run a task on each item, each with a budget of `work`. A lone task may use the threads itself."""
         alone = len(items) == 1
         shares = [
-            Budget(work, rng, self.meter, self.pool if alone else None) for rng in self.rng.spawn(len(items))
+            Budget(work, rng, self.meter, self.pool if alone else None, is_alone=alone and self.is_alone)
+            for rng in self.rng.spawn(len(items))
         ]
         results = list((map if alone or self.pool is None else self.pool.map)(task, items, shares))
         self.spent += sum(share.spent for share in shares)

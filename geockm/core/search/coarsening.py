@@ -15,22 +15,25 @@ from geockm.core.search.states import AreaGraph, build_state, merge
 def coarsened(state: SearchState) -> tuple[SearchState, Ints] | None:
     """The same plan with close, light areas merged in threes or so, and each area's parent in it.
 
-    None where that gains nothing: territories are small, areas are heavy, or each area has its home.
+    None where that gains nothing: territories are small, areas are heavy, or each area must keep its home.
     """
-    if len(state.label) <= COARSENING.grain * len(state.territory) or state.rules["replan"][0]:
+    if len(state.label) <= COARSENING.grain * len(state.territory) or state.rules["keeps"][0]:
         return None
     area_graph = AreaGraph.of(state)
-    links = area_graph.links()
-    ends = links[state.label[links[:, 0]] == state.label[links[:, 1]]]
+    links = area_graph.priced_links()
+    inner = np.equal(*state.label[links.ends.T]) & np.equal(*state.area["home"][links.ends.T])
+    ends, bond = links.ends[inner], COARSENING.bond * np.maximum(links.cut_cost[inner], 0)
     parent = np.arange(len(state.label), dtype=np.int32)
     xy, size, load = state.xy, state.area["mass"], state.demand.max(axis=1)
     for _ in range(2):
-        ends = ends[(ends[:, 0] != ends[:, 1]) & (load[ends[:, 0]] + load[ends[:, 1]] < 4 / COARSENING.grain)]
+        light = (ends[:, 0] != ends[:, 1]) & (load[ends[:, 0]] + load[ends[:, 1]] < 4 / COARSENING.grain)
+        ends, bond = ends[light], bond[light]
         a, b = ends.T
         loss = graph.lengths(xy[a] - xy[b]) * size[a] * size[b] / (size[a] + size[b])
         own = np.arange(len(size), dtype=np.int32)
         mate = own.copy()
-        match(ends[np.argsort(loss)], mate, int(COARSENING.paired * len(size)))
+        most = min(COARSENING.paired * len(size), len(size) - COARSENING.grain / 2 * len(state.territory))
+        match(ends[np.argsort(loss**2 / (loss + bond + 1e-300))], mate, max(int(most), 0))
         pair = (np.cumsum(mate >= own, dtype=np.int32) - 1)[np.minimum(mate, own)]
         parent, ends = pair[parent], pair[ends]
         xy, size, load = graph.means(pair, xy, size), np.bincount(pair, size), np.bincount(pair, load)

@@ -1,25 +1,25 @@
 """The three aims of a first valid plan: the fewest territories, balanced loads, or the lightest heaviest."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
 from geockm.core.problem import TOLERANCE
-from geockm.core.search.annealing import anneal, anneal_multilevel
+from geockm.core.search.annealing import anneal_in_regions, anneal_multilevel
 from geockm.core.search.budget import Budget
+from geockm.core.search.evening import banded
 from geockm.core.search.instance import Instance
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import (
-    DRAFT,
-    DRAFTING,
-    EFFORT,
-    KEEP,
-    REPAIR,
-)
+from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, REPAIR, REPLAN
+from geockm.core.search.polishing import reshape
 from geockm.core.search.regions import across_regions, best
 from geockm.core.search.repair import pack, repair, resize, shrink
-from geockm.core.search.states import AreaGraph, build_state, violation
+from geockm.core.search.states import violation
+
+_STEPS = (0, 0, 1, 2, 3, 5, 8, 13)
+"""The numbers of territories that a balance is tried with, in steps from the fewest."""
 
 
 def first_valid(instance: Instance, budget: Budget, persistence: float) -> SearchState | None:
@@ -32,7 +32,7 @@ def first_valid(instance: Instance, budget: Budget, persistence: float) -> Searc
     while True:
         budget.spent = 0
         states += filter(None, [aim(instance, budget)])
-        spent += budget.spent
+        spent += budget.spent + EFFORT.overhead
         met = any(len(state.territory) <= instance.goal for state in states)
         if met or budget.is_late or spent >= max(persistence, 0 if states else budget.work):
             return best(states) if states else None
@@ -40,95 +40,120 @@ def first_valid(instance: Instance, budget: Budget, persistence: float) -> Searc
 
 def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
     """Draft a plan at the goal, add the territories that it needs to be valid, then try to drop them."""
-    attempts = 1 if _by_region(instance) else 2
-    found = budget.map(partial(_attempt, instance), range(attempts), budget.work / 2 / attempts)
+    attempts = 1 if instance.goal >= 2 * DRAFTING.territories else 2
+    found = [*filter(None, budget.map(partial(_attempt, instance), range(attempts), budget.work / attempts))]
+    if not budget.is_late and all(len(state.territory) > instance.goal for state in found):
+        for start in instance.special_starts(budget):
+            mended = partial(repair, start, instance.limits, instance.counts[-1])
+            found += filter(None, [budget.within(REPAIR.drop_share, mended)])
     drop = partial(shrink, goal=instance.goal, budget=budget)
-    return budget.record("drop", drop, best([state for state in found if state])) if any(found) else None
+    return budget.record("drop", drop, best(found)) if found else None
 
 
 def _attempt(instance: Instance, number: int, budget: Budget) -> SearchState | None:
     state = _draft(instance, instance.limits, instance.goal, budget, natural=number > 0)
-    if instance.goal + 1 in instance.counts and instance.problem.home is None and not _by_region(instance):
+    if instance.goal + 1 in instance.counts and instance.problem.home is None and not _is_large(state):
         state, cornered = pack(state, REPAIR.share * budget.work, budget)
         # When the room is short everywhere, a new draft spreads one more territory's better than a split.
         if not cornered and violation(state) < 1:
-            state = _draft(instance, instance.limits, instance.goal + 1, budget)
+            redraft = partial(_draft, instance, instance.limits, instance.goal + 1)
+            state = budget.within(1 - REPAIR.share, redraft)
     return repair(state, instance.limits, instance.counts[-1], budget)
 
 
-def _by_region(instance: Instance) -> bool:
-    return len(instance.area_graph.xy) > DRAFTING.large and instance.goal >= 16
+def _is_large(state: SearchState) -> bool:
+    return len(state.label) > 4 * DRAFTING.region and len(state.territory) >= DRAFTING.territories
 
 
 def _draft(
     instance: Instance, limits: LoadLimits, count: int, budget: Budget, natural: bool = False
 ) -> SearchState:
-    """A plan with so many territories that is compact and nearly valid, for about half of the budget."""
+    """A plan with so many territories that is compact and nearly valid."""
     state = instance.start(limits, count, budget, natural)
-    return budget.record("draft", partial(_settled, instance, limits, budget), state)
-
-
-def _settled(instance: Instance, limits: LoadLimits, budget: Budget, state: SearchState) -> SearchState:
-    areas, count = len(state.label), len(state.territory)
-    replan = instance.problem.home is not None
-    if replan or not _by_region(instance):
-        sweeps = DRAFTING.sweeps * (1 if replan else areas / count)
-        work = min(budget.work / 2, sweeps * EFFORT.sweep * areas)
-        return anneal_multilevel(state, KEEP if replan else DRAFT, work, budget)
+    # Even where the plan is too full to be held to it, the band keeps room from being trapped in dead ends.
+    if instance.practical and (instance.problem.home is None or instance.evens(state)):
+        state = banded(state, instance.block)
+    if state.rules["keeps"][0] or not _is_large(state):
+        return limits.imposed(_settled(state, budget))
 
     def settle(part: SearchState, share: Budget) -> SearchState:
-        part = anneal_multilevel(part, DRAFT, share.work * 0.7, share)
+        part = limits.imposed(share.within(2, partial(_settled, part)))
         if limits.has_roster or len(instance.counts) == 1:
             return part
         # Less than one territory's overload may yet find room in another region.
         return repair(part, limits, len(part.label), share, bearable=1) or part
 
-    return across_regions(state, min(DRAFTING.region, count / 2), settle, budget.work, budget)
-
-
-def _under(limits: LoadLimits, count: int, state: SearchState, budget: Budget) -> SearchState | None:
-    """A valid plan with so many territories under other limits, starting from this one."""
-    account = limits.rows(state.territory["name"])[1]
-    account["price"] = state.account["price"]
-    state = resize(
-        build_state(AreaGraph.of(state), state.label, state.territory, account), limits, count, budget
+    size = min(count / 2, max(DRAFTING.territories, count * 4 * DRAFTING.region / len(state.label)))
+    return across_regions(
+        state, min(size, DRAFTING.region / DRAFTING.territories), settle, budget.work / 2, budget
     )
-    anneal(state, DRAFT.heated(0.6), budget.work / 3, budget)
-    return repair(state, limits, count, budget)
+
+
+def _settled(state: SearchState, budget: Budget) -> SearchState:
+    areas, keeps = len(state.label), state.rules["keeps"][0]
+    sweeps = DRAFTING.sweeps * (8 if keeps else areas / len(state.territory))
+    work = min(DRAFTING.share * budget.work, sweeps * EFFORT.sweep * areas)
+    anneal = partial(anneal_multilevel, schedule=KEEP if keeps else DRAFT, work=work, budget=budget)
+    state = budget.record("draft", anneal, state)
+    return state if keeps else budget.within(DRAFTING.reshape, partial(reshape, state))
+
+
+def _under(limits: LoadLimits, state: SearchState, budget: Budget) -> SearchState | None:
+    """A valid plan with as many territories under other limits, starting from this one."""
+    schedule = KEEP if state.rules["keeps"][0] else DRAFT.part(0.2, 1)
+    state = anneal_in_regions(limits.imposed(state), schedule, budget.work / 3, budget)
+    return repair(state, limits, len(state.territory), budget)
 
 
 def _balanced(instance: Instance, budget: Budget) -> SearchState | None:
-    """The band depends on the number of territories, so each number is tried by itself."""
+    """The band depends on the postmen in use, so each number of territories is tried by itself."""
+    limits, spread = instance.limits, instance.problem.balance or 0.0
     if len(instance.counts) == 1:
-        limits = instance.limits.within(*instance.problem.band(instance.goal) / instance.unit[0])
-        state: SearchState | None = budget.within(0.4, partial(_draft, instance, limits, instance.goal))
+        expected = limits.balanced(
+            instance.area_graph, limits.hire(instance.goal, instance.block[:0]), spread
+        )
+        state: SearchState | None = budget.within(1, partial(_draft, instance, expected, instance.goal))
     else:
         state = budget.within(0.5, partial(_fewest, instance))
     if state is None:
         return None
-    first = len(state.territory)
-    for step in (0, 0, 1, 2, 3, 5, 8, 13):
-        count = min(first + step * max(1, first // 200), instance.counts[-1])
-        limits = instance.limits.within(*instance.problem.band(count) / instance.unit[0])
-        if found := budget.within(0.15, partial(_under, limits, count, state)):
+    for count in _counts_to_balance(instance, len(state.territory), spread):
+        resized = resize(state, limits, count, budget)
+        banded_limits = limits.balanced(instance.area_graph, resized.territory["name"], spread)
+        found = budget.within(0.15, partial(_under, banded_limits, resized))
+        if found or budget.is_late:
             return found
     return None
 
 
+def _counts_to_balance(instance: Instance, fewest: int, spread: float) -> Iterator[int]:
+    """Rising numbers of territories, among those at which every block can have a whole number of them."""
+    counts = np.arange(fewest, min(instance.counts.stop, 20 * fewest + 100))
+    share = np.bincount(instance.block, instance.area_graph.demand[:, 0])
+    if not instance.limits.has_roster and share.any() and len(counts) * len(share) < 10**7:
+        loads = counts[:, None] * share / share.sum()
+        least = np.maximum(np.ceil(loads / (1 + spread) - TOLERANCE), 1)
+        most = np.floor(loads / (1 - spread) + TOLERANCE) if spread < 1 else least + counts[:, None]
+        fits = (least <= most).all(axis=1) & (least.sum(axis=1) <= counts) & (counts <= most.sum(axis=1))
+        counts = counts[fits]
+    for step in _STEPS if len(counts) else ():
+        yield int(counts[min(step * max(1, fewest // 200), len(counts) - 1)])
+
+
 def _lightest(instance: Instance, budget: Budget) -> SearchState | None:
     """Search for the lightest limit on the heaviest load that still gives a valid plan."""
-    demand = instance.area_graph.demand[:, 0]
-    low, high = instance.problem.band(instance.goal) / instance.unit[0]
+    demand, problem = instance.area_graph.demand[:, 0], instance.problem
+    low, high = problem.band(instance.goal) / instance.unit[0]
     floor = max(demand.sum() / instance.goal, demand.max())
-    if not (instance.problem.demand[:, 0] % 1).any():
+    if not (problem.demand[:, 0] % 1).any():
         floor = np.ceil(floor * instance.unit[0] * (1 - TOLERANCE)) / instance.unit[0]
     step = min(demand.mean() / 10, DRAFTING.precision * floor) + 1e-12
+    if problem.home is not None:
+        step = REPLAN.precision * floor + 1e-12
     failed, limit, found = floor, min(floor + step, high), None
-    state = budget.within(0.4, partial(_draft, instance, instance.limits.within(low, limit), instance.goal))
+    state = _draft(instance, instance.limits.within(low, limit), instance.goal, budget)
     for _ in range(16):
-        if valid := budget.within(
-            0.08, partial(_under, instance.limits.within(low, limit), instance.goal, state)
-        ):
+        if valid := budget.within(0.08, partial(_under, instance.limits.within(low, limit), state)):
             found = state = valid
         else:
             failed = limit

@@ -1,40 +1,57 @@
-"""The tuning of the search. The benchmarks `territories`, `literature` and `estimator` show its effects."""
+"""The tuning of the search. The benchmarks `territories`, `borders` and `estimator` show its effects."""
 
 from dataclasses import dataclass
 
 from geockm.core.kernels.metropolis import Schedule
 
-DRAFT = Schedule(temperature=(0.7, 0.2), firmness=(0.3, 30.0), stiffness=(10.0, 200.0), learning=(1.5, 3.5))
+DRAFT = Schedule((0.7, 0.3), firmness=(0.25, 10.0), stiffness=(4.0, 60.0), learning=(0.8, 1.2), depth=2)
 """Lets borders and centres wander, and ends nearly valid."""
 
-MEND = Schedule(temperature=(0.45, 0.2), firmness=(2.0, 40.0), stiffness=(50.0, 300.0), learning=(3.0, 5.0))
-"""Mends details of a plan whose shapes are already good."""
-
-PACK = Schedule((0.8, 0.55), firmness=(5.0, 75.0), stiffness=(100.0, 500.0), learning=(3.0, 4.0), partners=7)
-"""Stays warm under a hard penalty, to fill territories to the brim with unequal areas."""
-
-KEEP = Schedule((0.27, 0.18), firmness=(0.6, 6.0), stiffness=(15.0, 70.0), learning=(0.2, 0.5), partners=14)
-"""For a replan, where the cost of a move is mostly its penalty."""
-
-REFINE = Schedule((0.3, 0.05), firmness=(0.5, 4.0), stiffness=(15.0, 60.0), learning=(1.5, 0.4), partners=1)
+REFINE = Schedule((0.35, 0.15), firmness=(0.5, 6.0), stiffness=(15.0, 60.0), learning=(1.0, 0.5))
 """Smooths the borders that a coarser level has left."""
 
-QUENCH = Schedule((0.25, 0.02), firmness=(1e6, 1e6), stiffness=(1e-9, 1e-9), learning=(0.0, 0.0), partners=6)
+PACK = Schedule((0.6, 0.45), (2.0, 12.0), (20.0, 20.0), (0.5, 0.5), depth=3, reach=1.0, jump=1.0)
+"""Fills territories to the brim with unequal areas. The jump gathers small overloads into a few that roam."""
+
+MEND = Schedule((0.45, 0.25), firmness=(2.0, 30.0), stiffness=(30.0, 150.0), learning=(1.5, 2.0), depth=2)
+"""Mends details of a plan whose shapes are already good."""
+
+KEEP = Schedule((0.27, 0.18), firmness=(0.6, 6.0), stiffness=(15.0, 70.0), learning=(0.2, 0.5))
+"""For a replan, where the cost of a move is mostly its penalty."""
+
+QUENCH = Schedule((0.6, 0.05), (1e6, 1e6), (1e-9, 1e-9), learning=(0.0, 0.0), depth=3, reach=1.5)
 """Takes only moves that add no violation."""
+
+
+@dataclass(frozen=True)
+class ObjectiveParameters:
+    """What the practical objective pays in distance for each of its other qualities."""
+
+    border: float = 0.13  # for a link of average border, in spacings for each area of a territory
+    border_heat: float = 0.5  # how far borders raise the temperature; with less, they freeze where they start
+    split_stretch: float = 0.1  # in about 2.5 times a territory's distance
+    crossing: float = 0.1  # likewise
+    spread: float = 0.05  # loads are held within this share of their mean
+    price_of_evenness: float = 0.15  # unless that adds more than this share to the cost
+    fullest: float = 0.98  # or the plan is fuller than this, and needs its freedom to fit at all
+    lightest: float = 0.5  # of a mean load, below which a land mass is no territory by itself
+    packing_loss: float = 0.01  # room that unequal areas need; a gap that leaves less stays open
+    stretch_piece: float = 0.25  # of a mean load; larger pieces split fewer stretches, but pack worse
 
 
 @dataclass(frozen=True)
 class EffortParameters:
     """How much work a search gets, in the kernels' steps. More gives better plans, later."""
 
-    fast: float = 1.2e4  # for each area
-    normal: float = 1.7e5
-    thorough: float = 1.7e6
-    most_areas: int = 22_000  # the work levels off at this size, so that a country does not take all day
-    least_areas: int = 400  # a smaller input that misses its goal is tried again for the work of this size
+    fast: float = 0.9e4  # for each area
+    normal: float = 1.3e5
+    thorough: float = 1.3e6
+    most_areas: int = 14_000  # the work levels off at this size, so that a country does not take all day
+    least_areas: int = 800  # a smaller input that misses its goal is tried again for the work of this size
+    enough: float = 0.01  # polishing ends once the whole budget would gain less than this share of the cost
     sweep: int = 25  # the work of one sweep, for each area
-    per_second: float = 1.5e8  # on one core; it only sizes the steps under a time limit
-    per_call: int = 20_000_000  # less lets an interrupt through sooner
+    per_second: float = 1e8  # on one core; it only sizes the steps under a time limit
+    per_call: int = 10_000_000  # less lets an interrupt through sooner
     overhead: int = 20_000  # what the Python around a call is worth
     per_region: int = 100_000  # less is not worth making a region for
 
@@ -43,13 +60,33 @@ class EffortParameters:
 class DraftParameters:
     """The first plan. More care here leaves less to repair and to polish."""
 
-    sweeps: int = 300  # for each area of a territory; kept hot for longer, small ones drift into uneven sizes
-    large: int = 30_000  # areas beyond which one draft by regions is better than two side by side
-    region: int = 500  # territories; smaller regions suit the cache, but cannot share room
-    fullest: float = 0.98  # spare territories go to sparse ground until the others are this full
+    share: float = 0.2  # of the budget, for the annealing
+    sweeps: int = (
+        50  # and at most so many for each area of a territory, or small ones drift into uneven sizes
+    )
+    reshape: float = 0.15  # of the budget, for moving whole territories
+    tolerance: float = 30.0  # what that counts for an area too many, in costs of moving one
+    region: int = 15_000  # areas; smaller regions suit the cache, but pass load on more slowly
+    territories: int = 16  # the fewest in a region; with fewer, whole drafts are made side by side
+    epochs: int = 24  # how often the regions are cut anew
+    light: float = (
+        0.1  # prices push a lighter area as if it had this share of a mean one, or parks bar the way
+    )
+    fullest: float = (
+        0.98  # by distance alone, spare territories go to sparse ground until others are this full
+    )
     ward_sample: int = 2000  # areas that Ward's method sees, as its time grows with their square
     precision: float = 0.002  # share of the heaviest load that is not worth what it would cost in shape
+
+
+@dataclass(frozen=True)
+class ReplanParameters:
+    """What a moved area costs. More moves fewer, but leaves worse shapes."""
+
     move_penalty: float = 4.0  # in mean distances of the widest territory, so that no saving outweighs it
+    growth: float = 0.03  # with this share of new postmen, borders are redrawn and not just mended
+    redraw_penalty: float = 0.04  # then it is this many mean distances over that share
+    precision: float = 0.03  # work is shared again only until the heaviest load is this close to the mean
 
 
 @dataclass(frozen=True)
@@ -58,6 +95,7 @@ class CoarseningParameters:
 
     grain: int = 48  # areas that a territory is coarsened down to
     paired: float = 0.42  # pairs for each area in one pass; the dearest stay apart, so outliers keep a say
+    bond: float = 0.5  # how much sooner areas are merged whose link is dear to cut
     coarse_share: float = 0.65  # of the work; the rest refines
 
 
@@ -65,13 +103,14 @@ class CoarseningParameters:
 class AuctionParameters:
     """How boldly violated territories bid. Bolder bids end sooner, with rougher borders."""
 
-    step: float = 0.07  # what a bid adds to the bidder's weight, in its cost of moving one area
+    step: float = 0.25  # what a bid adds to the bidder's weight, in its cost of moving one area
     growth: tuple[float, float] = (0.006, 0.1)  # and as a share of that weight, at least and at most
-    opening: float = 40.0  # the highest weight to begin with, in the unit of `step`
-    ceiling: float = 1000.0  # a bid this many times the highest opening weight is taken for a dead end
-    jump: float = 0.07  # areas added to any violation, or the tiniest would call forth the highest bids
-    harmless: float = 1.02  # while the cost is below this multiple of the first, the auction may run on
-    overtime: float = 8.0  # for up to this multiple of its work
+    opening: float = 6.0  # the highest weight to begin with, in the unit of `step`
+    ceiling: float = 500.0  # a bid this many times the highest opening weight is taken for a dead end
+    jump: float = (
+        0.35  # areas added to any violation, so that one exchange that ends it beats many that do not
+    )
+    overtime: float = 8.0  # while the violation falls, the auction may take this multiple of its work
 
 
 @dataclass(frozen=True)
@@ -79,11 +118,16 @@ class RepairParameters:
     """Adding territories sooner gives a valid plan sooner, but more of them must then be dropped."""
 
     share: float = 0.4  # of the budget, for the first packing; the n-th gets an n-th of that
+    auction: float = 0.1  # of a packing, for each of its auctions
+    annealing: float = 0.5  # and for annealing between them
+    harmless: float = 1.03  # which is left out if the first raised the cost by less than this factor
+    brim: float = 1.5  # while packing, no territory keeps more than this multiple of the mean room
     splits: float = 0.6  # new territories for each capacity of overload
     patience: int = 6  # packings after which ever more of the violated territories are split at once
-    drop_until: float = 0.7  # share of the budget after which the count is left as it is
+    drop_until: float = 0.8  # share of the budget after which the count is left as it is
     drop_share: float = 0.08  # of the budget, for each pass that drops a territory in every region
 
 
-EFFORT, DRAFTING, COARSENING = EffortParameters(), DraftParameters(), CoarseningParameters()
+OBJECTIVE, EFFORT, DRAFTING = ObjectiveParameters(), EffortParameters(), DraftParameters()
+REPLAN, COARSENING = ReplanParameters(), CoarseningParameters()
 AUCTION, REPAIR = AuctionParameters(), RepairParameters()

@@ -1,5 +1,6 @@
-"""Making a valid plan cheaper, region by region, without ever leaving it invalid."""
+"""Making a plan cheaper by redrawing it region by region, and keeping what comes out better."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,21 +11,14 @@ from geockm.core.kernels.metropolis import Schedule
 from geockm.core.kernels.state import SearchState
 from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget
-from geockm.core.search.parameters import (
-    COARSENING,
-    DRAFT,
-    EFFORT,
-    KEEP,
-    MEND,
-    PACK,
-)
+from geockm.core.search.parameters import COARSENING, DRAFT, DRAFTING, EFFORT, KEEP, MEND, PACK
 from geockm.core.search.regions import across_regions
 from geockm.core.search.split_merge import may_dissolve, relocate
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel
 
 
 class Recipe(NamedTuple):
-    """One way of redrawing regions."""
+    """One way of redrawing regions of so many territories."""
 
     name: str
     territories: int
@@ -33,60 +27,94 @@ class Recipe(NamedTuple):
     relocates: bool = False
 
 
+_DRAFT_RECIPES = (Recipe("shift", 11, 100, DRAFT, relocates=True), Recipe("stir", 8, 100, DRAFT))
 _RECIPES = (
-    Recipe("relocate", 12, 100, DRAFT, relocates=True),
-    Recipe("melt", 8, 100, DRAFT.heated(1.4)),
-    Recipe("drift", 100, 300, DRAFT.heated(0.6)),
-    Recipe("redraft", 30, 600, DRAFT),
-    Recipe("mend", 10, 100, MEND),
-    Recipe("repack", 16, 250, PACK.heated(0.8)),
+    Recipe("relocate", 9, 80, DRAFT, relocates=True),
+    Recipe("melt", 14, 100, DRAFT),
+    Recipe("mend", 10, 60, MEND),
+    Recipe("repack", 6, 120, PACK),
 )
-_REPLAN_RECIPES = (
+_KEEPING_RECIPES = (
     Recipe("keep 40", 40, 300, KEEP),
     Recipe("keep 12", 12, 200, KEEP),
     Recipe("keep 6", 6, 150, KEEP),
-    Recipe("mend", 10, 100, MEND),
 )
+
+_CURIOSITY = 0.03
+"""A recipe that has gained nothing lately is still tried, as if it had this share of the best one's yield."""
+
+_MEMORY = 6
+"""The passes whose gains tell whether polishing still pays."""
+
+
+def reshape(state: SearchState, budget: Budget) -> SearchState:
+    """Improve the layout of a draft, which is far cheaper before its loads have to fit exactly."""
+    return _by_recipes(state, _DRAFT_RECIPES, _redraft, budget)
 
 
 def polish(state: SearchState, budget: Budget) -> SearchState:
-    """Spend the rest of the budget on the recipes, favouring those that lately gained most for their work."""
-    # Large territories are mostly redrawn on a coarser level, so their sweeps cost less for each area.
-    sweep = EFFORT.sweep * min(
-        len(state.label), COARSENING.grain * len(state.territory) + len(state.label) / 10
-    )
-    state = budget.record(
-        "quench", partial(quench, work=min(30 * sweep, budget.work / 20), budget=budget), state
-    )
-    recipes = _REPLAN_RECIPES if state.rules["replan"][0] else _RECIPES
-    yields = np.full(len(recipes), np.inf)
-    while budget.used < 1 and len(state.territory) > 1 and cost(state) > 0:
+    """Make a valid plan cheaper with the rest of the budget, without ever leaving it invalid."""
+    work = min(40 * _sweep(state), budget.work / 20)
+    state = budget.record("quench", partial(quench, work=work, budget=budget), state)
+    return _by_recipes(state, _KEEPING_RECIPES if state.rules["keeps"][0] else _RECIPES, _redraw, budget)
+
+
+def _sweep(state: SearchState) -> float:
+    """The work of a sweep. Large territories are mostly redrawn on a coarser level, for less."""
+    areas = len(state.label)
+    return EFFORT.sweep * min(areas, COARSENING.grain * len(state.territory) + areas / 10)
+
+
+def _by_recipes(
+    state: SearchState,
+    recipes: Sequence[Recipe],
+    redraw: Callable[[Recipe, SearchState, Budget], SearchState],
+    budget: Budget,
+) -> SearchState:
+    """Make passes while they pay, favouring the recipes that lately gained most for their work."""
+    yields, recent = np.full(len(recipes), np.inf), [np.inf] * _MEMORY
+    while budget.used < 1 and len(state.territory) > 1 and (before := cost(state)) > 0:
+        if (
+            budget.meter.period is None
+            and np.mean(recent[-_MEMORY:]) * budget.meter.work < EFFORT.enough * before
+        ):
+            break
         untried = np.isinf(yields)
-        odds = yields + 0.03 * yields.max() + 1e-300
+        odds = yields + _CURIOSITY * yields.max() + 1e-300
         choice = untried.argmax() if untried.any() else budget.rng.choice(len(recipes), p=odds / odds.sum())
-        recipe, before, spent = recipes[choice], cost(state), budget.spent
-        work = min(recipe.sweeps * sweep, budget.work / 5)
+        recipe, spent = recipes[choice], budget.spent
+        work = min(recipe.sweeps * _sweep(state), budget.work / 4)
         step = partial(
-            across_regions, size=recipe.territories, step=partial(_redraw, recipe), work=work, budget=budget
+            across_regions, size=recipe.territories, step=partial(redraw, recipe), work=work, budget=budget
         )
         state = budget.record(recipe.name, step, state)
-        gain = max(before - cost(state), 0) / (budget.spent - spent)
-        yields[choice] = gain if untried[choice] else (yields[choice] + gain) / 2
+        recent.append(max(before - cost(state), 0) / max(budget.spent - spent, 1))
+        yields[choice] = recent[-1] if untried[choice] else (yields[choice] + recent[-1]) / 2
     return state
+
+
+def _annealed(recipe: Recipe, state: SearchState, work: float, budget: Budget) -> SearchState:
+    trial = _relocated(state, budget) if recipe.relocates else relabel(state, state.label)
+    return anneal_multilevel(trial, recipe.schedule, work, budget)
+
+
+def _redraft(recipe: Recipe, state: SearchState, budget: Budget) -> SearchState:
+    """The region redrawn, wherever that saves more than it adds in violation."""
+    weight = DRAFTING.tolerance * (state.territory["scale"] * state.territory["count"]).mean()
+    return _best_of_both(state, _annealed(recipe, state, budget.work, budget), weight)
 
 
 def _redraw(recipe: Recipe, state: SearchState, budget: Budget) -> SearchState:
     """The region redrawn, wherever that leaves it valid and cheaper."""
-    trial = _relocated(state, budget) if recipe.relocates else relabel(state, state.label)
-    trial = anneal_multilevel(trial, recipe.schedule, budget.work * 0.9, budget)
-    run_auction(trial, budget.work / 2, budget)
-    return _best_of_both(state, quench(trial, budget.work * 0.1, budget))
+    trial = _annealed(recipe, state, budget.work * 0.85, budget)
+    run_auction(trial, budget.work, budget)
+    return _best_of_both(state, quench(trial, budget.work * 0.15, budget), weight=1e100)
 
 
 def _relocated(state: SearchState, budget: Budget) -> SearchState:
     """Move a territory from where it saves little distance to where it may save much."""
     worth = np.log(state.territory["cost"] + 1e-300)
-    luck = 0.5 * budget.rng.gumbel(size=(2, len(worth)))
+    luck = budget.rng.gumbel(size=(2, len(worth))) / 2
     may = may_dissolve(state)
     if not may.any():
         return relabel(state, state.label)
@@ -95,15 +123,16 @@ def _relocated(state: SearchState, budget: Budget) -> SearchState:
     return relocate(state, leaving, np.argmax(luck[1] + worth, keepdims=True), budget.rng)
 
 
-def _best_of_both(old: SearchState, new: SearchState) -> SearchState:
+def _best_of_both(old: SearchState, new: SearchState, weight: float) -> SearchState:
     """Take from `new` each group of territories that traded only with each other, and came out better."""
     moved = old.label != new.label
     group = graph.components(np.c_[old.label[moved], new.label[moved]], len(old.territory))
     gain = np.bincount(group, old.territory["cost"] - new.territory["cost"])
-    taken = ((gain > 0) & (np.bincount(group, new.territory["violation"]) == 0))[group]
+    taken = (gain > weight * np.bincount(group, new.territory["violation"] - old.territory["violation"]))[
+        group
+    ]
     if not taken[old.label[moved]].any():
         return old
     label = np.where(taken[old.label], new.label, old.label)
-    return build_state(
-        AreaGraph.of(old), label, old.territory, np.where(taken[:, None], new.account, old.account)
-    )
+    account = np.where(taken[:, None], new.account, old.account)
+    return build_state(AreaGraph.of(old), label, old.territory, account)

@@ -59,24 +59,28 @@ class _Regions:
         """Region `i` alone."""
         state, areas, territories = self.state, self.areas[i], self.territories[i]
         area = state.area.take(areas)
-        adjacent = np.empty((area["last"] - area["first"]).sum(), np.int32)
-        end = restrict(area, state.adjacent, self.region, self.area_place, i, adjacent)
-        area_graph = AreaGraph(area, state.xy[areas], state.demand[areas], adjacent[:end], state.rules)
+        kept = np.empty((area["last"] - area["first"]).sum(), np.int32)
+        kept = kept[: restrict(area, state.adjacent, self.region, i, kept)]
+        links = self.area_place[state.adjacent[kept]], state.cut_cost[kept]
+        area_graph = AreaGraph(area, state.xy[areas], state.demand[areas], *links, state.rules)
         label = self.territory_place[state.label[areas]]
         return build_state(
             area_graph, label, state.territory.take(territories), state.account.take(territories, axis=0)
         )
 
     def join(self, parts: Sequence[SearchState]) -> SearchState:
-        """The whole state, with the plans of all its parts."""
+        """The whole state, with its parts' plans. Territories keep their rows if none came or went."""
         label, offset = np.empty_like(self.state.label), 0
         for areas, part in zip(self.areas, parts, strict=True):
             label[areas] = part.label + offset
             offset += len(part.territory)
         territory = np.concatenate([part.territory for part in parts])
-        return build_state(
-            AreaGraph.of(self.state), label, territory, np.concatenate([part.account for part in parts])
-        )
+        account = np.concatenate([part.account for part in parts])
+        if [len(part.territory) for part in parts] == [len(rows) for rows in self.territories]:
+            rows = np.concatenate(self.territories)
+            label, back = rows[label], np.argsort(rows)
+            territory, account = territory[back], account[back]
+        return build_state(AreaGraph.of(self.state), label, territory, account)
 
 
 def _members(group: Ints) -> tuple[list[Ints], Ints]:

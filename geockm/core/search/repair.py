@@ -2,23 +2,25 @@
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
 from geockm.core.problem import Ints
-from geockm.core.search.annealing import anneal, run_auction
+from geockm.core.search.annealing import anneal_in_regions, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.load_limits import LoadLimits
 from geockm.core.search.parameters import (
     AUCTION,
     EFFORT,
+    KEEP,
     PACK,
     REPAIR,
 )
 from geockm.core.search.regions import across_regions
 from geockm.core.search.split_merge import dissolve, may_dissolve, relocate, rematch, split
-from geockm.core.search.states import relabel, slack, violation
+from geockm.core.search.states import cost, relabel, slack, violation, with_limits
 
 
 def repair(
@@ -40,7 +42,7 @@ def repair(
         worst = faulty[np.argsort(-state.territory["violation"][faulty])[:wanted]]
         if not full and len(worst):
             state = _grow(state, limits, worst[: most - len(state.territory)], budget)
-        elif budget.used >= 1:
+        elif budget.used >= 1 or budget.is_late:
             break
         elif cornered:
             crowded = worst[:1] if len(worst) else _heaviest(state)[:1]
@@ -57,18 +59,32 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
 
     Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
     """
-    for share, patient in ((0.15, False), (0.35, True)):
-        if patient:
-            anneal(state, PACK, work / 2, budget)
-        trial = relabel(state, state.label)
-        if cornered := run_auction(trial, share * work, budget, AUCTION.overtime):
-            return trial, cornered
-        # An auction that runs out of work has churned the shapes, so it is kept only if it got far.
-        if violation(trial) < violation(state) - 0.1:
-            state = trial
-        if violation(state) > 2:
-            break
-    return state, False
+    trial = relabel(state, state.label)
+    cornered = run_auction(trial, REPAIR.auction * work, budget, AUCTION.overtime)
+    is_hopeless = slack(state) < 0 or violation(state) > 2 + len(state.territory) / 20
+    if (
+        is_hopeless
+        or budget.is_late
+        or (not violation(trial) and cost(trial) <= REPAIR.harmless * cost(state))
+    ):
+        return trial, cornered
+    state = budget.record("pack", partial(_filled, work=REPAIR.annealing * work, budget=budget), state)
+    second = relabel(state, state.label)
+    ended = run_auction(second, REPAIR.auction * work, budget, AUCTION.overtime)
+    if (violation(second), cost(second)) < (violation(trial), cost(trial)):
+        trial, cornered = second, ended
+    # An auction that fails has churned the shapes, so it is kept only if it got far.
+    return trial if not violation(trial) or violation(trial) < violation(state) - 0.1 else state, cornered
+
+
+def _filled(state: SearchState, work: float, budget: Budget) -> SearchState:
+    """Anneal to fit. Where room is scarce, keeping much of it counts as a violation too."""
+    brim = state.account.copy()
+    room = (brim["high"] - brim["load"]).mean(axis=0)
+    is_scarce = (room == room.min()) & (room < state.demand.mean(axis=0) / 4) & (not state.rules["keeps"][0])
+    brim["low"] = np.maximum(brim["low"], (brim["high"] - REPAIR.brim * room) * is_scarce)
+    schedule = KEEP if state.rules["keeps"][0] else PACK
+    return with_limits(anneal_in_regions(with_limits(state, brim), schedule, work, budget), state.account)
 
 
 def resize(state: SearchState, limits: LoadLimits, count: int, budget: Budget) -> SearchState:

@@ -17,18 +17,28 @@ from geockm.core.search.states import AreaGraph, build_state, slack, violation
 
 
 def bisected_state(
-    area_graph: AreaGraph, limits: LoadLimits, block: Ints, least: Ints, count: int, rng: np.random.Generator
+    area_graph: AreaGraph,
+    limits: LoadLimits,
+    block: Ints,
+    least: Ints,
+    count: int,
+    rng: np.random.Generator,
+    sprawl: bool = False,
+    mix: Floats | None = None,
 ) -> SearchState:
-    """Cut the areas into `count` connected territories, at least `least` of them in each block."""
+    """Cut the areas into `count` connected territories, at least `least` of them in each block.
+
+    With `sprawl`, spare territories go to sparse ground. `mix` is as in `bisect`.
+    """
     weight = area_graph.weight()
     counts = _apportion(graph.sums(block, weight[:, None])[:, 0], np.bincount(block), least, count)
     pinned = np.flatnonzero(area_graph.area["pinned"])
     kept = area_graph.area["home"][pinned]
     names = rng.permutation(np.r_[kept, limits.hire(counts.sum() - len(kept), kept)])
     high = limits.rows(names)[1]["high"]
-    cell = bisect(area_graph.xy, weight, block, counts, high.mean(axis=1), rng)
+    cell = bisect(area_graph.xy, weight, block, counts, high.mean(axis=1), rng, mix)
     fullness = (area_graph.demand.sum(axis=0) / high.sum(axis=0)).max()
-    for _ in range(2 if fullness < DRAFTING.fullest else 0):
+    for _ in range(2 if sprawl and fullness < DRAFTING.fullest else 0):
         weight = weight * _sprawl(area_graph, cell, weight, fullness)[cell]
         cell = bisect(area_graph.xy, weight, block, counts, high.mean(axis=1), rng)
     if len(pinned):

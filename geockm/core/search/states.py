@@ -11,6 +11,7 @@ from geockm.core.kernels.state import (
     AXIS,
     BUNDLE,
     BUNDLES,
+    SEATS,
     SEGMENT,
     TERRITORY,
     WAITING,
@@ -20,12 +21,20 @@ from geockm.core.kernels.state import (
 )
 from geockm.core.kernels.traversals import flood
 from geockm.core.problem import NONE, Floats, Ints
+from geockm.core.search.parameters import DRAFTING, OBJECTIVE
 
 UNNAMED = -2
 """The name of a territory that the problem does not know, and that is therefore nobody's home."""
 
 _SPACING = 0.12
 """How much spacing adds to a territory's scale: enough that a tiny one, or a crowd on one spot, has any."""
+
+
+class Links(NamedTuple):
+    """Pairs of areas, and what it costs to cut each, or if negative to leave it whole."""
+
+    ends: Ints
+    cut_cost: Floats
 
 
 class AreaGraph(NamedTuple):
@@ -35,12 +44,13 @@ class AreaGraph(NamedTuple):
     xy: Floats
     demand: Floats
     adjacent: Ints
+    cut_cost: Floats
     rules: Records
 
     @classmethod
     def of(cls, state: SearchState) -> "AreaGraph":
         """The graph under a state."""
-        return cls(state.area, state.xy, state.demand, state.adjacent, state.rules)
+        return cls(state.area, state.xy, state.demand, state.adjacent, state.cut_cost, state.rules)
 
     @property
     def connected(self) -> bool:
@@ -49,9 +59,13 @@ class AreaGraph(NamedTuple):
 
     def links(self) -> Ints:
         """Each link once."""
+        return self.priced_links().ends
+
+    def priced_links(self) -> Links:
+        """Each link once, with the cost of cutting it."""
         tails = np.arange(len(self.area), dtype=np.int32).repeat(self.area["last"] - self.area["first"])
         once = tails < self.adjacent
-        return np.column_stack((tails[once], self.adjacent[once]))
+        return Links(np.column_stack((tails[once], self.adjacent[once])), self.cut_cost[once])
 
     def weight(self) -> Floats:
         """One number for each area's demands. Areas without any still weigh a little."""
@@ -74,12 +88,20 @@ class AreaGraph(NamedTuple):
 
 
 def make_area_graph(
-    area: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records
+    area: Records, xy: Floats, demand: Floats, links: Links | None, rules: Records
 ) -> AreaGraph:
     """Fill in the neighbours and spacing of `area`. Without links, areas trade with those nearby."""
-    matrix = graph.as_matrix(graph.nearby_links(xy) if links is None else links, len(xy))
+    if links is None:
+        links = Links(nearby := graph.nearby_links(xy), np.zeros(len(nearby)))
+    matrix = graph.as_matrix(links.ends, len(xy), links.cut_cost)
     area["first"], area["last"] = matrix.indptr[:-1], matrix.indptr[1:]
-    area_graph = AreaGraph(area, xy, demand, matrix.indices.astype(np.int32), rules)
+    rules = rules.copy()
+    rules["equal"], rules["light"] = (
+        np.ptp(demand, axis=0).max() < 1e-12,
+        DRAFTING.light * demand[:, 0].mean(),
+    )
+    rules["border_heat"] = OBJECTIVE.border_heat * matrix.data.any()
+    area_graph = AreaGraph(area, xy, demand, matrix.indices.astype(np.int32), matrix.data, rules)
     ends = area_graph.links()
     # The mean of roots pays little heed to one long link.
     root = (graph.lengths(xy[ends[:, 0]] - xy[ends[:, 1]]) ** 0.5).repeat(2)
@@ -89,7 +111,7 @@ def make_area_graph(
 
 
 def merge(
-    old: Records, xy: Floats, demand: Floats, links: Ints | None, rules: Records, group: Ints
+    old: Records, xy: Floats, demand: Floats, links: Links | None, rules: Records, group: Ints
 ) -> AreaGraph:
     """A graph with one area for each group, numbered from 0. Its home is a pinned member's, or any."""
     area = np.zeros(group.max() + 1, AREA)
@@ -99,9 +121,8 @@ def merge(
     area["home"][group] = old["home"]
     pinned = np.flatnonzero(old["pinned"])
     area["home"][group[pinned]], area["pinned"][group[pinned]] = old["home"][pinned], True
-    return make_area_graph(
-        area, centre, graph.sums(group, demand), None if links is None else group[links], rules
-    )
+    links = links and links._replace(ends=group[links.ends])
+    return make_area_graph(area, centre, graph.sums(group, demand), links, rules)
 
 
 def build_state(area_graph: AreaGraph, label: Ints, territory: Records, account: Records) -> SearchState:
@@ -118,15 +139,17 @@ def build_state(area_graph: AreaGraph, label: Ints, territory: Records, account:
         area_graph.xy,
         area_graph.demand,
         area_graph.adjacent,
+        area_graph.cut_cost,
         label,
         territory[used].view(TERRITORY),
         account[used].view(ACCOUNT),
         axis,
         rules,
         np.empty((WAITING + 1, 4 * len(area)), np.int64),
-        np.empty((len(area), 2, SEGMENT + 1), np.int32),
-        np.full(2 * BUNDLES, np.array((NONE, NONE, 0, 0, 0), BUNDLE)),
-        np.zeros((2 * BUNDLES, area_graph.demand.shape[1])),
+        np.empty(len(area), SEGMENT),
+        np.empty((len(area), 2 * SEATS), np.int32),
+        np.zeros(2 * BUNDLES, BUNDLE),
+        np.zeros((2 * BUNDLES + 1, area_graph.demand.shape[1])),
     )
     measure_all(state)
     return state
@@ -137,8 +160,15 @@ def relabel(state: SearchState, label: Ints) -> SearchState:
     return build_state(AreaGraph.of(state), label, state.territory, state.account)
 
 
+def with_limits(state: SearchState, account: Records) -> SearchState:
+    """A copy of the state with the same plan and prices, under the limits of `account`."""
+    account = account.copy()
+    account["price"] = state.account["price"]
+    return build_state(AreaGraph.of(state), state.label, state.territory, account)
+
+
 def cost(state: SearchState) -> float:
-    """The plan's distance plus move penalties."""
+    """The plan's distance, borders and move penalties."""
     return float(state.territory["cost"].sum())
 
 
