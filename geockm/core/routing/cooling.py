@@ -51,7 +51,7 @@ def _run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget)
     def work(tasks: Ints, share: Budget) -> None:
         rolls = share.rng.bit_generator.random_raw(per_task * len(tasks)).view(np.int64)
         within = borders[(zone[borders] == zone[tasks[0]]).all(axis=1)]
-        reroute(tours, layout.desk, tasks, within, rolls, temperature * _QUANTILES - 1e-12)
+        reroute(tours, layout.desk, tasks, within, rolls, temperature * _QUANTILES - 1e-9)
         share.spend(len(rolls))
 
     budget.map(work, np.split(order, np.flatnonzero(np.diff(zone[order])) + 1), steps)

@@ -70,7 +70,7 @@ class Layout:
         inner = self._streets.metres(travel.node[steps])
         loads[:, 0] += np.bincount(tasks.of[steps[:, 0]], inner, every) * travel.pace
         account = np.zeros((rounds, loads.shape[1]), tours.ACCOUNT)
-        account["high"] = account["ceiling"] = np.inf
+        account["heavy"] = account["high"] = account["ceiling"] = np.inf
         rules = np.zeros(1, tours.RULES)
         rules["pace"], rules["radius"], rules["stiffness"], rules["trading"] = travel.pace, np.inf, 1, trading
 
@@ -89,6 +89,7 @@ class Layout:
             rules,
             self._streets.chains,
         )
+        self.typical_leg = (np.nan_to_num(metres[:, : TASKS.typical], posinf=0).mean() or 1) * travel.pace
         self._thread(stop)
 
     @property
@@ -99,12 +100,6 @@ class Layout:
             shift = np.zeros((2, self.tours.demand.shape[1]))
             self._desks.desk = tours.Desk(self._streets.frontier(), queue, moved, shift)
         return self._desks.desk  # type: ignore[no-any-return]
-
-    @property
-    def typical_leg(self) -> float:
-        """The minutes to a task nearby, which is the unit of temperatures."""
-        legs = self.tours.near_leg[:, :4]
-        return float(legs[np.isfinite(legs)].sum() / legs.size) or self.travel.pace
 
     def keep_order(self, home: Ints, stop: Ints) -> None:
         """Have areas keep this order for as long as they are in the round `home`."""

@@ -54,6 +54,8 @@ class TaskParameters:
         since the two sides may be better served from their own ends. Less gives more tasks.
     near
         How many ports nearby each port is tried with. A power of two.
+    typical
+        The mean leg to so many of those is the unit of temperature.
     memo
         How many legs are remembered for each port. A power of two; fewer are searched more often.
     roads
@@ -62,6 +64,7 @@ class TaskParameters:
 
     gap: float = 0.4
     near: int = 16
+    typical: int = 4
     memo: int = 128
     roads: int = 16
 
@@ -133,7 +136,7 @@ class AimParameters:
     tiny: float = 0.02
     split: float = 0.008
     away: float = 1.0
-    even: float = 0.045
+    even: float = 0.035
     shared: float = 0.004
     uneven: float = 1
     unshared: float = 3
@@ -154,6 +157,8 @@ class PriceParameters:
         How far above their mean loads are then left alone, where the limit is tighter than that.
     gain
         The share of a round's excess by which its wanted load is lowered in each epoch.
+    common
+        The highest mean price of a zone.
     wish, need
         The most minutes of travel that are given for a minute of evenness, and for a minute of a limit.
     inner
@@ -172,10 +177,10 @@ class PriceParameters:
     spread: float = 0.05
     stiffen: float = 6
     margin: float = 0.003
-    heat: float = 1
+    common: float = 1.5
     gain: float = 0.3
-    wish: float = 0.8
-    need: float = 10
+    wish: float = 0.7
+    need: float = 5
     inner: float = 0.5
     firm: float = 0.6
     first: float = 0.04

@@ -39,24 +39,18 @@ class Prices:
         load, stiffness = account["load"], PRICES.stiffen**pressing / (PRICES.spread * self._day)
         mean = load[:, 0].sum() / self._size.sum() * self._size
         floor, ceiling, low, high = self._bounds(load, mean, pressing)
-        shift = self._price / stiffness
-        is_needed = (
-            (load > high - shift.clip(0)) | (load < low - shift.clip(max=0)) | self._problem.shares_work
-        )
-        low[:, 0] = np.maximum(low[:, 0], mean * (1 - self._even.clip(max=1)))
-        high[:, 0] = np.minimum(high[:, 0], (mean + 1e-9) * (1 + self._even))
+        account["light"][:, 0] = mean * (1 - self._even.clip(max=1))
+        account["heavy"][:, 0] = (mean + 1e-9) * (1 + self._even)
 
-        # A price is positive for a load that must fall, and negative for one that must rise.
-        step, most = PRICES.gain * stiffness, np.where(is_needed, PRICES.need, PRICES.wish)
-        heavy = (self._price.clip(0) + step * (load - high)).clip(0, most / 2)
-        light = ((-self._price).clip(0) + step * (low - load)).clip(0, most / 2)
-        self._price, layout.tours.round["heat"] = heavy - light, heavy[:, 0] * PRICES.heat
-        account["low"], account["high"], account["steepest"] = (
-            low + light / stiffness,
-            high - heavy / stiffness,
-            most,
-        )
-        rules["stiffness"], rules["jump"] = stiffness, PRICES.jump * self._day
+        # A price is positive for a load that must fall, and negative for one that must rise. Only the
+        # differences between prices move work, and none would be left once all had reached their limit.
+        fall, rise = self._price.clip(0), (-self._price).clip(0)
+        fall -= (graph.means(self._zone, fall)[self._zone] - PRICES.common).clip(0)
+        fall = (fall + PRICES.gain * stiffness * (load - high)).clip(0, PRICES.need)
+        rise = (rise + PRICES.gain * stiffness * (low - load)).clip(0, PRICES.need)
+        self._price, layout.tours.round["price"] = fall - rise, fall[:, 0]
+        account["low"], account["high"] = low + rise / stiffness, high - fall / stiffness
+        rules["stiffness"], rules["wish"], rules["jump"] = stiffness, PRICES.wish, PRICES.jump * self._day
         breached = (load > ceiling) | (load < floor)
         if pressing > PRICES.firm:
             account["floor"], account["ceiling"] = floor, ceiling
@@ -79,6 +73,8 @@ class Prices:
                 (low, high, balance * (1 - PRICES.inner)),
             ):
                 least[:, 0], most[:, 0] = mean * (1 - band), np.minimum(most[:, 0], mean * (1 + band))
+        if self._problem.shares_work:
+            high[:, 0] = np.minimum(high[:, 0], mean * (1 + self._even))
         return bounds
 
     def _too_wide(self, layout: Layout) -> Bools:

@@ -80,7 +80,7 @@ def _reorder(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, all
         more = penalty(rules, account, account.load + change, False) - penalty(
             rules, account, account.load, False
         )
-        if change + more > allowed * (1 + tours.round[label].heat):
+        if change + more > allowed * (1 + tours.round[label].price):
             return
 
     begin, last = a, 0
@@ -298,7 +298,7 @@ def reroute(tours: Tours, desk: Desk, tasks: Ints, borders: Ints, rolls: Ints, a
             continue
         most = port[a].leg + allowed + (port[b].leg if other != label or kind < 2 else 0.0)
         if other != label:
-            allowed *= 1 + min(tours.round[label].heat, tours.round[other].heat)
+            allowed *= 1 + min(tours.round[label].price, tours.round[other].price)
             most += rules.slack + tours.round[label].penalty + tours.round[other].penalty
         if kind < 2:
             ab = leg(tours, desk, a, b, most)

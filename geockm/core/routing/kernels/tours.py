@@ -44,17 +44,18 @@ ROUND = record(
     y="f8",
     stray="f8",  # penalty per metre that a task lies beyond the radius
     penalty="f8",  # for its loads
-    heat="f8",  # by what share its temperature is raised, since its minutes have a price
+    price="f8",  # of a minute of its day, beyond the minute itself; the temperature rises to match
     anchor="i8",  # the port with rank 0, whose task stays in the round
     ports="i4",
     zone="i4",  # moves are made within a zone, so that threads can each have one
 )
 ACCOUNT = record(
     load="f8",
-    low="f8",  # where loads are wanted
+    light="f8",  # between these a load counts as even
+    heavy="f8",
+    low="f8",  # it is held between these, for the sake of its limits
     high="f8",
-    steepest="f8",  # the greatest slope of the penalty outside that
-    floor="f8",  # where they are allowed
+    floor="f8",  # the limits themselves
     ceiling="f8",
     weight="f8",  # penalty per minute outside that
 )
@@ -64,7 +65,8 @@ RULES = record(
     split="f8",  # cost of a border within a stretch of street
     away="f8",  # cost of an area that is not at home
     radius="f8",
-    stiffness="f8",  # curvature of the penalty on loads that are not as wanted
+    stiffness="f8",  # curvature of the penalties on loads
+    wish="f8",  # the most that a minute of evenness is worth
     jump="f8",  # added to every breach of a limit
     slack="f8",  # the most that a move is expected to gain other than by its legs and its loads
     connected="i4",  # whether territories must be in one piece
@@ -150,17 +152,18 @@ def renumber(tours: Tours, leaving: int, last: int) -> None:
 
 @inline
 def penalty(rules: Records, account: Records, load: float, low_too: bool) -> float:
-    """What a load costs: Huber's function of how far it is from the wanted, plus its breach of a limit.
+    """What a load costs that is e beyond even, h beyond where it is held, and b beyond its limits.
 
-    With e the first, k = steepest / stiffness and b the breach, if there is one:
-    stiffness * min(e, k) * (e - min(e, k) / 2) + weight * (b + jump)
+    With s = min(stiffness * e, wish), so that evenness gives way where it is dear, that is
+    s * (e - s / stiffness / 2) + stiffness * h**2 / 2 + weight * (b + jump, if b > 0)
     """
-    excess, breach = load - account.high, load - account.ceiling
+    uneven, held, breach = load - account.heavy, load - account.high, load - account.ceiling
     if low_too:
-        excess, breach = max(excess, account.low - load), max(breach, account.floor - load)
-    excess = max(excess, 0.0)
-    slope = min(rules.stiffness * excess, account.steepest)
-    cost: float = slope * (excess - slope / (2 * rules.stiffness))
+        uneven, held = max(uneven, account.light - load), max(held, account.low - load)
+        breach = max(breach, account.floor - load)
+    uneven, held = max(uneven, 0.0), max(held, 0.0)
+    slope = min(rules.stiffness * uneven, rules.wish)
+    cost: float = slope * (uneven - slope / rules.stiffness / 2) + rules.stiffness * held**2 / 2
     if breach > 0:
         cost += account.weight * (breach + rules.jump)
     return cost
