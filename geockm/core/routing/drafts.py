@@ -124,7 +124,7 @@ class Drafts:
         most = min(room, size.sum() / size.min()) * (self.minutes.sum() or 1) / size.sum() * size
         if problem.home is not None and not problem.shares_work:
             days = problem.days(hired) if problem.balance is None else most
-            most = np.maximum(most / FLEET.draft_room[0] * (1 + FLEET.early), days).clip(max=2 * most.sum())
+            most = np.maximum(most / FLEET.draft_room[0] / FLEET.fullest**5, days).clip(max=2 * most.sum())
         demand = np.c_[self.minutes.clip(max=most.max()), problem.demand]
         limits = np.c_[most, problem.capacities(hired)]
         additive = replace(

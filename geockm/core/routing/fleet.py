@@ -12,10 +12,11 @@ from geockm.core.problem import Problem, Solution
 from geockm.core.routing.aims import Aims, breaches
 from geockm.core.routing.cycles import Judged, refine, reshape
 from geockm.core.routing.drafts import Drafts
-from geockm.core.routing.parameters import FLEET
+from geockm.core.routing.parameters import AIMS, FLEET
 from geockm.core.routing.rounds import Routed, share_minutes
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.settings import Settings, Stage
+from geockm.core.validity import Verdict
 
 
 def search_rounds(
@@ -81,18 +82,22 @@ class _Fleet:
         while budget.used < FLEET.patience and not self._suffices(current):
             current = self._cycle(refine if current.count in tried else reshape, current, budget)
             tried.add(current.count)
-            hoped = self._hoped(current.verdict.minutes.sum(), FLEET.early * (1 - budget.used))
+            hoped = self._hoped(current.verdict)
             if self.best is not None and hoped >= self.best.count:
-                current = self.best
-            elif hoped not in tried:
+                break
+            if hoped not in tried:
                 current = self._draft(hoped, budget) or current
+            elif current.verdict.valid:
+                break
         while self.best is None or self.best.count > current.count + 1:
             if (hired := self._hire(current, budget)) is current and budget.used >= 1:
                 return
-            current = self._cycle(refine if hired is current else reshape, hired, budget)
-            if not current.verdict.valid:
+            current = hired if hired is current else self._cycle(reshape, hired, budget)
+            until = budget.spent + FLEET.mending * budget.work
+            while not (current.verdict.valid or budget.is_late) and budget.spent < until:
                 current = self._cycle(refine, current, budget)
-        while budget.used < 1 - FLEET.zonal.work and not self._suffices(self.best):
+        until = min(max(budget.used + FLEET.polish[0], 1), budget.used + FLEET.polish[1])
+        while budget.used < until and not (budget.is_late or self._suffices(self.best)):
             self._cycle(refine, self.best, budget)
 
     def _suffices(self, judged: Judged) -> bool:
@@ -107,7 +112,7 @@ class _Fleet:
         if np.isfinite(problem.largest).any() or {"max_radius", "lock"} & {*problem.limits}:
             base = self.note(Judged.of(problem, self._drafts.regardless()))
             self._counts = range(base.count, self._counts.stop)
-        hoped = self._hoped(self._drafts.minutes.sum(), FLEET.rough * (problem.home is None))
+        hoped = self._needed(self._drafts.minutes.sum(), FLEET.rough * (problem.home is None))
         if base is not None and (base.verdict.valid or (base.count == hoped and problem.home is None)):
             return base
         draft = self._draft(hoped, budget)
@@ -115,13 +120,20 @@ class _Fleet:
             return base or self.note(Judged.of(problem, self._drafts.regardless()))
         if (
             problem.home is None
-            and (hoped := self._hoped(draft.verdict.minutes.sum(), FLEET.drafted)) != draft.count
+            and (hoped := self._needed(draft.verdict.minutes.sum(), FLEET.drafted)) != draft.count
         ):
             self._drafts.minutes = share_minutes(problem.route, *draft.plan)
             return self._draft(hoped, budget) or draft
         return draft
 
-    def _hoped(self, minutes: float, saving: float) -> int:
+    def _hoped(self, verdict: Verdict) -> int:
+        """The number of postmen that a plan promises which has been annealed."""
+        minutes, size = verdict.minutes, self._problem.sizes(verdict.labels)
+        # Annealing fills every round that the ground allows it to, so what it leaves empty stays so.
+        empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
+        return self._needed(minutes.sum() + empty, FLEET.early)
+
+    def _needed(self, minutes: float, saving: float) -> int:
         """The number of postmen for so many minutes, if this share of the travel in them is saved."""
         needed = self._drafts.needed((minutes - saving * (minutes - self._door)) / FLEET.fullest)
         return int(np.clip(needed, self._counts.start, self._counts[-1]))
@@ -136,7 +148,7 @@ class _Fleet:
         beyond = breaches(verdict)
         hurry = 1 if budget.is_late else min(budget.used - 1, 1)
         wanted = max(
-            1, round(hurry * np.count_nonzero(beyond)), self._hoped(verdict.minutes.sum(), 0) - current.count
+            1, round(hurry * np.count_nonzero(beyond)), self._needed(verdict.minutes.sum(), 0) - current.count
         )
         wanted = min(wanted, self._counts[-1] - current.count)
         for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():
@@ -148,7 +160,10 @@ class _Fleet:
         self, cycle: Callable[[Problem, Judged, Aims, Budget], Judged], current: Judged, budget: Budget
     ) -> Judged:
         problem, began, spent = self._problem, time.monotonic(), budget.spent
-        found = self.note(cycle(problem, current, self._aims_like(current), budget))
+        aims = self._aims_like(current)
+        if not current.verdict.valid:
+            aims = aims._replace(pull=aims.pull * AIMS.lean)
+        found = self.note(cycle(problem, current, aims, budget))
         gain = (current.verdict.minutes.sum() - found.verdict.minutes.sum()) / problem.route.pace
         budget.meter.stages.append(
             Stage(cycle.__name__, time.monotonic() - began, budget.spent - spent, 0, gain)

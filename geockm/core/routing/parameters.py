@@ -117,6 +117,8 @@ class AimParameters:
     ----------
     practical, distance
         For each objective: all areas' distance to their centres weighs this share of all travel.
+    lean
+        The share of that which is left while the plan is not valid, since the count comes first.
     tiny
         For a handful of areas, a metre of that distance weighs so many of travel.
     split
@@ -131,7 +133,8 @@ class AimParameters:
         And a minute beyond a limit, when neither plan is valid.
     """
 
-    practical: float = 0.22
+    practical: float = 0.35
+    lean: float = 0.65
     distance: float = 2.0
     tiny: float = 0.02
     split: float = 0.008
@@ -204,8 +207,14 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
+    mending
+        The share that each further postman is then given to make the plan valid.
+    polish
+        The least and most that is spent on improving the valid plan.
     rough, drafted, early
         The share of travel that is expected to be saved on the first estimate, a draft, and the first cycle.
+    filled
+        What an annealed day lacks of this share of the mean is taken to be lost to the ground.
     fullest
         Days are not expected to be fuller than this on average.
     rough_round
@@ -221,25 +230,28 @@ class FleetParameters:
     thorough: float = 3e5
     most_areas: float = 50_000
     per_second: float = 1e7
-    patience: float = 0.7
+    patience: float = 0.85
+    mending: float = 0.08
+    polish: tuple[float, float] = (0.1, 0.4)
     rough: float = 0.12
-    drafted: float = 0.075
-    early: float = 0.012
+    drafted: float = 0.06
+    early: float = 0.005
+    filled: float = 0.94
     fullest: float = 0.998
     rough_round: int = 1000
     draft_tasks: int = 30
     draft_room: tuple[float, ...] = (1.04, 1.3)
     whole: Cycle = Cycle(
-        0.2,
+        0.18,
         (
             Pass(12, False, Cooling(1.2, 0.2, 60), (0, 0.3), 0.15),
-            Pass(25, False, Cooling(0.7, 0.15, 60), (0.1, 0.4), 0.3),
-            Pass(30, True, Cooling(0.45, 0.1, 80), (0.2, 1), 0.45),
-            Pass(100, True, Cooling(0.3, 0.1, 30), (1, 1), 0.1),
+            Pass(25, False, Cooling(0.7, 0.15, 60), (0.1, 0.4), 0.23),
+            Pass(30, True, Cooling(0.55, 0.11, 100), (0.2, 1), 0.55),
+            Pass(100, True, Cooling(0.3, 0.1, 30), (1, 1), 0.07),
         ),
     )
     zonal: Cycle = Cycle(
-        0.06,
+        0.05,
         (
             Pass(25, False, Cooling(0.6, 0.15, 25), (0, 0.5), 0.45),
             Pass(30, True, Cooling(0.3, 0.1, 25), (0.5, 1), 0.4),
