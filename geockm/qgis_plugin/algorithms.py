@@ -19,7 +19,7 @@ from qgis.core import (
 )
 
 from . import command, layers
-from .parameters import FORGET, FROM, INPUT, LIMITS, ONLY, SEARCH, TERRITORY, Option
+from .parameters import ABSENT, FORGET, FROM, INPUT, LIMITS, ONLY, SEARCH, TERRITORY, Option
 
 Values = dict[str, Any]
 
@@ -117,11 +117,9 @@ class _Command(QgsProcessingAlgorithm):
         self._report(summary, feedback)
         results = {name.upper(): summary.get(name) for name in (*self.figures, "valid")}
         results.update({name: str(path) for name, path in self.files.items()})
-        if results.get("OUTPUT", "").lower().endswith(".gpkg"):
-            written = layers.names_in(self.files["OUTPUT"])
-            self.saved = {
-                name: f"{results['OUTPUT']}|layername={name}" for name in _LAYERS if name in written
-            }
+        if (plan := self.files.get("OUTPUT")) and plan.suffix.lower() == ".gpkg":
+            written = layers.names_in(plan)
+            self.saved = {name: f"{plan}|layername={name}" for name in _LAYERS if name in written}
         return {**results, **{f"{name.upper()}_LAYER": uri for name, uri in self.saved.items()}}
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, _feedback: object) -> Values:
@@ -172,6 +170,17 @@ class Replan(_Command):
     title = "Replan, changing little"
     options = (INPUT, TERRITORY, FROM, *LIMITS, FORGET, *SEARCH)
     figures = (*_Command.figures, "moved_areas", "moved_demand")
+
+
+class Cover(_Command):
+    """Shares out absent postmen's rounds for a day.
+
+    Everyone else keeps their areas, and the field moved_from shows the pieces that they take as well.
+    """
+
+    title = "Cover for absent postmen"
+    options = (INPUT, ABSENT, TERRITORY, *LIMITS, FORGET)
+    figures = Replan.figures
 
 
 class Handouts(_Command):

@@ -116,6 +116,7 @@ INPUT = Option("INPUT", "Areas", "shapes", advanced=False)
 TERRITORY = Option("TERRITORY", "Territory field, if not 'territory'", "column", advanced=False)
 FROM = Option("FROM", "Earlier plan, if the areas have no territories", "table", advanced=False)
 FORGET = Option("FORGET", "Ignore the limits that a plan remembers", "switch")
+ABSENT = Option("ABSENT", "Absent postmen, as in 3; Hana", "texts", advanced=False)
 ONLY = Option("ONLY", "Only these territories, as in 3; Hana", "texts", advanced=False)
 LIMITS = (
     Option("DEMAND", "Demand field, if not 'demand'", "column", advanced=False),

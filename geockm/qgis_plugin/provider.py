@@ -7,7 +7,7 @@ from pathlib import Path
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from .algorithms import Assign, Check, Handouts, Replan
+from .algorithms import Assign, Check, Cover, Handouts, Replan
 
 
 class Provider(QgsProcessingProvider):
@@ -23,7 +23,7 @@ class Provider(QgsProcessingProvider):
         return QIcon(str(Path(__file__).with_name("icon.svg")))
 
     def loadAlgorithms(self) -> None:
-        for algorithm in (Assign, Check, Replan, Handouts):
+        for algorithm in (Assign, Check, Replan, Cover, Handouts):
             self.addAlgorithm(algorithm())
 
 

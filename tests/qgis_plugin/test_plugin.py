@@ -36,7 +36,7 @@ SEARCH = {"--objective", "--effort", "--time-limit", "--seed"}
 
 def test_the_dialogs_have_the_options_of_their_commands(qgis):
     flags = qgis("flags")
-    assert sorted(flags) == ["assign", "check", "handouts", "replan"]
+    assert sorted(flags) == ["assign", "check", "cover", "handouts", "replan"]
     for name, passed in flags.items():
         options = [option.opts + option.secondary_opts for option in geockm.commands[name].params]
         known = {flag for spellings in options for flag in spellings if flag.startswith("--")}
@@ -163,6 +163,14 @@ def test_check_and_replan_see_unsaved_edits_and_what_the_plan_remembers(qgis, tm
     assert (replanned["results"]["VALID"], replanned["results"]["MOVED_AREAS"]) == (True, 1)
     saved = saved_areas(tmp_path / "new.gpkg")
     assert (saved["territory"].tolist(), "fid" in saved) == ([1, 1, 2], False)
+
+
+def test_cover_shares_out_an_absent_round(qgis, tmp_path):
+    save(plan := tmp_path / "plan.gpkg", grid([10] * 4), labels=(1, 2, 2, 3), options={"capacity": 20})
+    values = {"INPUT": f"{plan}|layername=areas", "ABSENT": "2", "OUTPUT": tmp_path / "cover.gpkg"}
+    done = qgis("run", "cover", values)
+    assert (done["errors"], done["results"]["MOVED_AREAS"]) == ([], 2)
+    assert saved_areas(values["OUTPUT"])["territory"].tolist() == [1, 1, 3, 3]
 
 
 def test_handouts_show_unsaved_edits(qgis, tmp_path):
