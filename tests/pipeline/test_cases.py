@@ -16,7 +16,7 @@ def shapes(geometry, demand=10):
 
 
 def test_a_hundred_points_beat_the_plain_method():
-    plan = geockm.assign(HUNDRED, capacity=150, crs="planar")
+    plan = geockm.assign(HUNDRED, capacity=150, crs="planar", objective="distance")
     assert (plan.n_territories, plan.is_minimal) == (4, True)
     assert plan.distance <= 707.46
     assert plan.silhouette >= 0.3895
