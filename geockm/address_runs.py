@@ -163,8 +163,10 @@ class AddressBook:
         piece = np.searchsorted(np.sort(self._rank[others]), self._rank[rows])
         ranges = []
         for doors in (rows[piece == each] for each in dict.fromkeys(piece.tolist())):
-            ends = sorted([self._rank[doors].argmin(), self._rank[doors].argmax()])
-            joint = " to " if len(set(self._rank[doors])) > 2 else ", "
+            ranks, firsts = np.unique(self._rank[doors], return_index=True)
+            # A range starts at the end that is nearer the first door, even if one is left for the way back.
+            ends = firsts[[0, -1] if 2 * firsts.argmin() < len(ranks) else [-1, 0]]
+            joint = " to " if len(ranks) > 2 else ", "
             ranges.append(joint.join(dict.fromkeys(self._number[doors[ends]])))
         return ranges
 

@@ -40,6 +40,8 @@ MILL_LANE = book_of(*(f"Mill Lane|{number}" for number in range(41)))
         ([7], "7"),
         ([7, 9], "7, 9"),
         ([2, 6, 4, 8], "2 to 8, even"),
+        ([4, 6, 8, 2], "2 to 8, even"),
+        ([9, 7], "9, 7"),
         ([2, 4, 6, 10, 12, 14], "2 to 6, 10 to 14, even"),
         ([2, 4, 6, 5, 3, 1], "2 to 6, even, and 5 to 1, odd"),
         ([2, 11, 4, 13, 6, 15], "2 to 6, even, and 11 to 15, odd"),

@@ -12,6 +12,7 @@ import shapely
 from matplotlib import font_manager
 
 import geockm
+from geockm.api import open_plan
 from geockm.errors import InputError, OutputError
 from geockm.outputs.maps import write_handouts
 from geockm.outputs.printing.enlargements import Detail, View
@@ -239,3 +240,17 @@ def test_a_covers_handout_marks_what_is_taken_on_and_has_no_fault(printed):
     (page,), _ = printed(geockm.cover(judged(), ["2"]), only=[1])
     assert all(text in page for text in ["covering for 2", "from 2"])
     assert not re.search("(?i)fault|over its|pieces", page)
+
+
+def test_a_saved_plans_handouts_follow_its_real_round(printed, tmp_path):
+    numbers = np.arange(2, 22, 2)
+    doors = points(np.c_[numbers * 10, [8] * 10], street="Mill Lane", number=numbers, territory=1)
+    day = {"door": 60, "speed": 6, "depot": points([(-480, 0)])}
+    judged(doors, streets=lines([(-500, 0), (300, 0)]), **day).to_file(tmp_path / "plan.gpkg")
+    plan = open_plan(tmp_path / "plan.gpkg")
+    (page,), _ = printed(plan, only=[1])
+    assert re.search(r"Mill Lane (2 to 20, even 10 [56]|20 to 2, even 10 [67])\n", page)
+    assert "Minutes 24" in page
+    plan.to_handouts(tmp_path / "round.gpx")
+    track = gpd.read_file(tmp_path / "round.gpx", layer="tracks").to_crs(doors.crs)
+    assert track.length.tolist() == pytest.approx([2 * 680], abs=2)

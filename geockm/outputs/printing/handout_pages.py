@@ -21,9 +21,9 @@ from geockm.outputs.printing.page_layout import (
     BOTTOM,
     GUTTER,
     LEFT,
+    PAGE,
     QUIET,
     RULE,
-    TOP,
     frame_width,
     saved_document,
 )
@@ -109,7 +109,8 @@ class _Handouts:
             if height < _SQUEEZED * (tallest := _tallest(document, useful)):
                 height, closer = tallest, drawn.enlargements(tallest)
             if listing.height + after > _room(document) - height:
-                listing = Listing(columns, self.fonts, BOTTOM - TOP - after - height_of(closer), blocks=2)
+                rooms = PAGE - after - height_of(closer), PAGE - after
+                listing = Listing(columns, self.fonts, rooms, blocks=2)
         drawn.print_in(document, height, closer)
         document.y += _KEY
         listing.print_in(document)
@@ -177,7 +178,7 @@ def _fitted(
 ) -> tuple[Listing, float]:
     """A list, and the height of the map above it: less than `useful` if both then share the page."""
     room = _room(document)
-    listing = Listing(columns, document.fonts, room - after - _LOWEST_MAP, blocks=2)
+    listing = Listing(columns, document.fonts, (room - after - _LOWEST_MAP, PAGE - after), blocks=2)
     if (left := room - after - listing.height) >= _LOWEST_MAP:
         return listing, min(left, max(useful, _USUAL_MAP))
     return listing, _tallest(document, useful)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from geockm.outputs.cartography.colours import INK
-from geockm.outputs.printing.page_layout import BOTTOM, LEADING, LEFT, QUIET, RIGHT, RULE, TOP
+from geockm.outputs.printing.page_layout import BOTTOM, LEADING, LEFT, PAGE, QUIET, RIGHT, RULE
 
 if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
@@ -21,10 +21,10 @@ LONGEST_NAME = 22
 
 _SIZES = (9.0, 8.0, 7.0)
 _COLUMN_GAP, _BLOCK_GAP, _NARROWEST = 0.9, 2.0, 8  # as multiples of the size
+_NARROWEST_WRAPPED = 13
 _LEAST_DEPTH = 7  # lines in a block, so that a short list is not spread across the page
 _OUTLIER = 1.5  # a cell that is so much wider than nine in ten is wrapped, rather than widen them all
 _HEAD = 2.2  # lines
-_PAGE = BOTTOM - TOP
 _STRIPE = "#f0f2f4"
 
 
@@ -44,16 +44,18 @@ class Column(NamedTuple):
 
 
 class Listing:
-    """A list in the largest type that lets it fit within a height of `room`, or else on one page.
+    """A list in the largest type that lets it fit the first of the heights in `rooms` that it can.
 
     The widest column is wrapped so that `blocks` or more fit side by side.
     """
 
-    def __init__(self, columns: Sequence[Column], fonts: Fonts, room: float = _PAGE, blocks: int = 1) -> None:
+    def __init__(
+        self, columns: Sequence[Column], fonts: Fonts, rooms: Sequence[float] = (PAGE,), blocks: int = 1
+    ) -> None:
         self._columns, self._fonts = [column.cut(fonts) for column in columns], fonts
         self._natural = [_width(column, fonts) for column in self._columns]
         blocks = blocks if len(columns[0].cells) >= blocks * _LEAST_DEPTH else 1
-        for most, size in product((room, _PAGE), _SIZES):
+        for most, size in product(rooms, _SIZES):
             self._set_in(size, blocks)
             if self.height <= most:
                 break
@@ -61,7 +63,7 @@ class Listing:
     def _set_in(self, size: float, blocks: int) -> None:
         page, gaps = (RIGHT - LEFT) / size + _BLOCK_GAP, _COLUMN_GAP * (len(self._columns) - 1) + _BLOCK_GAP
         widths = list(self._natural)
-        if sum(widths) - max(widths) + gaps + 2 * _NARROWEST > page / blocks:
+        if sum(widths) - max(widths) + gaps + _NARROWEST_WRAPPED > page / blocks:
             blocks = 1
         while (excess := sum(widths) + gaps - page / blocks) > 1e-9:
             widest = widths.index(max(widths))
