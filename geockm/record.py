@@ -20,7 +20,7 @@ from geockm.version import __version__
 FORMAT_VERSION = 2
 """Rises only when an older geockm would misread a plan. Every earlier version keeps opening."""
 
-XLSX_PROPERTIES = "docProps/core.xml"
+XLSX_PROPERTIES, PARQUET_ATTRIBUTES = "docProps/core.xml", b"PANDAS_ATTRS"
 UNREADABLE = (OSError, ValueError, KeyError, sqlite3.Error, zipfile.BadZipFile)
 """What reading raises where a file is not what its suffix says."""
 
@@ -95,7 +95,7 @@ def _around_record(path: Path) -> str:
     if suffix == ".parquet":
         from pyarrow import parquet
 
-        return str((parquet.read_metadata(path).metadata or {})[b"PANDAS_ATTRS"].decode())
+        return str((parquet.read_metadata(path).metadata or {})[PARQUET_ATTRIBUTES].decode())
     if suffix == ".geojson":
         with path.open("rb") as file:
             return file.read(_LONGEST).decode(errors="ignore")

@@ -1,13 +1,15 @@
 """A layer as GeoParquet."""
 
-import json
 import re
 from pathlib import Path
 
 import geopandas as gpd
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 
 from geockm.outputs.formats import column_types
+from geockm.record import PARQUET_ATTRIBUTES
 
 _UNWRITABLE = r"struct<>|dictionary<values=(extension|struct|list)"
 """Arrow's types that Parquet lacks: empty records, and nested categories such as those of `pandas.cut`."""
@@ -21,9 +23,12 @@ def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list
             table[name] = pd.array(column_types.texts(column), dtype="str")
     geometry = column_types.free_name(str(frame.active_geometry_name), table.columns, str)
     table[geometry] = frame.geometry.array
-    layer = gpd.GeoDataFrame(table, geometry=geometry)
-    layer.attrs = {"geockm": json.loads(record)}
-    layer.to_parquet(path, index=False)
+    # geopandas saves a frame's attributes only from 1.2 on, so the record is added to what it writes.
+    plain = pa.BufferOutputStream()
+    gpd.GeoDataFrame(table, geometry=geometry).to_parquet(plain, index=False, compression=None)
+    rows = parquet.read_table(plain.getvalue())
+    attributes = {PARQUET_ATTRIBUTES: f'{{"geockm": {record}}}'}
+    parquet.write_table(rows.replace_schema_metadata(rows.schema.metadata | attributes), path)
     return notices
 
 
