@@ -115,7 +115,7 @@ def test_todays_rounds_are_measured_like_the_new_plan():
 
 def test_a_table_of_ids_and_rounds_is_laid_over_the_other_plan(tmp_path):
     (tmp_path / "today.csv").write_text("ID;Round\nC2;b\nA1;a\nA2;a\nB1;b\nB2;b\nC1;b\nX9;b\n")
-    comparison = geockm.compare(tmp_path / "today.csv", judged(), territory="round")
+    comparison = geockm.compare(tmp_path / "today.csv", town(), territory="round")
     assert figures(comparison, "territory_before", "load_before")[0] == ["a", 90]
     assert (comparison.old.postmen, comparison.moved_areas) == (2, 2)
     assert "1 row" in comparison.old.notices[-1]

@@ -68,7 +68,7 @@ def compare(old: Source | Plan, new: Source | Plan, **keywords: object) -> Compa
     Comparison
         The totals, each territory's figures before and after, and the areas that change hands.
     """
-    if is_saved(new):
+    if is_saved(new) or not is_saved(old):
         after = _open_new(new, None, keywords)
         before = _open("old", old, after, keywords)
     else:
