@@ -154,7 +154,7 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Routed | None, 
     proven, tie, bound = _bound(problem)
     counts = _counts(problem, tie, bound, busy)
     if len(tie) <= exact.MOST_AREAS:
-        subsets, present = exact.Subsets(problem), problem.present
+        subsets, present = exact.Subsets(problem, settings), problem.present
         order = sorted(counts, key=lambda k: (k < present, abs(k - present)))
         plans = map(subsets.lightest if problem.shares_work else subsets.best, order)
         if (exactly := next((plan for plan in plans if plan is not None), None)) is None:
