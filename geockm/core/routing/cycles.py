@@ -30,6 +30,11 @@ class Judged:
         return cls(Routed(plan.labels, cast(Rounds, verdict.rounds).stop), verdict)
 
     @property
+    def breach(self) -> float:
+        """How far it is from being valid."""
+        return float(breaches(self.verdict).sum())
+
+    @property
     def count(self) -> int:
         """Its number of territories."""
         return len(self.verdict.labels)
@@ -39,6 +44,13 @@ def reshape(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Ju
     """Anneal the whole plan, so that work can flow from one end of it to the other."""
     cycle = FLEET.whole if problem.home is None else FLEET.replan
     return Judged.of(problem, trade(problem, current.plan, aims, cycle, None, budget))
+
+
+def spread(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
+    """Anneal the whole plan gently, to bring room from afar to where zones cannot help themselves."""
+    cycle = FLEET.gentle if problem.home is None else FLEET.replan
+    tried = Judged.of(problem, trade(problem, current.plan, aims, cycle, None, budget))
+    return tried if tried.breach < FLEET.setback * current.breach else current
 
 
 def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:

@@ -10,7 +10,7 @@ import numpy as np
 
 from geockm.core.problem import Problem, Solution
 from geockm.core.routing.aims import Aims, breaches
-from geockm.core.routing.cycles import Judged, refine, reshape
+from geockm.core.routing.cycles import Judged, refine, reshape, spread
 from geockm.core.routing.drafts import Drafts
 from geockm.core.routing.parameters import AIMS, FLEET
 from geockm.core.routing.rounds import Routed, share_minutes
@@ -68,6 +68,7 @@ class _Fleet:
         self._counts = range(min(max(counts.start, problem.present), counts[-1]), counts.stop)
         self._door = float(problem.route.door_minutes.sum())
         self._aims: Aims | None = None
+        self._stalled = 0.0
         self.best: Judged | None = None
 
     def note(self, judged: Judged) -> Judged:
@@ -80,7 +81,8 @@ class _Fleet:
         """Try the number that the minutes promise, then fewer if there is room, or else more."""
         current, tried = self._first(budget), set[int]()
         while budget.used < FLEET.patience and not self._suffices(current):
-            current = self._cycle(refine if current.count in tried else reshape, current, budget)
+            is_new = current.count not in tried
+            current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
             tried.add(current.count)
             hoped = self._hoped(current.verdict)
             if self.best is not None and hoped >= self.best.count:
@@ -95,10 +97,21 @@ class _Fleet:
             current = hired if hired is current else self._cycle(reshape, hired, budget)
             until = budget.spent + FLEET.mending * budget.work
             while not (current.verdict.valid or budget.is_late) and budget.spent < until:
-                current = self._cycle(refine, current, budget)
+                current = self._mend(current, budget)
         until = min(max(budget.used + FLEET.polish[0], 1), budget.used + FLEET.polish[1])
         while budget.used < until and not (budget.is_late or self._suffices(self.best)):
             self._cycle(refine, self.best, budget)
+
+    def _mend(self, current: Judged, budget: Budget) -> Judged:
+        """Work on the zones that break a limit, and once that has stalled for a while, on the whole plan."""
+        spent, mended = budget.spent, self._cycle(refine, current, budget)
+        self._stalled = (
+            self._stalled + budget.spent - spent if mended.breach > FLEET.stall * current.breach else 0
+        )
+        if self._stalled < FLEET.gentle.work * budget.work:
+            return mended
+        self._stalled = 0
+        return self._cycle(spread, mended, budget)
 
     def _suffices(self, judged: Judged) -> bool:
         """Whether annealing would only move areas that should stay, or pursue what is not wanted."""
@@ -129,9 +142,10 @@ class _Fleet:
     def _hoped(self, verdict: Verdict) -> int:
         """The number of postmen that a plan promises which has been annealed."""
         minutes, size = verdict.minutes, self._problem.sizes(verdict.labels)
-        # Annealing fills every round that the ground allows it to, so what it leaves empty stays so.
+        # Annealing fills every round that the ground allows it to, so what it leaves empty stays so; and
+        # the overtime that it leaves can only be moved by detours.
         empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
-        return self._needed(minutes.sum() + empty, FLEET.early)
+        return self._needed(minutes.sum() + empty + (minutes - verdict.day).clip(0).sum(), FLEET.early)
 
     def _needed(self, minutes: float, saving: float) -> int:
         """The number of postmen for so many minutes, if this share of the travel in them is saved."""

@@ -184,7 +184,7 @@ class PriceParameters:
     gain: float = 0.3
     wish: float = 0.7
     need: float = 5
-    inner: float = 0.5
+    inner: float = 0.65
     firm: float = 0.6
     first: float = 0.04
     growth: float = 1.1
@@ -207,6 +207,8 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
+    stall, setback
+        A cycle has stalled if it leaves this share of the breaches; a gentle one may leave that many times.
     mending
         The share that each further postman is then given to make the plan valid.
     polish
@@ -221,8 +223,8 @@ class FleetParameters:
         Areas in each loop of the first estimate.
     draft_tasks, draft_room
         A draft has so many tasks to a round, and days up to so many times their mean: the first that works.
-    whole, zonal, replan
-        The cycle for a new number of postmen, that for improving a plan, and that which keeps a stored order.
+    whole, zonal, gentle, replan
+        The cycles for a new number of postmen, for improving a plan, for a stalled one, and for a replan.
     """
 
     fast: float = 5e3
@@ -231,6 +233,8 @@ class FleetParameters:
     most_areas: float = 50_000
     per_second: float = 1e7
     patience: float = 0.85
+    stall: float = 0.8
+    setback: float = 1.3
     mending: float = 0.08
     polish: tuple[float, float] = (0.1, 0.4)
     rough: float = 0.12
@@ -256,6 +260,14 @@ class FleetParameters:
             Pass(25, False, Cooling(0.6, 0.15, 25), (0, 0.5), 0.45),
             Pass(30, True, Cooling(0.3, 0.1, 25), (0.5, 1), 0.4),
             Pass(100, True, Cooling(0.2, 0.1, 12), (1, 1), 0.15),
+        ),
+    )
+    gentle: Cycle = Cycle(
+        0.08,
+        (
+            Pass(25, False, Cooling(0.3, 0.15, 100), (0.3, 0.7), 0.35),
+            Pass(30, True, Cooling(0.28, 0.1, 100), (0.6, 1), 0.45),
+            Pass(100, True, Cooling(0.2, 0.1, 40), (1, 1), 0.2),
         ),
     )
     replan: Cycle = Cycle(0.1, (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),))
