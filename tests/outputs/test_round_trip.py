@@ -1,6 +1,7 @@
 """Odd tables come out of every format as they went in."""
 
 import datetime as dt
+import json
 import re
 import tempfile
 from pathlib import Path
@@ -128,3 +129,15 @@ def test_geockm_reads_back_what_it_saved(tmp_path, suffix):
         "territory": [1, 1, 2],
     }
     assert areas.to_crs(frame.crs).hausdorff_distance(frame, align=False).max() < 1e-6
+
+
+@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+def test_the_keys_of_a_geopackage_and_of_geojson_features_arrive(tmp_path, suffix):
+    frame = grid([1, 2, 3], id=list("abc"))
+    frame.assign(fid=[7, 20, 31]).to_file(tmp_path / "town.gpkg")
+    collection = json.loads(frame.set_axis([7, 20, 31]).to_json(to_wgs84=True))
+    (tmp_path / "town.geojson").write_text(json.dumps(collection))
+    for source, key in (("town.gpkg", "fid"), ("town.geojson", "feature_id")):
+        geockm.assign(tmp_path / source, capacity=9).to_file(path := tmp_path / f"{key}{suffix}")
+        saved = saved_columns(path)
+        assert (list(map(int, saved[key])), saved["id"]) == ([7, 20, 31], list("abc"))
