@@ -51,10 +51,6 @@ class Drafts:
         lacks = [~np.isin(labels, key) for key in (problem.home, problem.lock) if key is not None]
         return np.lexsort((-strength, *lacks))
 
-    def needed(self, minutes: float) -> int:
-        """How many postmen have days that add up to so many minutes."""
-        return int(np.searchsorted(np.cumsum(self._problem.days(self.postmen())), minutes)) + 1
-
     def regardless(self) -> Routed:
         """The best plan if minutes did not count."""
         return self._ordered(self._solve(self._problem.untimed(), self._careful).labels, 1)

@@ -12,8 +12,8 @@ from geockm.core.problem import Problem, Solution
 from geockm.core.routing.aims import Aims, breaches
 from geockm.core.routing.cycles import Judged, refine, reshape, spread
 from geockm.core.routing.drafts import Drafts
-from geockm.core.routing.parameters import AIMS, FLEET
-from geockm.core.routing.rounds import Routed, share_minutes
+from geockm.core.routing.parameters import AIMS, FLEET, ZONES
+from geockm.core.routing.rounds import Routed, share_minutes, trip_minutes
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.settings import Settings, Stage
 from geockm.core.validity import Verdict
@@ -36,7 +36,8 @@ def search_rounds(
         Solves problems in which minutes do not count.
     """
     areas, restarts, began = len(problem.xy), settings.restarts or 1, time.monotonic()
-    work = getattr(FLEET, settings.effort) * areas / math.hypot(1, areas / FLEET.most_areas)
+    work = getattr(FLEET, settings.effort) * max(areas, math.sqrt(areas * FLEET.few_areas))
+    work /= math.hypot(1, areas / FLEET.most_areas)
     if settings.time_limit is not None:
         work = FLEET.per_second * settings.time_limit / restarts
     fleet, stages = _Fleet(problem, settings, counts, Drafts(problem, settings, solve)), list[Stage]()
@@ -67,6 +68,7 @@ class _Fleet:
         # A replan keeps the postmen that it has.
         self._counts = range(min(max(counts.start, problem.present), counts[-1]), counts.stop)
         self._door = float(problem.route.door_minutes.sum())
+        self._trip = float(trip_minutes(problem.route).mean()) * FLEET.trip
         self._aims: Aims | None = None
         self._stalled = 0.0
         self.best: Judged | None = None
@@ -111,7 +113,10 @@ class _Fleet:
         if self._stalled < FLEET.gentle.work * budget.work:
             return mended
         self._stalled = 0
-        return self._cycle(spread, mended, budget)
+        if mended.count > ZONES.most or (draft := self._draft(mended.count, budget)) is None:
+            return self._cycle(spread, mended, budget)
+        # A plan that is all one zone has nothing afar to draw on, and does better to begin again.
+        return min(mended, self._cycle(reshape, draft, budget), key=lambda judged: judged.breach)
 
     def _suffices(self, judged: Judged) -> bool:
         """Whether annealing would only move areas that should stay, or pursue what is not wanted."""
@@ -125,7 +130,8 @@ class _Fleet:
         if np.isfinite(problem.largest).any() or {"max_radius", "lock"} & {*problem.limits}:
             base = self.note(Judged.of(problem, self._drafts.regardless()))
             self._counts = range(base.count, self._counts.stop)
-        hoped = self._needed(self._drafts.minutes.sum(), FLEET.rough * (problem.home is None))
+        rough = round(self._drafts.minutes.sum() / problem.longest_day)
+        hoped = self._needed(self._drafts.minutes.sum(), rough, FLEET.rough * (problem.home is None))
         if base is not None and (base.verdict.valid or (base.count == hoped and problem.home is None)):
             return base
         draft = self._draft(hoped, budget)
@@ -133,7 +139,8 @@ class _Fleet:
             return base or self.note(Judged.of(problem, self._drafts.regardless()))
         if (
             problem.home is None
-            and (hoped := self._needed(draft.verdict.minutes.sum(), FLEET.drafted)) != draft.count
+            and (hoped := self._needed(draft.verdict.minutes.sum(), draft.count, FLEET.drafted))
+            != draft.count
         ):
             self._drafts.minutes = share_minutes(problem.route, *draft.plan)
             return self._draft(hoped, budget) or draft
@@ -145,11 +152,16 @@ class _Fleet:
         # Annealing fills every round that the ground allows it to, so what it leaves empty stays so; and
         # the overtime that it leaves can only be moved by detours.
         empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
-        return self._needed(minutes.sum() + empty + (minutes - verdict.day).clip(0).sum(), FLEET.early)
+        lost = empty + (minutes - verdict.day).clip(0).sum()
+        return self._needed(
+            minutes.sum() + lost, len(minutes), FLEET.slack if verdict.valid else FLEET.pressed
+        )
 
-    def _needed(self, minutes: float, saving: float) -> int:
-        """The number of postmen for so many minutes, if this share of the travel in them is saved."""
-        needed = self._drafts.needed((minutes - saving * (minutes - self._door)) / FLEET.fullest)
+    def _needed(self, minutes: float, count: int, saving: float) -> int:
+        """The number of postmen for the minutes of so many rounds, if this share of their travel is saved."""
+        days = self._problem.days(self._drafts.postmen()) * FLEET.fullest
+        work = minutes - saving * (minutes - self._door) - count * self._trip
+        needed = np.searchsorted(np.cumsum((days - self._trip).clip(0)), work) + 1
         return int(np.clip(needed, self._counts.start, self._counts[-1]))
 
     def _draft(self, count: int, budget: Budget) -> Judged | None:
@@ -162,7 +174,9 @@ class _Fleet:
         beyond = breaches(verdict)
         hurry = 1 if budget.is_late else min(budget.used - 1, 1)
         wanted = max(
-            1, round(hurry * np.count_nonzero(beyond)), self._needed(verdict.minutes.sum(), 0) - current.count
+            1,
+            round(hurry * np.count_nonzero(beyond)),
+            self._needed(verdict.minutes.sum(), current.count, 0) - current.count,
         )
         wanted = min(wanted, self._counts[-1] - current.count)
         for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():

@@ -6,7 +6,7 @@ from geockm.core.problem import NONE, Ints
 from geockm.core.routing.cooling import anneal
 from geockm.core.routing.layout import Layout
 from geockm.core.routing.parameters import ORDER
-from geockm.core.routing.rounds import Routed, in_order, numbered
+from geockm.core.routing.rounds import Routed, in_order, numbered, served_in_passing
 from geockm.core.routing.tasks import cut_streets
 from geockm.core.routing.travel import Travel
 from geockm.core.search.budget import Budget, Meter
@@ -36,4 +36,4 @@ def _fit_in(travel: Travel, row: Ints, stop: Ints, effort: float) -> Ints:
     budget = Budget(steps, np.random.default_rng(0), Meter(steps, lambda _stage, _share: None))
     for _ in anneal(layout, ORDER.cooling, steps * effort, budget):
         pass
-    return layout.read(layout.snapshot()).stop
+    return served_in_passing(travel, *layout.read(layout.snapshot()), stop)

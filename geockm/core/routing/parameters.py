@@ -201,8 +201,8 @@ class FleetParameters:
     ----------
     fast, normal, thorough
         Moves per area in a whole search, at each effort.
-    most_areas
-        Beyond about so many areas, the moves stop growing with them.
+    few_areas, most_areas
+        Below the one, the moves fall only with the root of the areas; beyond the other they stop growing.
     per_second
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
@@ -213,8 +213,11 @@ class FleetParameters:
         The share that each further postman is then given to make the plan valid.
     polish
         The least and most that is spent on improving the valid plan.
-    rough, drafted, early
-        The share of travel that is expected to be saved on the first estimate, a draft, and the first cycle.
+    rough, drafted, slack, pressed
+        The share of travel that is expected to be saved on the first estimate, on a draft, and on an
+        annealed plan that is valid or is not.
+    trip
+        The share of the mean trip to the depot that one round fewer is expected to save.
     filled
         What an annealed day lacks of this share of the mean is taken to be lost to the ground.
     fullest
@@ -230,6 +233,7 @@ class FleetParameters:
     fast: float = 5e3
     normal: float = 4e4
     thorough: float = 3e5
+    few_areas: float = 2000
     most_areas: float = 50_000
     per_second: float = 1e7
     patience: float = 0.85
@@ -239,7 +243,9 @@ class FleetParameters:
     polish: tuple[float, float] = (0.1, 0.4)
     rough: float = 0.12
     drafted: float = 0.06
-    early: float = 0.005
+    slack: float = 0.012
+    pressed: float = 0.005
+    trip: float = 0.8
     filled: float = 0.94
     fullest: float = 0.998
     rough_round: int = 1000

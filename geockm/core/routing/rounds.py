@@ -98,15 +98,29 @@ def measure_rounds(travel: Travel, labels: Ints, stop: Ints) -> Rounds:
 def trace_rounds(travel: Travel, labels: Ints, stop: Ints) -> list[Ints]:
     """For each label in use, the nodes that its round passes, from the depot or first stop and back."""
     legs = _legs(travel, labels, in_order(labels, stop))
-    leg, begin, end = legs.ways
-    run = np.arange(len(leg)).repeat(np.abs(end - begin) + 1)
-    steps = np.arange(len(run)) - np.searchsorted(run, run)
-    node, row = (
-        street_map(travel.streets).node[begin[run] + steps * np.sign(end - begin)[run]],
-        legs.row[leg[run]],
-    )
+    node, leg = street_map(travel.streets).passed(legs.ways)
+    row = legs.row[leg]
     moved = (np.diff(node, prepend=NONE) != 0) | (np.diff(row, prepend=NONE) != 0)
     return np.split(node[moved], np.searchsorted(row[moved], np.arange(len(legs.labels))))[1:]
+
+
+def served_in_passing(travel: Travel, labels: Ints, stop: Ints, kept: Ints) -> Ints:
+    """The stops if nobody walks past a door to come back to it later, which lengthens no round.
+
+    A street that is walked twice could be served on either pass, or partly on each, at the same cost.
+    Rounds in which some area has a `kept` stop stay as they are.
+    """
+    areas = in_order(labels, stop)
+    legs = _legs(travel, labels, areas)
+    node, leg = street_map(travel.streets).passed(legs.ways)
+    nodes, row = len(travel.streets.xy), legs.labels.searchsorted(labels[areas])
+    places, first = np.unique((legs.row[leg] * nodes + node)[~legs.is_ridden[leg]], return_index=True)
+    when = np.append(first, 0)[places.searchsorted(row * nodes + travel.node[areas])]
+    if travel.has_depot:
+        last = travel.node[areas[np.cumsum(np.bincount(row)) - 1]]
+        when[travel.node[areas] == last[row]] = len(node)
+    when[np.isin(labels[areas], labels[kept != NONE])] = 0
+    return numbered(labels, areas[np.lexsort((when, row))])
 
 
 def trip_minutes(travel: Travel) -> Floats:

@@ -41,7 +41,8 @@ class StreetMap:
         self.post = np.empty(len(streets.xy), np.int64)
         self.post[self.node] = np.arange(len(self.node))
         self.gap_m = np.cumsum(np.append(streets.metres * streets.gap, 0)[edge])
-        self._graph = sparse.csr_array((streets.metres, tuple(streets.edges.T)), (len(streets.xy),) * 2)
+        pairs = tuple(streets.edges.T.astype(np.int32))  # older SciPy searches only graphs with such indices
+        self._graph = sparse.csr_array((streets.metres, pairs), (len(streets.xy),) * 2)
         self._from_depot: dict[int, Floats] = {}
 
         post = np.zeros(len(self.node), paths.POST)
@@ -82,6 +83,12 @@ class StreetMap:
             room = paths.find_ways(self.chains, self.frontier(), self.post[legs], runs)
             if room <= len(runs):
                 return Ways(*runs[:room].T)
+
+    def passed(self, ways: Ways) -> tuple[Ints, Ints]:
+        """The nodes on the ways, in order and some twice running, and the leg of each."""
+        run = np.arange(len(ways.leg)).repeat(np.abs(ways.end - ways.begin) + 1)
+        steps = np.arange(len(run)) - np.searchsorted(run, run)
+        return self.node[ways.begin[run] + steps * np.sign(ways.end - ways.begin)[run]], ways.leg[run]
 
     def metres(self, legs: Ints) -> Floats:
         """The metres of street between each pair of nodes."""

@@ -11,7 +11,7 @@ from geockm.core.routing.cooling import anneal
 from geockm.core.routing.layout import Layout
 from geockm.core.routing.parameters import PRICES, Cycle, Pass
 from geockm.core.routing.pricing import Prices
-from geockm.core.routing.rounds import Routed, in_order, numbered, share_minutes
+from geockm.core.routing.rounds import Routed, in_order, numbered, served_in_passing, share_minutes
 from geockm.core.routing.tasks import Tasks, cut_rounds, cut_streets
 from geockm.core.search.budget import Budget
 
@@ -42,7 +42,8 @@ def trade(
             has_kept |= is_valid & (pressing > PRICES.firm)
             np.copyto(kept, layout.snapshot(), where=(is_valid | ~has_kept)[own])
         plan = layout.read(kept)
-    return Routed(labels[plan.labels], plan.stop)
+    found = labels[plan.labels]
+    return Routed(found, served_in_passing(problem.route, found, plan.stop, problem.kept_stops(found)))
 
 
 def fullness(problem: Problem, minutes: Floats, rounds: int) -> Floats:

@@ -25,7 +25,7 @@ def random_streets(rng, side, between=2, loops=0.4):
     junctions = np.array(np.divmod(np.arange(side**2), side)).T
     pairs = np.argwhere(np.triu(np.abs(junctions[:, None] - junctions).sum(axis=2) == 1))
     tree = minimum_spanning_tree(
-        sparse.coo_array((1 + rng.random(len(pairs)), tuple(pairs.T)), (side**2,) * 2)
+        sparse.coo_array((1 + rng.random(len(pairs)), tuple(pairs.T.astype(np.int32))), (side**2,) * 2)
     )
     pairs = pairs[(tree.toarray()[tuple(pairs.T)] > 0) | (rng.random(len(pairs)) < loops)]
     xy, edges, street = list(100 * junctions + rng.normal(0, 15, junctions.shape)), [], [core.NONE] * side**2
@@ -39,7 +39,9 @@ def random_streets(rng, side, between=2, loops=0.4):
 
 
 def all_metres(streets):
-    matrix = sparse.coo_array((streets.metres, tuple(streets.edges.T)), (len(streets.xy),) * 2)
+    matrix = sparse.coo_array(
+        (streets.metres, tuple(streets.edges.T.astype(np.int32))), (len(streets.xy),) * 2
+    )
     return dijkstra(matrix.tocsr(), directed=False)
 
 

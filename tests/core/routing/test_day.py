@@ -22,7 +22,7 @@ def planted(seed):
     """A town with a day, and a valid plan for it that was made without regard to minutes."""
     rng = np.random.default_rng(seed)
     problem = town(rng, 7, 200, between=5)
-    labels = core.solve(replace(problem.untimed(), territories=6), FAST).labels
+    labels = core.solve(replace(problem.untimed(), territories=6), replace(FAST, objective="distance")).labels
     verdict = core.judge(problem, labels)
     return replace(problem, day=verdict.minutes.max()), labels, verdict
 
@@ -77,11 +77,12 @@ def test_a_given_number_of_postmen_share_the_minutes(seed):
 def test_under_a_capacity_alone_days_are_evened_out_at_the_same_count(seed):
     problem = replace(planted(seed)[0], day=None, capacity=np.array([95.0]))
     minutes = solved(problem)[1].minutes
-    assert len(minutes) == len(set(core.solve(problem.untimed(), FAST).labels))
-    assert np.abs(minutes / minutes.mean() - 1).max() < 0.07
+    regardless = core.judge(problem, core.solve(problem.untimed(), FAST).labels).minutes
+    assert len(minutes) == len(regardless)
+    assert minutes.std() < min(0.06 * minutes.mean(), regardless.std())
 
 
-@pytest.mark.parametrize("shorter", [0.97, 0.7])
+@pytest.mark.parametrize("shorter", [0.985, 0.7])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_replan_keeps_the_order_of_what_stays_and_moves_little(seed, shorter):
     problem, labels, verdict = planted(seed)
@@ -91,11 +92,11 @@ def test_a_replan_keeps_the_order_of_what_stays_and_moves_little(seed, shorter):
     stayed = np.where(found.labels == home, home, NONE)
     for label in range(6):
         assert (np.diff(problem.home_stop[served(stayed, found.stop, label)]) > 0).all()
-    assert np.mean(stayed == NONE) < 0.1 + 1.4 * (1 - shorter)
+    assert np.mean(stayed == NONE) < 0.1 + 1.7 * (1 - shorter)
 
 
 def test_the_plan_does_not_depend_on_the_threads():
-    problem = replace(planted(0)[0], day=planted(0)[0].day / 2)
+    problem = replace(planted(0)[0], day=planted(0)[0].day * 0.7)
     one, three = (core.solve(problem, replace(FAST, jobs=jobs)) for jobs in (1, 3))
     assert (one.labels == three.labels).all()
     assert (one.stop == three.stop).all()

@@ -111,3 +111,12 @@ def test_the_judge_walks_the_stored_order_however_poor():
     assert core.judge(problem, labels).valid
     (fault,) = core.judge(replace(problem, home_stop=np.array([1, 3, 2, 4])), labels).faults
     assert (fault.kind, fault.value, fault.limit) == ("too_long", pytest.approx(12), 10)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_door_is_walked_past_before_it_is_served(seed):
+    travel, labels = replace(town(np.random.default_rng(seed), 6, 80).travel, depot=NONE), np.zeros(80, int)
+    stop = core.order_rounds(travel, labels)
+    (path,) = core.trace_rounds(travel, labels, stop)
+    passed = [path.tolist().index(node) for node in travel.node[np.argsort(stop)]]
+    assert passed == sorted(passed)
