@@ -147,7 +147,8 @@ def numbered(doors: gpd.GeoDataFrame, roads: gpd.GeoDataFrame) -> gpd.GeoDataFra
     corners = np.stack([shapely.get_coordinates(points) for points in (behind, ahead, door)], axis=1)
     left = shapely.is_ccw(shapely.linearrings(corners))
     rank = pd.Series(along).groupby([street, left]).rank(method="first").to_numpy(int)
-    return doors.assign(street=street, number=2 * rank - left)
+    doors = doors.assign(street=street, number=2 * rank - left)
+    return doors.assign(name=doors.number.astype(str) + " " + doors.street)
 
 
 def depot(roads: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
@@ -164,7 +165,7 @@ def addresses(town: gpd.GeoDataFrame, rng: np.random.Generator) -> gpd.GeoDataFr
     number = doors.groupby("id").cumcount().to_numpy() + 1
     share = (number + rng.uniform(-0.3, 0.3, len(doors))) / doors.demand.to_numpy() % 1
     frontage = doors.buffer(-10).concave_hull(1).exterior
-    columns = {"name": number.astype(str) + " " + doors.name, "demand": 1, "block": doors.id}
+    columns = {"demand": 1, "block": doors.id}
     found = doors.assign(**columns, geometry=frontage.interpolate(share, normalized=True))
     found["id"] = [f"A{number:04}" for number in range(1, len(found) + 1)]
     return found[["id", "name", "demand", "block", "postcode", "district", "geometry"]]

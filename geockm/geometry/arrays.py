@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from geockm.core import graph
+
 Floats: TypeAlias = NDArray[np.float64]
 Index: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -83,8 +85,7 @@ def _pairs(keys: Index) -> Pairs:
 
 def lengths(xy: Floats, pairs: Pairs) -> Floats:
     """Straight distance within each pair of points."""
-    length: Floats = np.hypot(*(xy[pairs[0]] - xy[pairs[1]]).T)
-    return length
+    return graph.lengths(xy.take(pairs[0], axis=0) - xy.take(pairs[1], axis=0))
 
 
 def cross(u: Floats, v: Floats) -> Floats:
@@ -100,8 +101,7 @@ def matrix(n: int, pairs: Pairs, weight: Floats | None = None) -> sparse.csr_arr
 
 def components(n: int, pairs: Pairs) -> Index:
     """Number the connected groups of `n` items from 0."""
-    group: Index = csgraph.connected_components(matrix(n, pairs), directed=False)[1].astype(np.intp)
-    return group
+    return graph.components(pairs.T, n).astype(np.intp)
 
 
 def spanning(pairs: Pairs, length: Floats) -> Index:

@@ -7,6 +7,7 @@ Listing every such pair would be quadratic, so a crowd is seated in a square and
 import numpy as np
 import shapely
 
+from geockm.core.problem import Ints
 from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, distinct, lengths, spread
 
 SPOT = 3
@@ -36,9 +37,8 @@ def _width(size: Index) -> Index:
     return np.ceil(np.sqrt(size)).astype(np.intp)
 
 
-def seated(xy: Floats, links: Pairs) -> Floats:
+def seated(xy: Floats, spot: Index, links: Ints) -> Floats:
     """The points, with each crowd on one spot spread over a small square, as its links are."""
-    spot = classes(*xy.round(SPOT).T)[1]
     size = np.bincount(spot)
     if size.max() <= FEW:
         return xy

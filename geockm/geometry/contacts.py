@@ -18,7 +18,7 @@ from geockm.geometry.arrays import (
     distinct,
     totals,
 )
-from geockm.geometry.delaunay import delaunay_pairs
+from geockm.geometry.delaunay import delaunay
 from geockm.geometry.shapes import TOUCH, Segments, detailed_first, rings, segments, within
 
 CROWD = 60
@@ -73,7 +73,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     # As complex numbers, points sort by x and then y.
     points = np.sort(ends.view(np.complex128)[..., 0], axis=1)
     first, kind = classes(*points.view(np.float64).T)
-    exact, metres = totals(np.array([owner[first[kind]], owner]), abs(points[:, 1] - points[:, 0]))
+    exact, metres = totals(np.array([owner[first[kind]], owner]), np.hypot(*(ends[:, 1] - ends[:, 0]).T))
     loose = np.bincount(kind)[kind] != 2
     shore = np.union1d(owner[loose], np.flatnonzero(shapely.get_dimensions(shapes) < 2))
 
@@ -82,7 +82,7 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     sample = boxes[:: len(boxes) // 100 + 1]
     heaped = tree.query(sample).shape[1] * len(boxes) > CROWD * max(len(shapes), NO_HEAP) * len(sample)
     if heaped:
-        pairs = delaunay_pairs(xy)[0]
+        pairs = delaunay(xy).pairs
     else:
         box, other = tree.query(boxes)
         pairs = distinct(np.array([shore[box], other]))

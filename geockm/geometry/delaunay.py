@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pythoncdt as cdt
 
-from geockm.geometry.arrays import Floats, Index, Pairs, classes, lengths, locate, pair_keys, spanning
+from geockm.geometry.arrays import Floats, Index, Mask, Pairs, classes, lengths, locate, spanning
 from geockm.geometry.colocated import SPOT, list_links, share_out
 
 FLAT = 0.01
@@ -23,6 +23,9 @@ LEAP = 500.0
 SETTLED = 3.0
 """The ground is settled within this many median links of a point."""
 
+BATCH = 20_000
+"""Edges that are weighed in one call, which keeps them in the processor's cache."""
+
 UNUSUAL = 15
 """A link is unusually long at this many times the lower quartile of all links."""
 
@@ -34,8 +37,8 @@ class Mesh(NamedTuple):
     ----------
     xy
         The points and the corners.
-    tail, head, apex
-        Each side of each triangle runs anticlockwise from `tail` to `head`, opposite `apex`.
+    tail, head
+        Each side of each triangle runs anticlockwise from `tail` to `head`.
         Triangle t has the sides 3t, 3t + 1 and 3t + 2.
     beyond
         Per side, the triangle that lies across it.
@@ -44,8 +47,19 @@ class Mesh(NamedTuple):
     xy: Floats
     tail: Index
     head: Index
-    apex: Index
     beyond: Index
+
+
+class Triangulation(NamedTuple):
+    """The `pairs` of points that share an edge or a spot, and the `metres` of their Voronoi borders.
+
+    Each point is a `vertex` of the `mesh`.
+    """
+
+    pairs: Pairs
+    metres: Floats
+    mesh: Mesh
+    vertex: Index
 
 
 def triangulate(xy: Floats) -> Mesh:
@@ -57,23 +71,35 @@ def triangulate(xy: Floats) -> Mesh:
     mesh.erase_super_triangle()
     triangles = mesh.triangles_array()
     corners = triangles["vertices"].astype(np.intp)
-    tail, head, apex = (corners.take(turn, axis=1).ravel() for turn in ([0, 1, 2], [1, 2, 0], [2, 0, 1]))
-    return Mesh(xy, tail, head, apex, triangles["neighbors"].astype(np.intp).ravel())
+    beyond = triangles["neighbors"].astype(np.intp)
+    return Mesh(xy, corners.ravel(), np.roll(corners, -1, axis=1).ravel(), beyond.ravel())
 
 
-def delaunay_pairs(xy: Floats) -> tuple[Pairs, Floats]:
-    """The pairs of points that share a Delaunay edge or a spot, and the metres of their Voronoi border."""
+def delaunay(xy: Floats) -> Triangulation:
+    """Triangulate any points, repeated ones too."""
     xy = xy.round(SPOT)
     first, spot = classes(*xy.T)
     xy = xy[first]
-    pairs, metres = _edges(triangulate(xy))
+    mesh = triangulate(xy)
+    inner = inner_sides(mesh)
+    inner = inner[np.argsort(mesh.tail[inner] << 32 | mesh.head[inner])]
+    pairs = np.array([mesh.tail[inner], mesh.head[inner]])
+    settled = SETTLED * np.median(lengths(xy, pairs)) if len(inner) else 0.0
+    batches = [_weigh(mesh, sides, settled) for sides in np.array_split(inner, len(inner) // BATCH + 1)]
+    sure, metres = map(np.concatenate, zip(*batches, strict=True))
+    pairs, metres = pairs.compress(sure, axis=1), metres[sure]
     if _is_row(xy):
         chain = spanning(pairs, lengths(xy, pairs))
         pairs, metres = pairs[:, chain], metres[chain]
-    order = np.argsort(pair_keys(pairs))
-    pairs, metres = pairs.take(order, axis=1), metres[order]
     links = list_links(spot, pairs)
-    return links, metres if len(first) == len(spot) else share_out(metres, locate(spot[links], pairs))
+    if len(first) < len(spot):
+        metres = share_out(metres, locate(spot[links], pairs))
+    return Triangulation(links, metres, mesh, spot)
+
+
+def inner_sides(mesh: Mesh) -> Index:
+    """One side for each edge between two real points."""
+    return np.flatnonzero((mesh.tail < mesh.head) & (mesh.head < len(mesh.xy) - 4))
 
 
 def unusual_length(length: Floats) -> float:
@@ -82,16 +108,12 @@ def unusual_length(length: Floats) -> float:
     return max(LEAP, UNUSUAL * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
 
 
-def _edges(mesh: Mesh) -> tuple[Pairs, Floats]:
-    """The edges between real points, and their Voronoi borders within the settled ground.
-
-    Edges that hang on the last digits of a coordinate are left out.
-    """
-    inner = np.flatnonzero((mesh.tail < mesh.head) & (mesh.head < len(mesh.xy) - 4))
-    tail, head = mesh.tail[inner], mesh.head[inner]
-    opposite = (mesh.tail[::3] + mesh.tail[1::3] + mesh.tail[2::3])[mesh.beyond[inner]] - tail - head
+def _weigh(mesh: Mesh, sides: Index, settled: float) -> tuple[Mask, Floats]:
+    """Which edges do not hang on the last digits of a coordinate, and their borders on settled ground."""
+    tail, head, corners = mesh.tail[sides], mesh.head[sides], mesh.tail.reshape(-1, 3)
+    a, b, c = corners.take([sides // 3, mesh.beyond[sides]], axis=0).transpose(2, 0, 1)
     z = mesh.xy.view(np.complex128)[:, 0]
-    third = z[np.array([mesh.apex[inner], opposite])]
+    third = z[a + b + c - tail - head]
     u, v = z[tail] - third, z[head] - third
     turn, length = u * v.conj(), abs(u[0] - v[0])
     angle = np.arctan2(abs(turn.imag), turn.real)
@@ -101,10 +123,9 @@ def _edges(mesh: Mesh) -> tuple[Pairs, Floats]:
     sure[doubt] = (length[doubt] <= np.maximum(abs(u[:, doubt]), abs(v[:, doubt]))).all(axis=0)
 
     # The border runs between the two circumcentres, each half the edge times a cotangent from its middle.
-    settled = SETTLED * np.median(length) if len(length) else 0
     reach = np.sqrt((settled**2 - length**2 / 4).clip(0))
     metres = (length / 2 * turn.real / abs(turn.imag).clip(1e-12)).clip(-reach, reach).sum(axis=0).clip(0)
-    return np.array([tail[sure], head[sure]]), metres[sure]
+    return sure, metres
 
 
 def _is_row(xy: Floats) -> bool:

@@ -17,7 +17,7 @@ from geockm.geometry.arrays import (
 )
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import SPOT
-from geockm.geometry.delaunay import delaunay_pairs
+from geockm.geometry.delaunay import delaunay
 from geockm.geometry.shapes import anchors, dots, gap_lines, within
 
 DOTS = 20_000
@@ -40,7 +40,7 @@ def join_masses(shapes: Shapes, mass: Index, shore: Index, known: Pairs, barrier
     xy, owner = dots(coast, step, DOTS)
     xy, owner = np.vstack([xy, anchors(coast)]), np.r_[shore[owner], shore]
 
-    edges = delaunay_pairs(xy)[0]
+    edges = delaunay(xy).pairs
     if barriers:
         edges = barriers.reroute(xy, edges, barriers.block(xy[edges.T]))
     edges = edges[:, np.not_equal(*mass[owner[edges]])]
@@ -56,7 +56,7 @@ def facing(shapes: Shapes, gap: float) -> Pairs:
     """The pairs of shapes whose edges face each other across at most `gap` metres."""
     xy, owner = dots(shapes, max(gap, FINEST), MOST_DOTS)
     xy, owner = np.vstack([xy, anchors(shapes)]), np.r_[owner, np.arange(len(shapes))]
-    pairs = distinct(owner[delaunay_pairs(xy)[0]])
+    pairs = distinct(owner[delaunay(xy).pairs])
     return pairs[:, within(shapes, pairs, gap)]
 
 

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple, Self
 
+import numpy as np
 import shapely
 
 from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, among, components, distinct, lengths
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
-from geockm.geometry.delaunay import delaunay_pairs, unusual_length
+from geockm.geometry.delaunay import delaunay, unusual_length
 from geockm.geometry.gaps import facing, join_masses
+from geockm.geometry.voronoi import Sites
 
 SCATTERED = 10
 """Shapes stand apart when they form more land masses than this, and more than one to this many shapes."""
@@ -27,6 +29,8 @@ class Neighbours(NamedTuple):
         Those pairs whose shapes meet inexactly; None where the shapes stand apart.
     bordering, metres
         The pairs with a common border, neighbours or not, and its length.
+    sites
+        For points, their triangulation, which outlines can use again.
     """
 
     pairs: Pairs
@@ -34,6 +38,7 @@ class Neighbours(NamedTuple):
     seams: Pairs | None
     bordering: Pairs
     metres: Floats
+    sites: Sites | None = None
 
     def only(self, keep: Mask) -> Self:
         """These neighbours without some of the pairs."""
@@ -47,7 +52,7 @@ def find_neighbours(
     """Apply the rule for `points`, or the one that fits the distinct shapes. `max_gap` only adds pairs."""
 
     def apart(*touching: Pairs) -> Neighbours:
-        bordering, metres = delaunay_pairs(xy)
+        bordering, metres, mesh, vertex = delaunay(xy)
         if max_gap and shapely.get_dimensions(shapes).max() > 0:
             # Centroids that are neighbours can be too far apart while the walls of others nearly touch.
             touching += (facing(shapes, max_gap),)
@@ -55,7 +60,8 @@ def find_neighbours(
         if barriers:
             pairs = barriers.reroute(barriers.anchors(shapes), pairs, barriers.separate(shapes, pairs))
         length = lengths(xy, pairs)
-        return Neighbours(pairs, pairs[:, length > unusual_length(length)], None, bordering, metres)
+        sites = Sites(mesh, np.arange(len(xy)), vertex) if shapely.get_dimensions(shapes).max() == 0 else None
+        return Neighbours(pairs, pairs[:, length > unusual_length(length)], None, bordering, metres, sites)
 
     def scattered(mass: Index) -> bool:
         return bool(mass.max() + 1 > max(SCATTERED, len(shapes) / SCATTERED))
@@ -69,7 +75,7 @@ def find_neighbours(
 
     linked, bordering, metres = more_than_corners(shapes, contacts)
     if contacts.heaped or shapely.get_dimensions(shapes).max() < 2:
-        bordering, metres = delaunay_pairs(xy)
+        bordering, metres, *_ = delaunay(xy)
     seams = contacts.touching[:, linked]
     pairs = distinct(contacts.exact, seams)
     if scattered(components(len(shapes), pairs)):  # a chequerboard, which only corners hold together

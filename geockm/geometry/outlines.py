@@ -8,9 +8,9 @@ import shapely
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
 from geockm.geometry.barriers import CLEARANCE, Barriers
 from geockm.geometry.colocated import SPOT
-from geockm.geometry.delaunay import Mesh, triangulate, unusual_length
+from geockm.geometry.delaunay import Mesh, inner_sides, triangulate, unusual_length
 from geockm.geometry.shapes import anchors, collect, dots, multipolygons, parts, polygonal
-from geockm.geometry.voronoi import regions, sites
+from geockm.geometry.voronoi import Sites, regions
 
 STEP = 10.0
 """Metres between the points that stand in for a line or a building."""
@@ -31,12 +31,17 @@ OVERSHOOT = 0.4
 """Share of the margin by which trimming passes outside such a border, so as not to nick it."""
 
 
-def enclose(shapes: Shapes, labels: Index, barriers: Barriers) -> Shapes:
-    """One outline per label. Labels run from 0 without gaps, and -1 is no territory."""
+def find_sites(shapes: Shapes) -> Sites:
+    """Triangulate a point on each shape, and dots along the edges of those that have any."""
     xy, owner = dots(shapes, STEP, MOST_DOTS)
-    xy, label = sites(np.vstack([anchors(shapes), xy]), np.r_[labels, labels[owner]])
-    mesh = triangulate(xy)
-    label = np.r_[label, [-1] * 4]
+    xy = np.vstack([anchors(shapes), xy]).round(SPOT)
+    first, vertex = classes(*xy.T)
+    return Sites(triangulate(xy[first]), np.r_[np.arange(len(shapes)), owner], vertex)
+
+
+def enclose(shapes: Shapes, sites: Sites, labels: Index, barriers: Barriers) -> Shapes:
+    """One outline per label. Labels run from 0 without gaps, and -1 is no territory."""
+    mesh, label = sites.labelled(labels)
     outlines, corners, nearest = regions(mesh, label)
     outlines = polygonal(outlines)
 
@@ -59,11 +64,13 @@ def enclose(shapes: Shapes, labels: Index, barriers: Barriers) -> Shapes:
 
 def _margins_and_pieces(mesh: Mesh, label: Index, areas: Index) -> tuple[Floats, Index]:
     """The room that each territory gets around its points, and the pieces that leaps cut it into."""
-    edges = np.array([mesh.tail, mesh.head])
-    edges = edges[:, (mesh.tail < mesh.head) & (mesh.head < len(label) - 4)]
+    sides = inner_sides(mesh)
+    edges = np.array([mesh.tail[sides], mesh.head[sides]])
     length = lengths(mesh.xy, edges)
     usual = length < unusual_length(length)
-    piece = components(len(label), edges[:, usual & np.equal(*label[edges])])
+    piece = components(
+        len(label), edges.compress(usual & np.equal(*label[edges]) & (label[edges[0]] >= 0), axis=1)
+    )
 
     centre = np.column_stack([np.bincount(piece, axis) / np.bincount(piece) for axis in mesh.xy.T])
     used = label >= 0

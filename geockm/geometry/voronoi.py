@@ -1,18 +1,36 @@
 """Share out the whole plane among territories, each spot going to that of the nearest point."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 from scipy.sparse.csgraph import breadth_first_order
 
 from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, cross, matrix, spread
 from geockm.geometry.colocated import SPOT
-from geockm.geometry.delaunay import Mesh
+from geockm.geometry.delaunay import Mesh, triangulate
 from geockm.geometry.shapes import multipolygons
 
 
-def sites(xy: Floats, labels: Index) -> tuple[Floats, Index]:
+class Sites(NamedTuple):
+    """Points that stand in for shapes: each has its `owner`, and is a `vertex` of the `mesh`."""
+
+    mesh: Mesh
+    owner: Index
+    vertex: Index
+
+    def labelled(self, labels: Index) -> tuple[Mesh, Index]:
+        """The mesh with a label for each vertex, given those of the owners. -1 is no territory."""
+        own, label = labels[self.owner], np.full(len(self.mesh.xy), -1)
+        label[self.vertex[own >= 0]] = own[own >= 0]
+        if ((own < 0) | (label[self.vertex] == own)).all():
+            return self.mesh, label
+        xy, label = _sliced(self.mesh.xy[self.vertex], own)
+        return triangulate(xy), np.r_[label, [-1] * 4]
+
+
+def _sliced(xy: Floats, labels: Index) -> tuple[Floats, Index]:
     """One point per spot and territory, with its label. Territories on one spot get a slice each."""
-    xy = xy.round(SPOT)
     first = classes(*xy.T, -labels)[0]
     xy, labels = xy[first], labels[first]
     spot = classes(*xy.T)[1]
@@ -29,8 +47,9 @@ def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Floats, Index]:
 
     Only the borders are ever built, which is many times quicker than dissolving the cells.
     """
-    differ = labels[mesh.tail] != labels[mesh.head]
-    side = np.flatnonzero(differ & (labels[mesh.tail] >= 0))
+    own = labels[mesh.tail]
+    differ = own != labels[mesh.head]
+    side = np.flatnonzero(differ & (own >= 0))
     inside = mesh.tail[side]
     # The border crosses each such side, from the centre of the triangle beyond to that of its own.
     following = np.empty_like(side)
@@ -43,7 +62,8 @@ def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Floats, Index]:
     rings = shapely.linearrings(corners.round(SPOT + 2), indices=ring)
 
     starts = np.flatnonzero(np.diff(ring, prepend=-1))
-    patch = components(len(labels), np.array([mesh.tail[~differ], mesh.head[~differ]]))[inside[starts]]
+    within = np.flatnonzero(~differ & (own >= 0) & (mesh.tail < mesh.head))
+    patch = components(len(labels), np.array([mesh.tail[within], mesh.head[within]]))[inside[starts]]
     first, patch = classes(patch)
     shells_first = np.lexsort([-np.maximum.reduceat(corners[:, 0], starts), patch])
     polygons = shapely.polygons(rings[shells_first], indices=patch[shells_first])

@@ -33,8 +33,7 @@ def cover_plan(planner: Planner, labels: pd.Series, absent: Sequence[str], sourc
     naming, grouping = evaluation.naming, evaluation.grouping
     names = naming.names.astype("str")
     codes = names.get_indexer(_known(absent, names[naming.used]))
-    effort = "normal" if options.effort == "thorough" else "fast"
-    settings = core.Settings(effort=effort, objective=options.objective, seed=options.random_state)
+    settings = core.Settings(effort="fast", objective=options.objective, seed=options.random_state)
 
     after = naming.before.copy()
     for group, found in evaluation.groups.items():
@@ -48,7 +47,7 @@ def cover_plan(planner: Planner, labels: pd.Series, absent: Sequence[str], sourc
         if len(away):
             if options.progress:
                 options.progress("Sharing out the rounds", None)
-            problem = planner._areas(grouping, group).problem(grouping.rules(group, options))
+            problem = planner.problem(evaluation, group)
             after[grouping.rows[group]] = code_of[
                 share_out(problem, found.labels, found.stop, away, settings)
             ]

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from geockm.core.routing.travel import StreetGraph, Travel
 from geockm.geometry.arrays import Floats, Pairs, components, distinct, lengths, spanning
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.delaunay import delaunay_pairs
+from geockm.geometry.delaunay import delaunay
 from geockm.geometry.streets.network import Network
 
 
@@ -27,7 +27,7 @@ def join_networks(network: Network, centroids: Floats, crossings: Pairs, barrier
     if np.ptp(part[stop]):
         stops = np.unique(stop)
         crossings = crossings[:, ~stranded[crossings].any(axis=0)]
-        others = stops[delaunay_pairs(xy[stops])[0]]
+        others = stops[delaunay(xy[stops]).pairs]
         gaps = np.hstack([stop[crossings], others])
         cost = lengths(xy, gaps)
         rank = np.r_[np.zeros(crossings.shape[1]), 1 + barriers.block(xy[others.T])]
