@@ -17,8 +17,6 @@ from geockm.options.rules import listed
 from geockm.pipeline.cover_plan import cover_plan
 from geockm.plan import Plan
 
-_RUNS_SHOWN = 3
-
 
 class Cover(Plan):
     """A plan for one day, without the absent. Their areas are `moved`, and overtime is no fault."""
@@ -42,7 +40,6 @@ class Cover(Plan):
         moved, book = cast(pd.DataFrame, self.moved), AddressBook(self)
         table = self.territories[self.territories["territory"].isin(moved["after"].astype(self.labels.dtype))]
         pieces = [moved[moved["after"].astype("str") == str(name)] for name in table["territory"]]
-        runs = [[run.text for run in book.by_street(piece.index.to_numpy())] for piece in pieces]
         columns = {
             "territory": table["territory"],
             "takes": [len(piece) for piece in pieces],
@@ -54,7 +51,7 @@ class Cover(Plan):
             if table[limit].notna().any():
                 excess = (table[load] - table[limit]).where(table[load] > table[limit] * (1 + TOLERANCE), 0)
                 columns |= {limit: table[limit], over: excess}
-        where = ["; ".join(texts[:_RUNS_SHOWN]) + "; ..." * (len(texts) > _RUNS_SHOWN) for texts in runs]
+        where = [book.where(piece.index.to_numpy()) for piece in pieces]
         return pd.DataFrame(columns).assign(where=where).reset_index(drop=True)
 
     def as_text(self) -> str:

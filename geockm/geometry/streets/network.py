@@ -145,10 +145,9 @@ def _nearest_streets(
     lines: Shapes, allowed: Mask, shapes: Shapes, anchors: Floats, barriers: Barriers
 ) -> tuple[Index, Floats]:
     """Each shape's nearest allowed segment that no barrier hides, or -1, and its distance."""
-    tree, ends = (
-        shapely.STRtree(np.where(allowed, lines, None)),
-        shapely.get_coordinates(lines).reshape(-1, 2, 2),
-    )
+    lines, ends = lines.copy(), shapely.get_coordinates(lines).reshape(-1, 2, 2)
+    lines[~allowed] = None
+    tree = shapely.STRtree(lines)
     points, street, distance = (
         shapely.points(anchors),
         np.full(len(anchors), -1),
