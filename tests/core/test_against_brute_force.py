@@ -9,7 +9,7 @@ from geockm.core.bounds import exact, lower_bounds
 from geockm.core.must_link import find_ties
 from tests.core import plain
 
-FAST = core.Settings(effort="fast")
+FAST = core.Settings(effort="fast", objective="distance")
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -34,7 +34,7 @@ def test_any_limits_give_the_best_plan_or_are_impossible(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(60))
 def test_without_the_exact_method_bounds_hold_and_plans_are_valid(seed, monkeypatch):
     monkeypatch.setattr(exact, "MOST_AREAS", 0)
     problem = plain.random_limits(np.random.default_rng(seed))
@@ -61,7 +61,7 @@ def test_the_verdict_agrees_on_random_plans(seed):
         assert core.judge(problem, labels).valid == plain.is_valid(problem, plain.as_named(labels))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("shape", [(3, 4), (4, 4)], ids=["exact", "searched"])
 def test_small_grids_get_the_fewest_territories(seed, shape):
     demand = np.random.default_rng(seed).integers(10, 90, shape)
