@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from geockm import core
-from geockm.core.stand_ins import share_out
+from geockm.core.absences import share_out
 from geockm.errors import InputError, first_few
 from geockm.inputs.column_lookup import natural_order, to_labels
 from geockm.pipeline.earlier import with_history

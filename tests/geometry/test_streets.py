@@ -110,3 +110,11 @@ def test_a_dense_street_lists_few_links_but_the_judge_knows_all():
     assert len(links(houses, streets=street)) < 20 * 1000
     assert accepted_pieces(houses, labels, streets=street) == [1] * 150
     assert accepted_pieces(houses, np.arange(1000) % 250, streets=street) == [4] * 250
+
+
+@pytest.mark.parametrize(("end", "joined"), [(59.5, False), (60, True)])
+def test_among_streets_that_share_their_vertices_a_near_miss_is_no_junction(end, joined):
+    south = [(x, 0) for x in range(0, 1000, 50)]
+    spurs = [[(x, 0), (x, -20)] for x, _ in south[1:]]
+    streets = layer(south + HAIRPIN[1:], *spurs, [(300, 0), (300, end)])
+    assert ((0, 3) in links(FACING, streets=streets)) == joined

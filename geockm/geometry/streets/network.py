@@ -28,6 +28,10 @@ SAME_NODE = 2
 """Points that agree to this many decimals of a metre are one node."""
 
 
+NODED, SNAPPED = 10, 0.02
+"""Where junctions with a shared vertex are this many times as common as near misses, a miss is a wall or
+another level. It then joins only separate networks, or lines that come within these metres."""
+
 FAR = 200.0
 """Areas and depots more than this many metres from their street are reported."""
 
@@ -103,7 +107,12 @@ def _joined(lines: Shapes) -> tuple[Floats, Pairs]:
     tip = tips[tip]
     feet = _foot(xy[tip], ends[met])
     joined = np.isin(line[met] << 32 | tip, line << 32 | edges)
-    touches = (np.hypot(*(feet - xy[tip]).T) <= TOUCH) & ~joined
+    miss = np.hypot(*(feet - xy[tip]).T)
+    touches = (miss <= TOUCH) & ~joined
+    degree = np.bincount(distinct(edges).ravel(), minlength=len(xy))
+    if np.count_nonzero(degree > 2) > NODED * len(np.unique(tip[touches])):
+        network = components(len(xy), edges)
+        touches &= (miss <= SNAPPED) | (network[tip] != network[edges[0, met]])
     known = len(xy)
     xy, edges, node = _cut(xy, edges, met[touches], feet[touches])
     return xy, distinct(edges, np.array([node[tip[touches]], node[known:]]))
