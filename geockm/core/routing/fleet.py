@@ -150,9 +150,9 @@ class _Fleet:
         """The number of postmen that a plan promises which has been annealed."""
         minutes, size = verdict.minutes, self._problem.sizes(verdict.labels)
         # Annealing fills every round that the ground allows it to, so what it leaves empty stays so; and
-        # the overtime that it leaves can only be moved by detours.
+        # the overtime that it leaves can only be moved by detours. With a valid plan in hand, hope is free.
         empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
-        lost = empty + (minutes - verdict.day).clip(0).sum()
+        lost = (empty + (minutes - verdict.day).clip(0).sum()) * (self.best is None)
         return self._needed(
             minutes.sum() + lost, len(minutes), FLEET.slack if verdict.valid else FLEET.pressed
         )
