@@ -6,7 +6,7 @@ import numpy as np
 
 from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Problem
-from geockm.core.routing.parameters import AIMS, PRICES
+from geockm.core.routing.parameters import AIMS
 from geockm.core.routing.rounds import Routed
 from geockm.core.settings import Settings
 from geockm.core.validity import Verdict
@@ -59,11 +59,3 @@ class Aims(NamedTuple):
         uneven = (np.abs(minutes - fair) - min(self.even, 1) * fair).clip(0)
         weight = AIMS.unshared if problem.shares_work else AIMS.uneven * (problem.home is None)
         return np.asarray(minutes + np.bincount(row, per_area) + weight * uneven)
-
-
-def breaches(verdict: Verdict) -> Floats:
-    """Per round, how far it is beyond its limits, each as a share of the limit."""
-    total = np.zeros(len(verdict.labels))
-    for fault in verdict.faults:
-        total[verdict.labels == fault.label] += abs(fault.value / (fault.limit or 1) - 1) + PRICES.jump
-    return total

@@ -6,9 +6,10 @@ from typing import Self, cast
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.problem import Problem
-from geockm.core.routing.aims import Aims, breaches
-from geockm.core.routing.parameters import AIMS, FLEET, ZONES
+from geockm.core.problem import Floats, Ints, Problem
+from geockm.core.routing.aims import Aims
+from geockm.core.routing.parameters import AIMS, FLEET, PRICES, ZONES, Cycle
+from geockm.core.routing.pricing import Prices
 from geockm.core.routing.rounds import Rounds, Routed
 from geockm.core.routing.trading import trade
 from geockm.core.routing.zones import grow_zones
@@ -18,21 +19,25 @@ from geockm.core.validity import Verdict, judge
 
 @dataclass(frozen=True)
 class Judged:
-    """A plan with its verdict."""
+    """A plan, its verdict, and per round how far it is beyond its limits, each as a share of the limit."""
 
     plan: Routed
     verdict: Verdict
+    breaches: Floats
 
     @classmethod
     def of(cls, problem: Problem, plan: Routed) -> Self:
         """Judge a plan."""
         verdict = judge(problem, *plan)
-        return cls(Routed(plan.labels, cast(Rounds, verdict.rounds).stop), verdict)
+        breaches = np.zeros(len(verdict.labels))
+        for fault in verdict.faults:
+            breaches[verdict.labels == fault.label] += abs(fault.value / (fault.limit or 1) - 1) + PRICES.jump
+        return cls(Routed(plan.labels, cast(Rounds, verdict.rounds).stop), verdict, breaches)
 
     @property
     def breach(self) -> float:
         """How far it is from being valid."""
-        return float(breaches(self.verdict).sum())
+        return float(self.breaches.sum())
 
     @property
     def count(self) -> int:
@@ -42,15 +47,13 @@ class Judged:
 
 def reshape(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
     """Anneal the whole plan, so that work can flow from one end of it to the other."""
-    cycle = FLEET.whole if problem.home is None else FLEET.replan
-    return Judged.of(problem, trade(problem, current.plan, aims, cycle, None, budget))
+    return _annealed(problem, current, aims, FLEET.whole, None, budget)
 
 
 def spread(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
     """Anneal the whole plan gently, to bring room from afar to where zones cannot help themselves."""
-    cycle = FLEET.gentle if problem.home is None else FLEET.replan
-    tried = Judged.of(problem, trade(problem, current.plan, aims, cycle, None, budget))
-    return tried if tried.breach < FLEET.setback * current.breach else current
+    tried = _annealed(problem, current, aims, FLEET.gentle, None, budget)
+    return tried if tried.breach < current.breach else current
 
 
 def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
@@ -59,31 +62,37 @@ def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Jud
     One long annealing ends wherever chance had it freeze. Many short ones do better, if each part of
     town keeps its best.
     """
-    verdict = current.verdict
+    verdict, urgent = current.verdict, current.breaches > 0
     row = verdict.labels.searchsorted(current.plan.labels)
     touching = row[graph.nearby_links(problem.xy) if problem.links is None else problem.links]
-    urgent = breaches(verdict) > 0
     zone = grow_zones(touching, verdict.centre, urgent, budget.rng)
     # Zones are grown around the urgent rounds first. Balance is the one limit that needs all the others.
-    busy = max(zone[urgent].max() + 1, ZONES.busy) if urgent.any() and problem.balance is None else len(zone)
-    inside, zone = zone[row] < busy, zone[zone < busy]
-    part = replace(problem.only(inside), territories=problem.territories and len(zone))
-    before = Judged.of(part, Routed(current.plan.labels[inside], current.plan.stop[inside]))
-    cycle = FLEET.zonal if problem.home is None else FLEET.replan
-    cycle = cycle._replace(work=cycle.work * inside.mean())
-    after = Judged.of(part, trade(part, before.plan, aims, cycle, zone, budget))
-
-    (was_over, was), (over, cost) = (
-        (
-            np.bincount(zone, breaches(each.verdict)),
-            np.bincount(zone, aims.costs(part, each.plan, each.verdict)),
-        )
-        for each in (before, after)
+    busy = zone < (
+        max(zone[urgent].max() + 1, ZONES.busy) if urgent.any() and problem.balance is None else len(zone)
     )
-    gain = was - cost + AIMS.breach * verdict.minutes.mean() * (was_over - over)
+    inside, part, before = busy[row], problem, current
+    if not busy.all():
+        part = replace(problem.only(inside), territories=problem.territories and int(busy.sum()))
+        before = Judged.of(part, Routed(*np.array(current.plan)[:, inside]))
+    cycle = FLEET.zonal._replace(work=FLEET.zonal.work * inside.mean())
+    after = _annealed(part, before, aims, cycle, zone[busy], budget)
+
+    weight = AIMS.breach * verdict.minutes.mean()
+    costs = [aims.costs(part, each.plan, each.verdict) + weight * each.breaches for each in (before, after)]
+    gain, was_over, over = graph.sums(
+        zone[busy], np.c_[costs[0] - costs[1], before.breaches, after.breaches]
+    ).T
     better = np.where((over > 0) == (was_over > 0), gain > 0, over == 0)
     plan = np.array(current.plan)
-    plan[:, inside] = np.where(
-        better[zone[before.verdict.labels.searchsorted(before.plan.labels)]], after.plan, before.plan
-    )
+    plan[:, inside] = np.where(better[zone[row[inside]]], after.plan, before.plan)
     return Judged.of(problem, Routed(*plan))
+
+
+def _annealed(
+    problem: Problem, current: Judged, aims: Aims, cycle: Cycle, zone: Ints | None, budget: Budget
+) -> Judged:
+    if problem.home is not None:
+        cycle = cycle._replace(passes=FLEET.replan)
+    verdict = current.verdict
+    prices = Prices(problem, verdict.labels, zone, verdict.minutes.mean(), aims.even)
+    return Judged.of(problem, trade(problem, current.plan, aims, prices, cycle, zone, budget))

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from geockm.core.problem import Problem, Solution
-from geockm.core.routing.aims import Aims, breaches
+from geockm.core.routing.aims import Aims
 from geockm.core.routing.cycles import Judged, refine, reshape, spread
 from geockm.core.routing.drafts import Drafts
 from geockm.core.routing.parameters import AIMS, FLEET, ZONES
@@ -171,7 +171,7 @@ class _Fleet:
     def _hire(self, current: Judged, budget: Budget) -> Judged:
         """Halve the round that is furthest beyond its limits; more of them, the longer this has gone on."""
         verdict, plan = current.verdict, current.plan
-        beyond = breaches(verdict)
+        beyond = current.breaches
         hurry = 1 if budget.is_late else min(budget.used - 1, 1)
         wanted = max(
             1,

@@ -207,8 +207,8 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
-    stall, setback
-        A cycle has stalled if it leaves this share of the breaches; a gentle one may leave that many times.
+    stall
+        A cycle has stalled if it leaves this share of the breaches.
     mending
         The share that each further postman is then given to make the plan valid.
     polish
@@ -226,19 +226,20 @@ class FleetParameters:
         Areas in each loop of the first estimate.
     draft_tasks, draft_room
         A draft has so many tasks to a round, and days up to so many times their mean: the first that works.
-    whole, zonal, gentle, replan
-        The cycles for a new number of postmen, for improving a plan, for a stalled one, and for a replan.
+    whole, zonal, gentle
+        The cycles for a new number of postmen, for improving a plan, and for one that has stalled.
+    replan
+        The passes of any cycle in a replan.
     """
 
     fast: float = 5e3
-    normal: float = 4e4
+    normal: float = 5e4
     thorough: float = 3e5
     few_areas: float = 2000
     most_areas: float = 50_000
     per_second: float = 1e7
-    patience: float = 0.85
+    patience: float = 0.9
     stall: float = 0.8
-    setback: float = 1.3
     mending: float = 0.08
     polish: tuple[float, float] = (0.1, 0.4)
     rough: float = 0.12
@@ -252,7 +253,7 @@ class FleetParameters:
     draft_tasks: int = 30
     draft_room: tuple[float, ...] = (1.04, 1.3)
     whole: Cycle = Cycle(
-        0.18,
+        0.16,
         (
             Pass(12, False, Cooling(1.2, 0.2, 60), (0, 0.3), 0.15),
             Pass(25, False, Cooling(0.7, 0.15, 60), (0.1, 0.4), 0.23),
@@ -276,7 +277,7 @@ class FleetParameters:
             Pass(100, True, Cooling(0.2, 0.1, 40), (1, 1), 0.2),
         ),
     )
-    replan: Cycle = Cycle(0.1, (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),))
+    replan: tuple[Pass, ...] = (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ class Prices:
     moves the penalty's onset inwards. A round that is full thus sheds work to make room for its neighbours'.
     """
 
-    def __init__(self, problem: Problem, labels: Ints, zone: Ints, day: float, even: float) -> None:
+    def __init__(self, problem: Problem, labels: Ints, zone: Ints | None, day: float, even: float) -> None:
         self._problem, self._size, self._day = problem, problem.sizes(labels), day or 1.0
-        self._zone = zone
+        self.zone = np.zeros(len(labels), int) if zone is None else zone
         # Demands are scaled so that the largest capacity is a day, and one set of penalties serves all.
         limited = np.isfinite(problem.largest)
         scale = self._day / problem.largest[limited]
@@ -45,7 +45,7 @@ class Prices:
         # A price is positive for a load that must fall, and negative for one that must rise. Only the
         # differences between prices move work, and none would be left once all had reached their limit.
         fall, rise = self._price.clip(0), (-self._price).clip(0)
-        fall -= (graph.means(self._zone, fall)[self._zone] - PRICES.common).clip(0)
+        fall -= (graph.means(self.zone, fall)[self.zone] - PRICES.common).clip(0)
         fall = (fall + PRICES.gain * stiffness * (load - high)).clip(0, PRICES.need)
         rise = (rise + PRICES.gain * stiffness * (low - load)).clip(0, PRICES.need)
         self._price, layout.tours.round["price"] = fall - rise, fall[:, 0]
@@ -62,7 +62,7 @@ class Prices:
         bounds = floor, ceiling, low, high = np.array([0 * load, self._limit, 0 * load, self._limit])
         # While it is hot all rounds are too long, and are held to their share of their zone's load instead.
         room = np.where(np.isfinite(ceiling), ceiling, load)
-        fair = room * (graph.sums(self._zone, load) / graph.sums(self._zone, room).clip(1e-12))[self._zone]
+        fair = room * (graph.sums(self.zone, load) / graph.sums(self.zone, room).clip(1e-12))[self.zone]
         held = np.maximum(
             room - PRICES.inner * pressing * (room - fair), fair * (1 + PRICES.margin * (1 - pressing))
         )

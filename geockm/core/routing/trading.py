@@ -17,7 +17,13 @@ from geockm.core.search.budget import Budget
 
 
 def trade(
-    problem: Problem, plan: Routed, aims: Aims, cycle: Cycle, zone: Ints | None, budget: Budget
+    problem: Problem,
+    plan: Routed,
+    aims: Aims,
+    prices: Prices,
+    cycle: Cycle,
+    zone: Ints | None,
+    budget: Budget,
 ) -> Routed:
     """Anneal a plan that keeps its ties and is in one piece, which it then still does and is.
 
@@ -25,9 +31,8 @@ def trade(
     ends a pass beyond a limit goes back to when it last kept them all.
     """
     labels, row = np.unique(plan.labels, return_inverse=True)
-    plan, group = Routed(row, plan.stop), np.zeros(len(labels), int) if zone is None else zone
+    plan, group = Routed(row, plan.stop), prices.zone
     minutes = share_minutes(problem.route, *plan)
-    prices = Prices(problem, labels, group, minutes.sum() / len(labels), aims.even)
     for pass_ in cycle.passes:
         layout = _lay_out(
             problem, labels, plan, aims, prices.demand, pass_, fullness(problem, minutes, len(labels))
