@@ -173,8 +173,8 @@ def _solve_ordinary(problem: Problem, settings: Settings, start: Routed | None, 
         found, statistics = search_rounds(seen, settings, counts, start, solve)
         labels, stop = found or (None, None)
     elif counts:
-        plans = (start and start.labels, packed_plan(problem))
-        valid = [plan for plan in plans if plan is not None and judge(problem, plan).valid]
+        known = (start and start.labels, packed_plan(problem))
+        valid = [plan for plan in known if plan is not None and judge(problem, plan).valid]
         fewest = min(valid, key=lambda plan: len(np.unique(plan)), default=None)
         labels, statistics = search(seen, settings, tie, seen_bound, counts, fewest)
     if labels is None:

@@ -46,7 +46,8 @@ class Subsets:
         self.load = self.holds @ problem.demand
         centre = self.holds @ problem.xy / np.maximum(self.holds.sum(axis=1), 1)[:, None]
         distance = np.linalg.norm(problem.xy - centre[:, None], axis=2) * self.holds
-        self.cost, self.work = distance.sum(axis=1), self.load[:, 0]
+        self.cost: Floats = distance.sum(axis=1)
+        self.work = self.load[:, 0]
         if problem.is_timed:
             self.work = subset_minutes(problem.route)
             self.cost = self.work / problem.route.pace + AIMS.tiny * self.cost

@@ -233,7 +233,7 @@ class FleetParameters:
     """
 
     fast: float = 5e3
-    normal: float = 5e4
+    normal: float = 4.5e4
     thorough: float = 3e5
     few_areas: float = 2000
     most_areas: float = 50_000
