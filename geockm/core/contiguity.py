@@ -34,6 +34,12 @@ def links_within(places: Places, label: Ints) -> Ints:
     return np.vstack([np.c_[np.roll(areas, 1), areas][again], np.c_[one, other][key[other] == wanted]])
 
 
+def missing_links(links: Ints, places: Places, label: Ints) -> Ints:
+    """The links to add, so that they connect whatever each label has in one piece."""
+    piece, more = graph.pieces(links, label), links_within(places, label)
+    return np.asarray(more[piece[more[:, 0]] != piece[more[:, 1]]])
+
+
 def areas_at(places: Places, areas: Ints, asked: Ints) -> tuple[Ints, Ints]:
     """Those of the `areas` that are at each place `asked` for: the position in `asked`, and the area."""
     shape = places.place.max() + 1, len(places.place)

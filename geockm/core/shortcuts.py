@@ -28,7 +28,7 @@ def with_shortcuts(problem: Problem, tie: Ints, proof_links: Ints) -> Problem:
     block = graph.components(links, len(tie))
     more = [proof_links[block[proof_links[:, 0]] != block[proof_links[:, 1]]]]
     if problem.home is not None:
-        more.append(_missing(links, places, problem.home))
+        more.append(contiguity.missing_links(links, places, problem.home))
     shares, tied = _shares(problem), tie.max() + 1 < len(tie)
     awkward = _awkward(shares, places)
     if tied or awkward.any():
@@ -39,7 +39,9 @@ def with_shortcuts(problem: Problem, tie: Ints, proof_links: Ints) -> Problem:
             more.append(contiguity.links_within(places, tie))
             with suppress(UnsolvedError):  # the search says so, if its own attempt fails too
                 rich = replace(problem, links=np.vstack([links, candidates, *more]))
-                more.append(_missing(links, places, connect(rich, tie, np.random.default_rng(0))))
+                more.append(
+                    contiguity.missing_links(links, places, connect(rich, tie, np.random.default_rng(0)))
+                )
     added = np.vstack(more).astype(np.int32)
     return _adding(problem, links, places, added[contiguity.could_share(problem, added)])
 
@@ -66,12 +68,6 @@ def packed_plan(problem: Problem) -> Ints | None:
             labels[pool[0]], room = count, room - shares[pool[0]]
         count += 1
     return labels
-
-
-def _missing(links: Ints, places: Places, label: Ints) -> Ints:
-    """The links to add, so that they connect whatever each label has in one piece."""
-    piece, more = graph.pieces(links, label), contiguity.links_within(places, label)
-    return np.asarray(more[piece[more[:, 0]] != piece[more[:, 1]]])
 
 
 def _shares(problem: Problem) -> Floats:
