@@ -10,8 +10,8 @@ import numpy as np
 from geockm.core.contiguity import sample_links
 from geockm.core.kernels.traversals import add_territory
 from geockm.core.problem import NONE, TOLERANCE, Bools, Floats, Ints, Problem
-from geockm.core.routing.parameters import AIMS
 from geockm.core.routing.proofs import subset_minutes
+from geockm.core.routing.tuning import AIMS
 from geockm.core.search.objective import priced_links
 from geockm.core.search.parameters import OBJECTIVE
 from geockm.core.settings import Settings

@@ -6,8 +6,8 @@ import numpy as np
 
 from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Problem
-from geockm.core.routing.parameters import AIMS
 from geockm.core.routing.rounds import Routed
+from geockm.core.routing.tuning import AIMS
 from geockm.core.settings import Settings
 from geockm.core.validity import Verdict
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from geockm.core.problem import Ints
-from geockm.core.routing.kernels.rerouting import reroute
+from geockm.core.routing.kernels.rerouting import TURNS, reroute
 from geockm.core.routing.kernels.tours import measure
 from geockm.core.routing.layout import Layout
-from geockm.core.routing.parameters import TASKS, Cooling
+from geockm.core.routing.tuning import TASKS, Cooling
 from geockm.core.routing.zones import halve_zones
 from geockm.core.search.budget import Budget
 
@@ -46,7 +46,7 @@ def _run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget)
     tours.task["mark"] = -1
     borders = _borders(layout, budget.rng)
     # Ports are visited in turn, so every one has its chance only in whole sweeps.
-    per_task = 16 * max(round(steps / count / 16), 1)
+    per_task = TURNS * max(round(steps / count / TURNS), 1)
 
     def work(tasks: Ints, share: Budget) -> None:
         rolls = share.rng.bit_generator.random_raw(per_task * len(tasks)).view(np.int64)
@@ -62,8 +62,7 @@ def _borders(layout: Layout, rng: np.random.Generator) -> Ints:
     """Linked tasks in different rounds, drawn so that a single road between two counts like a long border."""
     label = layout.tours.task["label"].copy()
     one, other = label[layout.links].T
-    crossing = np.flatnonzero(one != other)
-    crossing = rng.permutation(crossing)
+    crossing = rng.permutation(np.flatnonzero(one != other))
     pair = one[crossing] * len(label) + other[crossing]
     order = np.argsort(pair, kind="stable")
     _, first, count = np.unique(pair[order], return_index=True, return_counts=True)

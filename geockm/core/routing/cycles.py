@@ -8,10 +8,10 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.problem import Floats, Ints, Problem
 from geockm.core.routing.aims import Aims
-from geockm.core.routing.parameters import AIMS, FLEET, PRICES, ZONES, Cycle
 from geockm.core.routing.pricing import Prices
 from geockm.core.routing.rounds import Rounds, Routed
 from geockm.core.routing.trading import trade
+from geockm.core.routing.tuning import AIMS, FLEET, PRICES, ZONES, Cycle
 from geockm.core.routing.zones import grow_zones
 from geockm.core.search.budget import Budget
 from geockm.core.validity import Verdict, judge

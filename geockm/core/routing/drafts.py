@@ -9,14 +9,11 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Ints, Problem, Solution, UnsolvedError
 from geockm.core.routing.ordering import order_rounds
-from geockm.core.routing.parameters import FLEET
-from geockm.core.routing.rounds import Routed, in_order, numbered, share_minutes, trip_minutes
+from geockm.core.routing.rounds import Routed, closed_up, share_minutes, trip_minutes
 from geockm.core.routing.tasks import Tasks, cut_streets
 from geockm.core.routing.trading import fullness
+from geockm.core.routing.tuning import FLEET, ORDER
 from geockm.core.settings import Settings
-
-_SKETCH = 0.1
-"""The effort for an order that will be annealed anyway."""
 
 
 class Drafts:
@@ -58,20 +55,21 @@ class Drafts:
     def draft(self, count: int, seed: int) -> Routed | None:
         """A plan with so many territories, whose minutes are about right."""
         problem, hired = self._problem, self.postmen()[:count]
-        tasks = None
-        if problem.home is None:
-            share = FLEET.draft_tasks * fullness(problem, self.minutes, count)
-            tasks = cut_streets(problem.route, share, [problem.lock, problem.together], links=problem.links)
-        for room, by_task in [*((room, True) for room in FLEET.draft_room), (np.inf, False)]:
+        quick, careful = replace(self._quick, seed=seed), replace(self._careful, seed=seed)
+        for room in (*FLEET.draft_room, np.inf):
             additive = self._additive(hired, room)
             with suppress(UnsolvedError):
-                if tasks is not None and by_task:
-                    labels = self._solve(_merged(additive, tasks), replace(self._quick, seed=seed)).labels[
-                        tasks.of
-                    ]
+                # Whole tasks are quicker, but a replan counts the areas moved, and tight limits need them.
+                if problem.home is None and room < np.inf:
+                    share, keys = (
+                        FLEET.draft_tasks * fullness(problem, self.minutes, count),
+                        [problem.lock, problem.together],
+                    )
+                    tasks = cut_streets(problem.route, share, keys, links=problem.links)
+                    labels = self._solve(_merged(additive, tasks), quick).labels[tasks.of]
                 else:
-                    labels = self._solve(additive, replace(self._careful, seed=seed)).labels
-                return self._ordered(labels if problem.roster is None else hired[labels], _SKETCH)
+                    labels = self._solve(additive, careful).labels
+                return self._ordered(labels if problem.roster is None else hired[labels], ORDER.sketch)
         return None
 
     def halved(self, plan: Routed, label: int) -> Routed | None:
@@ -82,15 +80,15 @@ class Drafts:
             free = [postman for postman in self.postmen() if postman not in plan.labels]
         part = problem.untimed().only(inside)
         lock = None if part.lock is None else np.where(part.lock == NONE, NONE, 0)
-        limits = {"capacity": np.full(1, np.inf), "territories": 2, "max_radius": None, "roster": None}
-        part = replace(part, demand=self.minutes[inside, None], lock=lock, home=None, **limits)  # type: ignore[arg-type]
+        part = replace(part, demand=self.minutes[inside, None], capacity=np.full(1, np.inf), territories=2)
+        part = replace(part, lock=lock, home=None, max_radius=None, roster=None)
         with suppress(UnsolvedError):
             if free:
                 half = self._solve(part, self._quick).labels
                 stays = 0 if lock is not None and lock.max() == 0 else np.bincount(half).argmax()
                 labels = plan.labels.copy()
                 labels[inside] = np.where(half == stays, label, free[0])
-                return Routed(labels, numbered(labels, in_order(labels, plan.stop)))
+                return Routed(labels, closed_up(labels, plan.stop))
         return None
 
     def _ordered(self, labels: Ints, effort: float) -> Routed:
@@ -104,13 +102,13 @@ class Drafts:
         labels = np.argsort(graph.spatial_order(problem.xy)) // FLEET.rough_round
         known = np.zeros(len(labels), bool) if problem.home is None else problem.home != NONE
         loops = replace(travel, depot=NONE)
-        minutes = share_minutes(loops, labels, order_rounds(loops, labels, None, _SKETCH))
+        minutes = share_minutes(loops, labels, order_rounds(loops, labels, None, ORDER.sketch))
         # The trip to the depot leaves less of the day for the areas far from it.
         trip = trip_minutes(travel)
         day = min(problem.longest_day, minutes.sum() / (problem.territories or 1) + trip.mean()) or 1.0
         minutes /= (1 - trip / day).clip(0.1)
         if problem.home is not None:
-            minutes[known] = share_minutes(travel, *self._ordered(problem.home, _SKETCH))[known]
+            minutes[known] = share_minutes(travel, *self._ordered(problem.home, ORDER.sketch))[known]
         return minutes
 
     def _additive(self, hired: Ints, room: float) -> Problem:
@@ -120,7 +118,7 @@ class Drafts:
         most = min(room, size.sum() / size.min()) * (self.minutes.sum() or 1) / size.sum() * size
         if problem.home is not None and not problem.shares_work:
             days = problem.days(hired) if problem.balance is None else most
-            most = np.maximum(most / FLEET.draft_room[0] / FLEET.fullest**5, days).clip(max=2 * most.sum())
+            most = np.maximum(most / FLEET.draft_room[0] * FLEET.replan_room, days).clip(max=2 * most.sum())
         demand = np.c_[self.minutes.clip(max=most.max()), problem.demand]
         limits = np.c_[most, problem.capacities(hired)]
         additive = replace(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from geockm.core.problem import Problem, Solution
 from geockm.core.routing.aims import Aims
 from geockm.core.routing.cycles import Judged, refine, reshape, spread
 from geockm.core.routing.drafts import Drafts
-from geockm.core.routing.parameters import AIMS, FLEET, ZONES
 from geockm.core.routing.rounds import Routed, share_minutes, trip_minutes
+from geockm.core.routing.tuning import AIMS, FLEET, ZONES
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.settings import Settings, Stage
+from geockm.core.silhouettes import silhouette
 from geockm.core.validity import Verdict
 
 
@@ -40,20 +42,25 @@ def search_rounds(
     work /= math.hypot(1, areas / FLEET.most_areas)
     if settings.time_limit is not None:
         work = FLEET.per_second * settings.time_limit / restarts
-    fleet, stages = _Fleet(problem, settings, counts, Drafts(problem, settings, solve)), list[Stage]()
-    if start is not None:
-        fleet.note(Judged.of(problem, start))
+    drafts, stages, fleets = Drafts(problem, settings, solve), list[Stage](), list[_Fleet]()
     with ThreadPoolExecutor(settings.jobs) as pool:
         for restart, rng in enumerate(np.random.default_rng(settings.seed).spawn(restarts)):
             meter = Meter(work, partial(_report, settings, restart))
             meter.stage, meter.stages = "Planning the rounds", stages
             if settings.time_limit is not None:
                 meter.period = time.monotonic(), began + settings.time_limit * (restart + 1) / restarts
+            fleets.append(fleet := _Fleet(problem, settings, counts, drafts))
+            if start is not None:
+                fleet.note(Judged.of(problem, start))
             try:
                 fleet.search(Budget(work, rng, meter, pool if settings.jobs > 1 else None, is_whole=True))
             finally:
                 meter.cancelled = True
-    return None if fleet.best is None else fleet.best.plan, tuple(stages)
+    found = [fleet for fleet in fleets if fleet.best is not None]
+    if not found:
+        return None, tuple(stages)
+    plans = [cast(Judged, fleet.best) for fleet in found]
+    return plans[0].plan if len(plans) == 1 else min(plans, key=found[0].selected).plan, tuple(stages)
 
 
 def _report(settings: Settings, restart: int, stage: str, share: float) -> None:
@@ -79,37 +86,57 @@ class _Fleet:
             self.best = judged
         return judged
 
+    def selected(self, judged: Judged) -> tuple[float, ...]:
+        """The rank of a restart's plan; lower is better."""
+        count, cost = self._rank(judged)
+        if self._settings.select == "silhouette":
+            return count, -(silhouette(self._problem.xy, judged.plan.labels)[0] or 0)
+        return count, judged.verdict.distance if self._settings.select == "distance" else cost
+
     def search(self, budget: Budget) -> None:
-        """Try the number that the minutes promise, then fewer if there is room, or else more."""
-        current, tried = self._first(budget), set[int]()
-        while budget.used < FLEET.patience and not self._suffices(current):
-            is_new = current.count not in tried
-            current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
-            tried.add(current.count)
-            hoped = self._hoped(current.verdict)
-            if self.best is not None and hoped >= self.best.count:
+        """Try the number that the minutes promise, add postmen until a plan is valid, and improve that."""
+        current = self._try_counts(self._first(budget), budget)
+        for _ in range(FLEET.hirings):
+            if self.best is not None and self.best.count <= current.count + 1:
                 break
-            if hoped not in tried:
-                current = self._draft(hoped, budget) or current
-            elif current.verdict.valid:
+            if (hired := self._hire(current, budget)) is not current:
+                current = self._cycle(reshape, hired, budget)
+            elif budget.used >= 1:
                 break
-        while self.best is None or self.best.count > current.count + 1:
-            if (hired := self._hire(current, budget)) is current and budget.used >= 1:
-                return
-            current = hired if hired is current else self._cycle(reshape, hired, budget)
             until = budget.spent + FLEET.mending * budget.work
             while not (current.verdict.valid or budget.is_late) and budget.spent < until:
                 current = self._mend(current, budget)
-        until = min(max(budget.used + FLEET.polish[0], 1), budget.used + FLEET.polish[1])
-        while budget.used < until and not (budget.is_late or self._suffices(self.best)):
+        until = budget.used + np.clip(1 - budget.used, *FLEET.polish)
+        while (
+            self.best is not None
+            and budget.used < until
+            and not (budget.is_late or self._suffices(self.best))
+        ):
             self._cycle(refine, self.best, budget)
+
+    def _try_counts(self, current: Judged, budget: Budget) -> Judged:
+        """Work on whichever number the latest plan promises, while that is fewer than the best plan has."""
+        reached: dict[int, Judged] = {}
+        while budget.used < FLEET.patience and not self._suffices(current):
+            is_new = current.count not in reached
+            current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
+            reached[current.count], hoped = current, self._hoped(current.verdict)
+            if self.best is not None and hoped >= self.best.count:
+                break
+            if hoped not in reached:
+                current = self._draft(hoped, budget) or current
+            elif current.verdict.valid:
+                current = reached[hoped]
+            if current.verdict.valid and current.count in reached:
+                break
+        return current
 
     def _mend(self, current: Judged, budget: Budget) -> Judged:
         """Work on the zones that break a limit, and once that has stalled for a while, on the whole plan."""
         spent, mended = budget.spent, self._cycle(refine, current, budget)
-        self._stalled = (
-            self._stalled + budget.spent - spent if mended.breach > FLEET.stall * current.breach else 0
-        )
+        self._stalled += budget.spent - spent
+        if mended.breach <= FLEET.stall * current.breach:
+            self._stalled = 0
         if self._stalled < FLEET.gentle.work * budget.work:
             return mended
         self._stalled = 0
@@ -137,11 +164,8 @@ class _Fleet:
         draft = self._draft(hoped, budget)
         if draft is None:
             return base or self.note(Judged.of(problem, self._drafts.regardless()))
-        if (
-            problem.home is None
-            and (hoped := self._needed(draft.verdict.minutes.sum(), draft.count, FLEET.drafted))
-            != draft.count
-        ):
+        hoped = self._needed(draft.verdict.minutes.sum(), draft.count, FLEET.drafted)
+        if problem.home is None and hoped != draft.count:
             self._drafts.minutes = share_minutes(problem.route, *draft.plan)
             return self._draft(hoped, budget) or draft
         return draft
@@ -153,9 +177,8 @@ class _Fleet:
         # the overtime that it leaves can only be moved by detours. With a valid plan in hand, hope is free.
         empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
         lost = (empty + (minutes - verdict.day).clip(0).sum()) * (self.best is None)
-        return self._needed(
-            minutes.sum() + lost, len(minutes), FLEET.slack if verdict.valid else FLEET.pressed
-        )
+        saving = FLEET.slack if verdict.valid else FLEET.pressed
+        return self._needed(minutes.sum() + lost, len(minutes), saving)
 
     def _needed(self, minutes: float, count: int, saving: float) -> int:
         """The number of postmen for the minutes of so many rounds, if this share of their travel is saved."""
@@ -173,12 +196,10 @@ class _Fleet:
         verdict, plan = current.verdict, current.plan
         beyond = current.breaches
         hurry = 1 if budget.is_late else min(budget.used - 1, 1)
-        wanted = max(
-            1,
-            round(hurry * np.count_nonzero(beyond)),
-            self._needed(verdict.minutes.sum(), current.count, 0) - current.count,
+        lacking = self._needed(verdict.minutes.sum(), current.count, 0) - current.count
+        wanted = min(
+            max(1, round(hurry * np.count_nonzero(beyond)), lacking), self._counts[-1] - current.count
         )
-        wanted = min(wanted, self._counts[-1] - current.count)
         for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():
             if wanted and (halved := self._drafts.halved(plan, label)):
                 plan, wanted = halved, wanted - 1

@@ -4,9 +4,9 @@ import numpy as np
 
 from geockm.core.problem import Floats, Ints
 from geockm.core.routing.kernels import spanning
-from geockm.core.routing.parameters import PROOFS
 from geockm.core.routing.street_map import depot_metres, street_map
 from geockm.core.routing.travel import Travel
+from geockm.core.routing.tuning import PROOFS
 
 
 class Forests:

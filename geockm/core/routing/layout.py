@@ -7,11 +7,11 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.core.routing.kernels import paths, tours
-from geockm.core.routing.parameters import TASKS
 from geockm.core.routing.rounds import Routed, numbered
 from geockm.core.routing.street_map import depot_metres, street_map
 from geockm.core.routing.tasks import Tasks
 from geockm.core.routing.travel import Travel
+from geockm.core.routing.tuning import TASKS
 
 
 class Layout:

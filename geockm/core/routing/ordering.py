@@ -5,10 +5,10 @@ import numpy as np
 from geockm.core.problem import NONE, Ints
 from geockm.core.routing.cooling import anneal
 from geockm.core.routing.layout import Layout
-from geockm.core.routing.parameters import ORDER
-from geockm.core.routing.rounds import Routed, in_order, numbered, served_in_passing
+from geockm.core.routing.rounds import Routed, closed_up, served_in_passing
 from geockm.core.routing.tasks import cut_streets
 from geockm.core.routing.travel import Travel
+from geockm.core.routing.tuning import ORDER
 from geockm.core.search.budget import Budget, Meter
 
 
@@ -18,8 +18,7 @@ def order_rounds(travel: Travel, labels: Ints, stop: Ints | None = None, effort:
     Areas that have a `stop` keep their order, and the others are fitted in. The time taken grows only
     with the territories that have such others, and with `effort`.
     """
-    stop = np.full(len(labels), NONE) if stop is None else stop
-    stop = numbered(labels, in_order(np.where(stop == NONE, NONE, labels), stop))
+    stop = closed_up(labels, np.full(len(labels), NONE) if stop is None else stop)
     open_ = np.isin(labels, labels[(stop == NONE) & (labels != NONE)])
     if open_.any():
         row = np.unique(labels[open_], return_inverse=True)[1]

@@ -5,7 +5,7 @@ import numpy as np
 from geockm.core import graph
 from geockm.core.problem import TOLERANCE, Bools, Floats, Ints, Problem
 from geockm.core.routing.layout import Layout
-from geockm.core.routing.parameters import PRICES
+from geockm.core.routing.tuning import PRICES
 
 _SAFE = 1 - 1e-6
 """Legs are remembered in single precision, so the search stays this far within a day."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from geockm.core.problem import TOLERANCE, Floats, Problem
 from geockm.core.routing.forests import Forests
-from geockm.core.routing.parameters import PROOFS
 from geockm.core.routing.street_map import depot_metres, street_map
 from geockm.core.routing.travel import Travel
+from geockm.core.routing.tuning import PROOFS
 
 
 def least_trip(travel: Travel) -> Floats:

@@ -63,6 +63,11 @@ def numbered(labels: Ints, areas: Ints) -> Ints:
     return stop
 
 
+def closed_up(labels: Ints, stop: Ints) -> Ints:
+    """The same order, numbered from 1 without holes. Areas without a stop get none."""
+    return numbered(labels, in_order(np.where(stop == NONE, NONE, labels), stop))
+
+
 def _legs(travel: Travel, labels: Ints, areas: Ints) -> _Legs:
     used, first, count = np.unique(labels[areas], return_index=True, return_counts=True)
     base = np.full(len(used), travel.depot) if travel.has_depot else travel.node[areas[first]]

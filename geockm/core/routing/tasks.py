@@ -7,9 +7,9 @@ import numpy as np
 
 from geockm.core import graph
 from geockm.core.problem import NONE, Bools, Floats, Ints
-from geockm.core.routing.parameters import TASKS
 from geockm.core.routing.street_map import street_map
 from geockm.core.routing.travel import Travel
+from geockm.core.routing.tuning import TASKS
 
 
 @dataclass(frozen=True)

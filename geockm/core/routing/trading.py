@@ -9,10 +9,10 @@ from geockm.core.problem import NONE, Floats, Ints, Problem
 from geockm.core.routing.aims import Aims
 from geockm.core.routing.cooling import anneal
 from geockm.core.routing.layout import Layout
-from geockm.core.routing.parameters import PRICES, Cycle, Pass
 from geockm.core.routing.pricing import Prices
-from geockm.core.routing.rounds import Routed, in_order, numbered, served_in_passing, share_minutes
+from geockm.core.routing.rounds import Routed, closed_up, in_order, served_in_passing, share_minutes
 from geockm.core.routing.tasks import Tasks, cut_rounds, cut_streets
+from geockm.core.routing.tuning import PRICES, Cycle, Pass
 from geockm.core.search.budget import Budget
 
 
@@ -32,16 +32,12 @@ def trade(
     """
     labels, row = np.unique(plan.labels, return_inverse=True)
     plan, group = Routed(row, plan.stop), prices.zone
-    minutes = share_minutes(problem.route, *plan)
+    share = fullness(problem, share_minutes(problem.route, *plan), len(labels))
     for pass_ in cycle.passes:
-        layout = _lay_out(
-            problem, labels, plan, aims, prices.demand, pass_, fullness(problem, minutes, len(labels))
-        )
+        layout = _lay_out(problem, labels, plan, aims, prices.demand, pass_, pass_.tasks * share)
         kept, has_kept = layout.snapshot(), np.zeros(len(labels), bool)
-        own = kept[0].copy()
-        for done in chain(
-            anneal(layout, pass_.cooling, budget.work * cycle.work * pass_.work, budget, zone), [1.0]
-        ):
+        own, steps = kept[0].copy(), budget.work * cycle.work * pass_.work
+        for done in chain(anneal(layout, pass_.cooling, steps, budget, zone), [1.0]):
             pressing = float(np.interp(done, (0, 1), pass_.pressing))
             is_valid = np.bincount(group, prices.adjust(layout, pressing))[group] == 0
             has_kept |= is_valid & (pressing > PRICES.firm)
@@ -63,14 +59,10 @@ def _lay_out(
     """The layout of a plan whose labels are positions in `labels`, with its aims and its ties."""
     travel, (row, stop), links = problem.route, plan, problem.links
     if links is not None and problem.places is not None:
-        piece, more = graph.pieces(links, row), contiguity.links_within(problem.places, row)
-        links = np.r_[links, more[piece[more[:, 0]] != piece[more[:, 1]]]]
-    turn = np.full(len(row), NONE)
-    if problem.home is not None:
-        turn = problem.kept_stops(problem.home)
-        turn = numbered(problem.home, in_order(np.where(turn == NONE, NONE, problem.home), turn))
-    share = pass_.tasks * share
-    keys = [row, problem.lock, problem.together, problem.home]
+        links = np.r_[links, contiguity.missing_links(links, problem.places, row)]
+    home = np.full(len(row), NONE) if problem.home is None else problem.home
+    turn = closed_up(home, problem.kept_stops(home))
+    keys = [row, problem.lock, problem.together, home]
     if pass_.by_street:
         tasks = cut_streets(travel, share, [*keys, problem.stretch], [stop, turn], links)
     else:
@@ -81,10 +73,7 @@ def _lay_out(
     task, rules = layout.tours.task, layout.tours.rules
     rules["pull"], rules["split"], rules["away"], rules["connected"] = *aims[:3], links is not None
     rules["slack"] = layout.typical_leg + aims.split + aims.away * task["size"].mean()
-    if problem.home is not None:
-        layout.keep_order(
-            np.where(np.isin(problem.home, labels), labels.searchsorted(problem.home), NONE), turn
-        )
+    layout.keep_order(np.where(np.isin(home, labels), labels.searchsorted(home), NONE), turn)
     if problem.stretch is not None and pass_.by_street:
         one, other = _successors(problem.stretch, tasks)
         task["after"][one], task["before"][other] = other, one

@@ -4,7 +4,7 @@ import numpy as np
 
 from geockm.core import graph
 from geockm.core.problem import NONE, Bools, Floats, Ints
-from geockm.core.routing.parameters import ZONES
+from geockm.core.routing.tuning import ZONES
 
 
 def halve_zones(centre: Floats, rng: np.random.Generator) -> Ints:

@@ -4,10 +4,14 @@ A move begins by joining a port a to a port b nearby. Their mates, `a2` and `b2`
 further cuts, at c and e, close the rounds again. All choices are read from the bits of one random number.
 """
 
-from geockm.core.kernels.compiling import inline, kernel, routine
+from geockm.core.kernels.compiling import inline, kernel
 from geockm.core.problem import Floats, Ints
-from geockm.core.routing.kernels.paths import NONE, Records
+from geockm.core.routing.kernels.keeping import in_one_piece, keeps_order, keeps_ties
+from geockm.core.routing.kernels.paths import NONE
 from geockm.core.routing.kernels.tours import Desk, Tours, burden, join, leg, membership, penalty, renumber
+
+TURNS = 16
+"""Moves tried from one task before the next, while its surroundings are in the processor's cache."""
 
 
 @inline
@@ -34,22 +38,6 @@ def _beyond(tours: Tours, entering: int, dice: int) -> int:
     for _ in range((dice & 3) - 1):
         entering = _mate(tours, entering ^ 1)
     return entering ^ 1
-
-
-@inline
-def _keeps_order(tours: Tours, label: int) -> bool:
-    """Whether the tasks of a round that are at home follow their stored order."""
-    anchor = tours.round[label].anchor
-    entering, latest = anchor, NONE
-    while True:
-        for p in (entering, entering ^ 1):
-            if tours.port[p].turn != NONE and tours.task[p >> 1].home == label:
-                if tours.port[p].turn < latest:
-                    return False
-                latest = tours.port[p].turn
-        entering = _mate(tours, entering ^ 1)
-        if entering == anchor:
-            return True
 
 
 @inline
@@ -93,7 +81,7 @@ def _reorder(tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, all
     join(tours, b2, c, bc)
     join(tours, c2, a2, closing)
     join(tours, a, b, ab)
-    if rules.ordered and not _keeps_order(tours, label):
+    if rules.ordered and not keeps_order(tours, label):
         join(tours, c, c2, was[2])
         join(tours, b, b2, was[1])
         join(tours, a, a2, was[0])
@@ -152,50 +140,6 @@ def _carry(
 
 
 @inline
-def _keeps_ties(tasks: Records, moved: Ints) -> bool:
-    for task in moved:
-        if tasks[task].tied == NONE or tasks[tasks[task].tied].label != tasks[task].label:
-            return False
-    return True
-
-
-@inline
-def _want(tasks: Records, queue: Ints, task: int, label: int, stamp: int) -> int:
-    """Mark a task of the territory as one to be found, and to search from; return 1 if it is a new one."""
-    if tasks[task].label != label or tasks[task].size == 0 or tasks[task].mark == stamp:
-        return 0
-    tasks[task].mark, queue[0] = stamp, task
-    return 1
-
-
-@routine
-def _in_one_piece(
-    tasks: Records, adjacent: Ints, queue: Ints, moved: Ints, label: int, kept: int, stamp: int
-) -> bool:
-    """Whether a territory is still in one piece, given that it was before these tasks came or went.
-
-    It is if one search finds all that came, all that touch one that went, and the task `kept`.
-    """
-    wanted = _want(tasks, queue, kept, label, stamp)
-    for task in moved:
-        wanted += _want(tasks, queue, task, label, stamp)
-        if tasks[task].label != label:
-            for way in range(tasks[task].first, tasks[task].last):
-                wanted += _want(tasks, queue, adjacent[way], label, stamp)
-    tasks[queue[0]].mark, wanted, count, done = stamp + 1, wanted - 1, 1, 0
-    while wanted > 0 and done < count:
-        own = tasks[queue[done]]
-        done += 1
-        for way in range(own.first, own.last):
-            other = tasks[adjacent[way]]
-            if other.label == label and other.mark != stamp + 1:
-                wanted -= other.mark == stamp
-                other.mark, queue[count] = stamp + 1, adjacent[way]
-                count += 1
-    return wanted == 0
-
-
-@inline
 def _exchange(
     tours: Tours, desk: Desk, a: int, b: int, ab: float, dice: int, allowed: float, stamp: int
 ) -> None:
@@ -235,10 +179,10 @@ def _exchange(
         change += cost
     new_here, new_there = burden(tours, here, shift[0]), burden(tours, there, shift[1])
     change += new_here + new_there - tours.round[here].penalty - tours.round[there].penalty
-    good = change <= allowed and _keeps_ties(tours.task, desk.moved[:moved])
+    good = change <= allowed and keeps_ties(tours.task, desk.moved[:moved])
     for side in range(2 * rules.connected):
         label, kept = (there, (c if port[b2].post == NONE else b2) >> 1) if side else (here, a >> 1)
-        good = good and _in_one_piece(
+        good = good and in_one_piece(
             tours.task, tours.adjacent, desk.queue, desk.moved[:moved], label, kept, stamp + 2 * side
         )
     if good:
@@ -247,7 +191,7 @@ def _exchange(
         join(tours, b2, p, bp)
         join(tours, c2, e, ce)
         join(tours, a, b, ab)
-        good = not rules.ordered or (_keeps_order(tours, here) and _keeps_order(tours, there))
+        good = not rules.ordered or (keeps_order(tours, here) and keeps_order(tours, there))
         if not good:
             join(tours, e, a if e2 == NONE else e2, was[3])
             join(tours, c, c2, was[2])
@@ -270,8 +214,8 @@ def _exchange(
 def reroute(tours: Tours, desk: Desk, tasks: Ints, borders: Ints, rolls: Ints, allowances: Floats) -> None:
     """Try a move for each roll, from the ports of one zone's tasks in turn.
 
-    A move is made if it costs no more than one of the 256 `allowances`, drawn at random. `stamp` must
-    exceed that of the call before by four times its rolls.
+    A move is made if it costs no more than one of the 256 `allowances`, drawn at random. Of 16 moves, 14
+    join a port to one nearby, one to its round's anchor, and one joins two tasks that are `borders`.
     """
     port, rules = tours.port, tours.rules[0]
     zone, turn = tours.round[tours.task[tasks[0]].label].zone, 0
@@ -282,8 +226,8 @@ def reroute(tours: Tours, desk: Desk, tasks: Ints, borders: Ints, rolls: Ints, a
             tours.round[label].penalty = burden(tours, label, desk.shift[0])
     for step in range(len(rolls)):
         dice = rolls[step]
-        turn = 0 if turn + 1 == 16 * len(tasks) else turn + 1
-        a, allowed = 2 * tasks[turn >> 4] + (turn & 1), allowances[dice & 255]
+        turn = 0 if turn + 1 == TURNS * len(tasks) else turn + 1
+        a, allowed = 2 * tasks[turn // TURNS] + (turn & 1), allowances[dice & 255]
         kind, choice = dice >> 8 & 15, dice >> 12 & (tours.near.shape[1] - 1)
         b, ab = tours.near[a, choice], tours.near_leg[a, choice]
         if kind == 0:

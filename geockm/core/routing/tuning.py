@@ -101,11 +101,14 @@ class OrderParameters:
         In all, so that a whole country does not take all day.
     tasks
         A round is cut into at least so many, so that a short one is ordered door by door.
+    sketch
+        The share of the steps for an order that will be annealed anyway.
     """
 
     steps: int = 4000
     most_steps: float = 2e8
     tasks: int = 20
+    sketch: float = 0.1
     cooling: Cooling = Cooling(1.2, 0.04, 16)
 
 
@@ -209,8 +212,8 @@ class FleetParameters:
         The share of the work after which a number of postmen that has no valid plan yet is given up.
     stall
         A cycle has stalled if it leaves this share of the breaches.
-    mending
-        The share that each further postman is then given to make the plan valid.
+    hirings, mending
+        How often postmen are then added, and the share that is given each time to make the plan valid.
     polish
         The least and most that is spent on improving the valid plan.
     rough, drafted, slack, pressed
@@ -226,6 +229,8 @@ class FleetParameters:
         Areas in each loop of the first estimate.
     draft_tasks, draft_room
         A draft has so many tasks to a round, and days up to so many times their mean: the first that works.
+    replan_room
+        In a replan they may fill the day, or be so many times their mean if that is more.
     whole, zonal, gentle
         The cycles for a new number of postmen, for improving a plan, and for one that has stalled.
     replan
@@ -240,6 +245,7 @@ class FleetParameters:
     per_second: float = 1e7
     patience: float = 0.9
     stall: float = 0.8
+    hirings: int = 10
     mending: float = 0.08
     polish: tuple[float, float] = (0.1, 0.4)
     rough: float = 0.12
@@ -252,6 +258,7 @@ class FleetParameters:
     rough_round: int = 1000
     draft_tasks: int = 30
     draft_room: tuple[float, ...] = (1.04, 1.3)
+    replan_room: float = 1.01
     whole: Cycle = Cycle(
         0.16,
         (
