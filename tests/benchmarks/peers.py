@@ -1,50 +1,53 @@
-"""The methods that geockm is measured against."""
+"""METIS, which geockm is measured against."""
+
+import multiprocessing
 
 import numpy as np
 import pymetis
-from scipy.spatial.distance import cdist
-from sklearn.metrics import silhouette_score
+from scipy import sparse
 
-from geockm import core
-from geockm.core.graph import as_matrix, means
+from geockm import core, geometry
+
+SECONDS = 20
+NO_PLAN = f"none in {SECONDS} s"
 
 
-def metis(problem):
+def metis(areas, town, *, borders=False):
+    """The labels of METIS's plan on geockm's neighbours, and their verdict; None if `SECONDS` do not suffice.
+
+    With `borders`, each link weighs its metres of common border.
+    """
+    demand, capacity = areas[[town.demand]].to_numpy(float), np.array([town.capacity], float)
+    problem = geometry.prepare(areas.geometry).problem(demand, capacity)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(_start)
+        try:
+            return pool.apply_async(_fewest, (problem, borders)).get(SECONDS)
+        except multiprocessing.TimeoutError:
+            return None
+
+
+def _start():
+    """Have the process import this module before the clock runs."""
+
+
+def _fewest(problem, borders):
     """Contiguous METIS with three seeds for each K, rising from the plain bound until a plan is valid."""
-    matrix = as_matrix(problem.links, len(problem.xy))
+    weight = np.rint(problem.border).clip(1).astype(int) if borders else np.ones(len(problem.links), int)
+    one_way = sparse.csr_array((weight, tuple(problem.links.T)), (len(problem.xy),) * 2)
+    matrix = one_way + one_way.T
     graph = pymetis.CSRAdjacency(matrix.indptr, matrix.indices)
     demand, capacity = problem.demand[:, 0], problem.capacity[0]
+    weights = {"vweights": np.rint(demand).astype(int), "eweights": matrix.data}
     for count in range(int(np.ceil(demand.sum() / capacity)), len(demand)):
         leeway = max(1, int(1000 * (capacity * count / demand.sum() - 1)))
-        verdicts = []
+        plans = []
         for seed in range(3):
             options = pymetis.Options(contig=True, seed=seed, ufactor=leeway)
-            parts = pymetis.part_graph(
-                count, graph, vweights=np.rint(demand).astype(int), options=options, recursive=False
+            labels = np.asarray(
+                pymetis.part_graph(count, graph, options=options, recursive=False, **weights)[1]
             )
-            verdicts.append(core.judge(problem, np.asarray(parts.vertex_part)))
-        if valid := [verdict for verdict in verdicts if verdict.valid]:
-            return min(valid, key=lambda verdict: verdict.distance)
+            plans.append((labels, core.judge(problem, labels)))
+        if valid := [plan for plan in plans if plan[1].valid]:
+            return min(valid, key=lambda plan: plan[1].border if borders else plan[1].distance)
     return None
-
-
-def plain_method(xy, demand, capacity, restarts=20):
-    """Nearest-first k-means at the plain bound: the labels with the best silhouette, or None if none fit."""
-    count, plans = int(np.ceil(demand.sum() / capacity)), []
-    for seed in range(restarts):
-        centres, seen = xy[np.random.default_rng(seed).choice(len(xy), count, replace=False)], set()
-        while (labels := _nearest_first(cdist(xy, centres), demand, capacity)) is not None:
-            if labels.tobytes() in seen or len(seen) == 30:
-                plans.append(labels)
-                break
-            seen.add(labels.tobytes())
-            centres = means(labels, xy)
-    return max(plans, key=lambda labels: silhouette_score(xy, labels), default=None)
-
-
-def _nearest_first(distance, demand, capacity):
-    room, labels = np.full(distance.shape[1], float(capacity)), np.empty(len(demand), int)
-    for area in np.argsort(distance.min(axis=1)):
-        labels[area] = nearest = np.where(room >= demand[area], distance[area], np.inf).argmin()
-        room[nearest] -= demand[area]
-    return labels if room.min() >= 0 and len(set(labels)) == len(room) else None
