@@ -80,10 +80,8 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
     options, said = with_memory(ReplanOptions, keywords, areas)
     inputs = read(areas, options, said)
     if options.from_ is None:
-        before, gone = (
-            earlier.own_territories(inputs.areas, options, ", or give the earlier plan with --from"),
-            0,
-        )
+        hint = ", or give the earlier plan with --from"
+        before, gone = earlier.own_territories(inputs.areas, options, hint), 0
     else:
         inputs, before, gone = earlier.joined_territories(inputs, options.from_, options)
     inputs, before = earlier.named_by_group(inputs, before)

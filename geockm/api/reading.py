@@ -14,12 +14,12 @@ from geockm.pipeline.run_inputs import RunInputs
 from geockm.pipeline.saved_options import AnyOptions, is_saved, source_of, with_memory
 from geockm.plan import Plan
 
+_ENOUGH_ALONE = ("capacity", "day", "territories", "roster", "max_radius")
+
 
 def limited(options: AnyOptions) -> AnyOptions:
     """The options, if they have a limit."""
-    if all(
-        getattr(options, name) is None for name in ("capacity", "day", "territories", "roster", "max_radius")
-    ):
+    if all(getattr(options, name) is None for name in _ENOUGH_ALONE):
         raise InputError(
             "Say how much one postman can take, as in --capacity 150 or --day 300. Or give the number of "
             "postmen with --territories, or a list of them with --roster."

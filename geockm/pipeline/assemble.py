@@ -27,8 +27,8 @@ def assemble(
 ) -> PlanData:
     """The plan with these figures and shapes, with every frame in the input's CRS."""
     grouping, naming, table = evaluation.grouping, evaluation.naming, evaluation.territories
-    inputs, street_m = grouping.inputs, evaluation.street_m
-    demand, groups = inputs.demand(options, street_m), _groups(evaluation, scores)
+    inputs, rounds = grouping.inputs, evaluation.rounds
+    demand, groups = inputs.demand(options, evaluation.street_m), _groups(evaluation, scores)
     areas, renamed, renamings = _areas(evaluation)
     replanned = grouping.searching and grouping.named.before is not None
     new = (naming.before == NONE) & inputs.areas.located if replanned else None
@@ -56,13 +56,9 @@ def assemble(
         routes=None if drawing.routes is None else drawing.routes.loc[table[TERRITORY]].reset_index(),
         depots=None if inputs.depots is None else inputs.depots.rename(columns=renamed),
         border_m=sum(verdict.border for verdict in verdicts),
-        split_stretches=sum(verdict.split_stretches or 0 for verdict in verdicts)
-        if evaluation.rounds
-        else None,
-        stretches=_stretches(evaluation) if evaluation.rounds else None,
-        crossing_minutes=float(sum(each.gap_minutes.sum() for each in evaluation.rounds))
-        if evaluation.rounds
-        else None,
+        split_stretches=sum(verdict.split_stretches or 0 for verdict in verdicts) if rounds else None,
+        stretches=_stretches(evaluation) if rounds else None,
+        crossing_minutes=float(sum(each.gap_minutes.sum() for each in rounds)) if rounds else None,
         faults=evaluation.faults,
         moved=_moved(naming) if replanned else None,
         new=new,

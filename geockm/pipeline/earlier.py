@@ -71,7 +71,7 @@ def joined_territories(
         )
     if fold(earlier.columns[1]) == TERRITORY and (order := read_order(earlier, saved=is_saved(plan))):
         inputs = replace(inputs, order=order.take(rows))
-    if (own := _fallback(inputs, reading)) is not None and (kept := (rows == NONE) & own.notna()).any():
+    if (own := _own_if_any(inputs, reading)) is not None and (kept := (rows == NONE) & own.notna()).any():
         joined = joined.mask(kept, spelt_as(pd.Index(joined.dropna().unique()), own))
         inputs = inputs.noting(
             f"Not in --from, and so starting from their own {own.name!r}: {counted(kept.sum(), 'area')}."
@@ -87,11 +87,8 @@ def named_by_group(inputs: RunInputs, labels: pd.Series) -> tuple[RunInputs, pd.
     """
     if inputs.by is None or inputs.roster is not None or "lock" in inputs.columns:
         return inputs, labels
-    pairs = (
-        pd.DataFrame({"group": inputs.group, "name": labels.array})[inputs.areas.located]
-        .dropna()
-        .drop_duplicates()
-    )
+    pairs = pd.DataFrame({"group": inputs.group, "name": labels.array})
+    pairs = pairs[inputs.areas.located].dropna().drop_duplicates()
     names, sizes = pd.Index(pairs["name"].unique()), pairs["group"].value_counts()
     rank = names[natural_order(names)].get_indexer(pairs["name"])
     if (sizes >= _PLAINLY_ANEW).sum() < 2 or (rank >= pairs["group"].map(sizes)).any():
@@ -120,11 +117,10 @@ def with_history(plan: PlanData) -> PlanData:
     return replace(plan, moved=moved, new=new)
 
 
-def _fallback(inputs: RunInputs, reading: Reading) -> pd.Series | None:
+def _own_if_any(inputs: RunInputs, reading: Reading) -> pd.Series | None:
     """The input's own territories, if it has a column of them that is not there for another purpose."""
-    column = namesake(inputs.areas.frame, reading.territory or TERRITORY) or namesake(
-        inputs.areas.frame, TERRITORY
-    )
+    frame = inputs.areas.frame
+    column = namesake(frame, reading.territory or TERRITORY) or namesake(frame, TERRITORY)
     if column is None or column in (inputs.by, inputs.columns.get("together")):
         return None
     return inputs.areas.values(column).rename(column).reset_index(drop=True)

@@ -98,11 +98,9 @@ class Evaluation:
             table["day"] = np.where(np.isinf(day := stacked("day")), np.nan, day)
             table["utilisation"] = np.fmax(table["utilisation"], table["minutes"] / table["day"])
         if inputs.by:
-            self.group_column = title = (
-                "group" if fold(inputs.by) in map(fold, [*table, "geometry"]) else inputs.by
-            )
-            table[title] = inputs.groups[list(self.groups)].repeat(
-                [len(g.centres) for g in self.groups.values()]
-            )
+            taken = fold(inputs.by) in map(fold, [*table, "geometry"])
+            self.group_column = "group" if taken else inputs.by
+            sizes = [len(found.centres) for found in self.groups.values()]
+            table[self.group_column] = inputs.groups[list(self.groups)].repeat(sizes)
         order = names.argsort() if names.dtype.kind == "i" else natural_order(names)
         return pd.DataFrame(table).iloc[order].reset_index(drop=True)

@@ -11,10 +11,11 @@ from geockm.core.settings import Stage
 from geockm.options import Progress
 from geockm.pipeline.group_steps import Drawing, GroupAreas, GroupEvaluation, GroupRules
 
-SPARE = 0.02
-"""Share of its postmen that a repaired plan must have to spare for a fresh search to be worth its time."""
+SPARE_SHARE, SPARE_POSTMEN = 0.02, 0.75
+"""What a repaired plan must have to spare for a fresh search to be worth its time.
 
-_NEARLY_ONE = 0.75  # postmen to spare; a round fewer also saves its way to the depot
+Less than a whole postman may do, since a round fewer also saves its way to the depot.
+"""
 
 
 def silent(_stage: str, _share: float | None) -> None:
@@ -116,7 +117,7 @@ def _spare_postmen(
     used = (verdict.load / verdict.capacity).max(axis=1)
     if verdict.rounds is not None:
         used = np.maximum(used, verdict.rounds.minutes / verdict.day)
-    if (1 - used).sum() < max(SPARE * len(used), _NEARLY_ONE):
+    if (1 - used).sum() < max(SPARE_SHARE * len(used), SPARE_POSTMEN):
         return 0
     try:
         fresh = areas.search(rules._replace(home=None, home_stop=None), settings, None)

@@ -175,13 +175,8 @@ def _file_name(source: object) -> str:
 
 def _positions(depots: gpd.GeoDataFrame, column: str | None, by: str | None) -> object:
     """The depot's position, or a table of each group's, as ``depot`` takes them."""
-    x, y = (
-        (depots if depots.crs is None else depots.to_crs(4326))
-        .get_coordinates()
-        .round(9)
-        .to_numpy()
-        .T.tolist()
-    )
+    points = depots if depots.crs is None else depots.to_crs(4326)
+    x, y = points.get_coordinates().round(9).to_numpy().T.tolist()  # to a tenth of a millimetre
     if column not in depots:
         return [x[0], y[0]]
     titles = ("x", "y") if depots.crs is None else ("lon", "lat")
