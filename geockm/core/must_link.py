@@ -1,7 +1,9 @@
 """Areas that must share a territory, through `together` or `lock`, and so move as one."""
 
 import heapq
+import time
 from collections import defaultdict
+from operator import add, le
 
 import numpy as np
 
@@ -62,20 +64,33 @@ def _spread(tie: Ints, values: Floats | Ints) -> Floats:
     return np.asarray(high - low)
 
 
-def connect(problem: Problem, tie: Ints, rng: np.random.Generator) -> Ints:
-    """Enlarge each tie that is in pieces by the lightest paths that join them."""
+def connect(problem: Problem, tie: Ints, rng: np.random.Generator, *, deadline: float | None = None) -> Ints:
+    """Enlarge each tie that is in pieces by the lightest paths that join them.
+
+    Where one cannot be joined, other orders are tried, but not past a `deadline` in `time.monotonic`.
+    """
     if problem.links is None or tie.max() + 1 == len(tie):
         return tie
     piece = graph.pieces(problem.links, tie)
     order = rng.permutation(np.flatnonzero(_spread(tie, piece) > 0)).tolist()
     if not order:
         return tie
+    blocked = NONE
+
+    def is_late() -> bool:
+        return blocked != NONE and deadline is not None and time.monotonic() > deadline
+
     for _ in range(_ORDERS):
         joiner = _Joiner(problem, problem.links, tie, piece)
-        blocked = next((t for t in order if not joiner.join(t)), None)
-        if blocked is None:
+        stuck = next((t for t in order if is_late() or not joiner.join(t)), None)
+        if stuck is None:
             leaders = [joiner.leader(t) for t in joiner.tie]
             return np.unique(leaders, return_inverse=True)[1].astype(np.int32)[piece]
+        if is_late():
+            break
+        blocked = stuck
+        if blocked == order[0]:  # no other tie was in its way
+            break
         order.insert(0, order.pop(order.index(blocked)))
     limits = (*_keys(problem), "links", "capacity")
     reason = "areas that must share a territory could not be joined in one piece without overloading it"
@@ -87,16 +102,20 @@ class _Joiner:
 
     def __init__(self, problem: Problem, links: Ints, tie: Ints, piece: Ints) -> None:
         first = np.unique(piece, return_index=True)[1]
-        self.problem, self.matrix = problem, graph.as_matrix(piece[links], len(first))
+        matrix = graph.as_matrix(piece[links], len(first))
+        # Plain lists, since numpy takes ten times as long over single numbers.
+        self.first, self.adjacent = matrix.indptr.tolist(), matrix.indices.tolist()
+        rooms = problem.largest if problem.roster is None else np.vstack([problem.roster, problem.largest])
+        self.room = (np.atleast_2d(rooms) * (1 + TOLERANCE)).tolist()
         self.tie: list[int] = tie[first].tolist()
         self.home = [NONE] * len(first) if problem.home is None else problem.home[first].tolist()
         self.parent = list(range(tie.max() + 1))
-        self.load = graph.sums(tie, problem.demand)
+        load, lock = graph.sums(tie, problem.demand), np.full(len(self.parent), NONE)
         # Every area weighs a little, so that paths through empty ground are short too.
-        self.weight = ((self.load / problem.largest).sum(axis=1) + np.bincount(tie) / len(tie)).tolist()
-        self.lock = np.full(len(self.parent), NONE)
+        self.weight = ((load / problem.largest).sum(axis=1) + np.bincount(tie) / len(tie)).tolist()
         if problem.lock is not None:
-            np.maximum.at(self.lock, tie, problem.lock)
+            np.maximum.at(lock, tie, problem.lock)
+        self.load, self.lock = load.tolist(), lock.tolist()
         self.pieces = defaultdict(list)
         for p, t in enumerate(self.tie):
             self.pieces[t].append(p)
@@ -124,7 +143,9 @@ class _Joiner:
                     p = came_from[p]
             if so_far > cost[p]:
                 continue
-            for q in self.matrix.indices[self.matrix.indptr[p] : self.matrix.indptr[p + 1]].tolist():
+            for q in self.adjacent[self.first[p] : self.first[p + 1]]:
+                if cost.get(q, np.inf) <= cost[p]:
+                    continue
                 other = self.leader(self.tie[q])
                 step = self.weight[other] * (other != t) * (1 if self.home[q] == home else _STRANGER)
                 if cost[p] + step < cost.get(q, np.inf) and (other == t or self._fits(t, other)):
@@ -133,17 +154,18 @@ class _Joiner:
         return not apart
 
     def _fits(self, t: int, other: int) -> bool:
-        low, high = sorted((self.lock[t], self.lock[other]))
-        roster = self.problem.roster
-        room = self.problem.largest if roster is None or high == NONE else roster[high]
-        return low == NONE and bool((self.load[t] + self.load[other] <= room * (1 + TOLERANCE)).all())
+        if self.lock[t] != NONE and self.lock[other] != NONE:
+            return False
+        # The last room is that of a territory which is on no roster, or not locked.
+        room = self.room[min(max(self.lock[t], self.lock[other]), len(self.room) - 1)]
+        return all(map(le, map(add, self.load[t], self.load[other]), room))
 
     def _absorb(self, t: int, other: int) -> bool:
         if other != t:
             if not self._fits(t, other):
                 return False
             self.parent[other] = t
-            self.load[t] += self.load[other]
+            self.load[t] = list(map(add, self.load[t], self.load[other]))
             self.weight[t] += self.weight[other]
             self.lock[t] = max(self.lock[t], self.lock[other])
         return True

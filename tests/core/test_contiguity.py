@@ -9,6 +9,7 @@ import pytest
 from geockm import core
 from geockm.core import contiguity
 from geockm.core.bounds import exact
+from geockm.core.must_link import connect, find_ties
 from tests.core import plain
 
 
@@ -37,3 +38,19 @@ def test_bounds_hold_for_the_links_that_are_not_listed(seed, monkeypatch):
     assert core.lower_bound(problem) == core.lower_bound(twin) or not any(plain.valid_plans(twin))
     monkeypatch.setattr(exact, "MOST_AREAS", 0)
     assert core.lower_bound(problem) <= min(map(len, plain.valid_plans(twin)), default=np.inf)
+
+
+def test_another_order_of_joining_is_tried_only_before_the_deadline():
+    # Joined first, the tie 0-1 takes area 4, which the tie 2-3 cannot do without.
+    links = np.array([(0, 4), (4, 1), (0, 5), (5, 6), (6, 1), (2, 4), (4, 3)])
+    together = np.array([0, 0, 1, 1, -1, -1, -1])
+    problem = plain.grid_problem([1] * 7, 4, links=links, together=together)
+    tie, outcomes = find_ties(problem), set()
+    for seed in range(6):
+        assert connect(problem, tie, np.random.default_rng(seed)).tolist() == [0, 0, 1, 1, 1, 0, 0]
+        try:
+            connect(problem, tie, np.random.default_rng(seed), deadline=0)
+            outcomes.add("joined")
+        except core.UnsolvedError as error:
+            outcomes.add(error.proven)
+    assert outcomes == {"joined", False}
