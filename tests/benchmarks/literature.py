@@ -14,7 +14,13 @@ def main():
     common.header("Instance", "Points", "K", "Gap", "Seconds")
     for case in pd.read_csv(folder / "references.csv").itertuples():
         if re.search(args.only, case.name):
-            options = {"crs": "planar", "contiguity": False, "territories": case.k, "effort": args.effort}
+            options = {
+                "crs": "planar",
+                "contiguity": False,
+                "objective": "distance",
+                "territories": case.k,
+                "effort": args.effort,
+            }
             plan, seconds = common.timed(
                 geockm.assign, folder / f"{case.name}.csv", capacity=case.capacity, **options
             )

@@ -19,7 +19,7 @@ def test_limits_that_some_plan_keeps_get_a_valid_plan(seed):
 
 
 def test_equal_squares_are_cut_into_squares():
-    _, verdict = solved(plain.grid_problem(np.ones((12, 12)), 16), core.Settings(jobs=2))
+    _, verdict = solved(plain.grid_problem(np.ones((12, 12)), 16), replace(FAST, effort="normal"))
     one_block = plain.distances(plain.grid_problem(np.ones((4, 4)), 16), list(range(16))).sum()
     assert len(verdict.labels) == 9
     assert verdict.distance <= 9 * one_block * 1.001
@@ -79,9 +79,10 @@ def test_a_time_limit_that_has_passed_gives_a_valid_plan_with_no_annealing():
 
 def test_a_valid_start_is_never_given_up_for_more_territories():
     problem = towns.squares(capacity=60)
-    start, better = solved(problem, core.Settings(jobs=2))
-    assert len(solved(problem)[1].labels) > len(better.labels)
-    assert len(solved(problem, start=start.labels)[1].labels) == len(better.labels)
+    start, better = solved(problem)
+    hurried = replace(FAST, time_limit=1e-6)
+    assert len(solved(problem, hurried)[1].labels) > len(better.labels)
+    assert len(solved(problem, hurried, start=start.labels)[1].labels) == len(better.labels)
 
 
 def test_what_progress_raises_ends_the_search():

@@ -14,6 +14,9 @@ from geockm.core.search.parameters import AUCTION, COARSENING, DRAFTING, EFFORT,
 from geockm.core.search.regions import across_regions
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel, slack, violation
 
+_SAMPLE = 2000
+"""So many areas show in what steps the demands come."""
+
 
 def anneal(state: SearchState, schedule: Schedule, work: float, budget: Budget) -> Ints:
     """Anneal the state in place. Returns the labels of the cheapest valid plan met, or else of the last."""
@@ -73,7 +76,7 @@ def quench(state: SearchState, work: float, budget: Budget) -> SearchState:
 def run_auction(state: SearchState, work: float, budget: Budget, overtime: float = 1) -> bool:
     """Hold an auction on the state, in place. Returns whether all bidding ended before the work ran out.
 
-    While the violation keeps falling, it may take `overtime` times the work.
+    While the violation keeps falling and the shapes are not ruined, it may take `overtime` times the work.
     """
     if not violation(state):
         return True
@@ -84,14 +87,17 @@ def run_auction(state: SearchState, work: float, budget: Budget, overtime: float
     _begin(state, AUCTION.jump, budget)
     spread = 0.0 if state.rules["equal"][0] else state.demand.std(axis=0).max()
     ease, waiting, least, until = _ease(state, spread), 1, violation(state), work
+    ruined = AUCTION.ruin * cost(state) if len(territory) > AUCTION.many else np.inf
     while waiting and (done := _done(state)) < until and not (done and budget.is_late):
-        growth = AUCTION.growth[0] + AUCTION.growth[1] * ease * min(done / work, 1)
+        growth = AUCTION.growth + AUCTION.boldness * ease * min(done / work, 1)
         # Pairs offer many more differences in demand, but are slow, so single areas are tried first.
         pairs = bool(spread and done > (0 if size < COARSENING.grain else work))
         pause = done + int(min(work / 8, EFFORT.per_call)) + 1
         waiting = auction(state, Bidding(pause, AUCTION.step, growth, ceiling, 1 + pairs))
         budget.spend(_done(state) - done + EFFORT.overhead)
-        if violation(state) < least and slack(state) >= 0:
+        if cost(state) > ruined:
+            until = min(until, work)
+        elif violation(state) < least and slack(state) >= 0:
             least, until = violation(state), min(_done(state) + 2 * work, overtime * work)
     _end(state)
     return not waiting
@@ -120,7 +126,10 @@ def _ease(state: SearchState, spread: float) -> float:
     """How readily areas with this spread of demands fit into the room that is left, from 0 to 1.
 
     Near 0, only patient bids find the rare fits. Near 1 the trouble is the distance to the room, which
-    ever bolder bids cover. A territory of n areas offers about (n / 20)² different exchanges.
+    ever bolder bids cover. A territory of n areas offers about (n / 20)² different exchanges, and
+    where demands are whole numbers, an exact fit is as likely as one within a unit.
     """
     room, size = max(slack(state), 0) / len(state.territory), len(state.label) / len(state.territory)
+    steps = np.diff(np.unique(state.demand[:_SAMPLE, 0].round(12)))
+    room += steps.min() if len(steps) and slack(state) >= 0 else 0.0
     return min(1.0, room * (size / 20) ** 2 / spread) ** 2 if spread else float(slack(state) >= 0)

@@ -10,9 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
-from geockm.core.search.parameters import (
-    EFFORT,
-)
+from geockm.core.search.parameters import EFFORT
 from geockm.core.search.states import cost
 from geockm.core.settings import Settings, Stage
 
@@ -20,11 +18,14 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def allowance(settings: Settings, areas: int) -> float:
+def allowance(settings: Settings, areas: int, territories: int) -> float:
     """The work for one search, in the kernels' steps."""
     if settings.time_limit is not None:
         return EFFORT.per_second * settings.time_limit / (settings.restarts or 1) * min(settings.jobs, 2)
-    return float(getattr(EFFORT, settings.effort)) * areas / math.hypot(1, areas / EFFORT.most_areas)
+    size = math.hypot(areas, EFFORT.least_areas) / math.hypot(1, areas / EFFORT.most_areas)
+    choice = np.clip(math.sqrt(territories / EFFORT.territories), *EFFORT.choice)
+    choice *= EFFORT.distance if settings.objective == "distance" else 1
+    return float(getattr(EFFORT, settings.effort) * choice) * size
 
 
 @dataclass

@@ -6,9 +6,7 @@ from geockm.core import graph
 from geockm.core.kernels.state import SearchState
 from geockm.core.kernels.traversals import match
 from geockm.core.problem import Ints
-from geockm.core.search.parameters import (
-    COARSENING,
-)
+from geockm.core.search.parameters import COARSENING
 from geockm.core.search.states import AreaGraph, build_state, merge
 
 
@@ -37,7 +35,7 @@ def coarsened(state: SearchState) -> tuple[SearchState, Ints] | None:
         pair = (np.cumsum(mate >= own, dtype=np.int32) - 1)[np.minimum(mate, own)]
         parent, ends = pair[parent], pair[ends]
         xy, size, load = graph.means(pair, xy, size), np.bincount(pair, size), np.bincount(pair, load)
-    if len(size) > 0.7 * len(parent):
+    if len(size) > COARSENING.worthwhile * len(parent):
         return None
     label = np.empty(len(size), np.int32)
     label[parent] = state.label

@@ -12,14 +12,17 @@ from geockm.core.search.budget import Budget
 from geockm.core.search.evening import banded
 from geockm.core.search.instance import Instance
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, REPAIR, REPLAN
-from geockm.core.search.polishing import reshape
+from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, REDRAFT, REPAIR, REPLAN
+from geockm.core.search.polishing import reshape, sweep_work
 from geockm.core.search.regions import across_regions, best
 from geockm.core.search.repair import pack, repair, resize, shrink
-from geockm.core.search.states import violation
+from geockm.core.search.states import slack
 
 _STEPS = (0, 0, 1, 2, 3, 5, 8, 13)
 """The numbers of territories that a balance is tried with, in steps from the fewest."""
+
+_HALVINGS = 16
+"""The most limits on the heaviest load that are tried."""
 
 
 def first_valid(instance: Instance, budget: Budget, persistence: float) -> SearchState | None:
@@ -54,10 +57,10 @@ def _attempt(instance: Instance, number: int, budget: Budget) -> SearchState | N
     state = _draft(instance, instance.limits, instance.goal, budget, natural=number > 0)
     if instance.goal + 1 in instance.counts and instance.problem.home is None and not _is_large(state):
         state, cornered = pack(state, REPAIR.share * budget.work, budget)
-        # When the room is short everywhere, a new draft spreads one more territory's better than a split.
-        if not cornered and violation(state) < 1:
-            redraft = partial(_draft, instance, instance.limits, instance.goal + 1)
-            state = budget.within(1 - REPAIR.share, redraft)
+        # When the room is short everywhere, annealing spreads one more territory's better than an auction.
+        if not cornered and slack(state) >= 0:
+            state = resize(state, instance.limits, instance.goal + 1, budget)
+            state = anneal_multilevel(state, REDRAFT, DRAFTING.share * budget.work / 2, budget)
     return repair(state, instance.limits, instance.counts[-1], budget)
 
 
@@ -74,10 +77,10 @@ def _draft(
     if instance.practical and (instance.problem.home is None or instance.evens(state)):
         state = banded(state, instance.block)
     if state.rules["keeps"][0] or not _is_large(state):
-        return limits.imposed(_settled(state, budget))
+        return limits.imposed(budget.within(instance.care, partial(_settled, state)))
 
     def settle(part: SearchState, share: Budget) -> SearchState:
-        part = limits.imposed(share.within(2, partial(_settled, part)))
+        part = limits.imposed(share.within(2 * instance.care, partial(_settled, part)))
         if limits.has_roster or len(instance.counts) == 1:
             return part
         # Less than one territory's overload may yet find room in another region.
@@ -91,16 +94,19 @@ def _draft(
 
 def _settled(state: SearchState, budget: Budget) -> SearchState:
     areas, keeps = len(state.label), state.rules["keeps"][0]
-    sweeps = DRAFTING.sweeps * (8 if keeps else areas / len(state.territory))
-    work = min(DRAFTING.share * budget.work, sweeps * EFFORT.sweep * areas)
+    sweeps = DRAFTING.least[0] if keeps else DRAFTING.sweeps * areas / len(state.territory)
+    least = min(DRAFTING.least[0] * sweep_work(state), DRAFTING.least[1] * budget.work)
+    work = min(max(DRAFTING.share * budget.work, least), sweeps * EFFORT.sweep * areas)
     anneal = partial(anneal_multilevel, schedule=KEEP if keeps else DRAFT, work=work, budget=budget)
     state = budget.record("draft", anneal, state)
-    return state if keeps else budget.within(DRAFTING.reshape, partial(reshape, state))
+    if keeps or areas < DRAFTING.smallest * len(state.territory):
+        return state
+    return budget.within(DRAFTING.reshape, partial(reshape, state))
 
 
 def _under(limits: LoadLimits, state: SearchState, budget: Budget) -> SearchState | None:
     """A valid plan with as many territories under other limits, starting from this one."""
-    schedule = KEEP if state.rules["keeps"][0] else DRAFT.part(0.2, 1)
+    schedule = KEEP if state.rules["keeps"][0] else REDRAFT
     state = anneal_in_regions(limits.imposed(state), schedule, budget.work / 3, budget)
     return repair(state, limits, len(state.territory), budget)
 
@@ -120,7 +126,7 @@ def _balanced(instance: Instance, budget: Budget) -> SearchState | None:
     for count in _counts_to_balance(instance, len(state.territory), spread):
         resized = resize(state, limits, count, budget)
         banded_limits = limits.balanced(instance.area_graph, resized.territory["name"], spread)
-        found = budget.within(0.15, partial(_under, banded_limits, resized))
+        found = budget.within(DRAFTING.per_limit, partial(_under, banded_limits, resized))
         if found or budget.is_late:
             return found
     return None
@@ -152,8 +158,10 @@ def _lightest(instance: Instance, budget: Budget) -> SearchState | None:
         step = REPLAN.precision * floor + 1e-12
     failed, limit, found = floor, min(floor + step, high), None
     state = _draft(instance, instance.limits.within(low, limit), instance.goal, budget)
-    for _ in range(16):
-        if valid := budget.within(0.08, partial(_under, instance.limits.within(low, limit), state)):
+    for _ in range(_HALVINGS):
+        if valid := budget.within(
+            DRAFTING.per_limit, partial(_under, instance.limits.within(low, limit), state)
+        ):
             found = state = valid
         else:
             failed = limit

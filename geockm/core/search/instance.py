@@ -10,7 +10,7 @@ from geockm.core.kernels.state import AREA, RULES, SearchState
 from geockm.core.problem import NONE, TOLERANCE, Ints, Problem
 from geockm.core.search.budget import Budget
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import OBJECTIVE, REPLAN
+from geockm.core.search.parameters import EFFORT, OBJECTIVE, REPLAN
 from geockm.core.search.repair import resize
 from geockm.core.search.special_starts import discs, mix_of
 from geockm.core.search.starts import bisected_state, clustered_state, state_from
@@ -21,7 +21,7 @@ _MOST_DISCS = 3000
 
 
 class Instance:
-    """Tied areas merged, areas in spatial order, and demands in units of the capacity.
+    """Tied areas merged, areas in spatial order, and demands in units of the usual capacity.
 
     Attributes
     ----------
@@ -29,6 +29,8 @@ class Instance:
         The numbers of territories that a plan may have.
     goal
         The number to aim for: the lowest, except that a replan keeps the territories that it has.
+    care
+        The share of the usual work that the shapes get.
     """
 
     def __init__(
@@ -47,6 +49,8 @@ class Instance:
 
         self.counts = range(counts.start, min(counts.stop, len(centre) + 1))
         self.goal = min(max(problem.present, counts.start), self.counts.stop - 1)
+        has_costs = links is not None and links.cut_cost.any()
+        self.care = EFFORT.equal if has_costs and not np.ptp(problem.demand, axis=0).any() else 1.0
         self._growth = self.goal / max(problem.present, 1) - 1
 
         area = np.zeros(len(tie), AREA)
@@ -84,7 +88,9 @@ class Instance:
         if state.rules["keeps"][0]:
             state.rules["move_penalty"] = REPLAN.move_penalty * (state.territory["cost"] / mass).max() or 1
         else:
-            state.rules["move_penalty"] = REPLAN.redraw_penalty / self._growth * distance.sum() / mass.sum()
+            state.rules["move_penalty"] = (
+                REPLAN.redraw_penalty / self._growth**0.5 * distance.sum() / mass.sum()
+            )
         return relabel(state, state.label)
 
     def special_starts(self, budget: Budget) -> Iterator[SearchState]:
@@ -105,12 +111,20 @@ class Instance:
             if label.max() + 1 in self.counts:
                 yield build_state(areas, label, *limits.rows(limits.hire(label.max() + 1, label[:0])))
 
+    def shortfall(self, state: SearchState) -> float:
+        """By how much a valid plan misses the aim: in territories, or as a share of the heaviest load."""
+        if not self.problem.shares_work:
+            return max(len(state.territory) - self.goal, 0)
+        load = state.account["load"][:, 0] * self.unit[0]
+        least = max(load.mean(), self.problem.demand[:, 0].max())
+        return float(max(load.max() / (least or 1) - 1 - OBJECTIVE.narrow_load, 0))
+
     def evens(self, state: SearchState) -> bool:
         """Whether the loads of this plan are to be made even."""
         if self.problem.home is not None:
             return self.practical and len(state.territory) > self.problem.present
         fullness = (state.account["load"].sum(axis=0) / state.account["high"].sum(axis=0)).max()
-        return self.practical and fullness < OBJECTIVE.fullest
+        return self.practical and fullness < OBJECTIVE.brimful
 
     def labels(self, state: SearchState) -> Ints:
         """The state's plan, in the problem's terms."""

@@ -10,6 +10,8 @@ from geockm.core.problem import NONE, Floats, Ints, Problem
 from geockm.core.search.parameters import OBJECTIVE
 from geockm.core.search.states import Links
 from geockm.core.settings import Settings
+from geockm.core.silhouettes import silhouette
+from geockm.core.validity import judge
 
 
 def priced_links(problem: Problem, settings: Settings, territories: int) -> Links | None:
@@ -36,12 +38,21 @@ def priced_links(problem: Problem, settings: Settings, territories: int) -> Link
     return Links(links, cost)
 
 
-def link_costs(links: Links | None, labels: Ints) -> float:
-    """What a plan pays for its links."""
-    if links is None:
-        return 0.0
-    is_cut = np.not_equal(*labels[links.ends.T])
-    return float(np.maximum(np.where(is_cut, links.cut_cost, -links.cut_cost), 0).sum())
+def rank(problem: Problem, settings: Settings, links: Links | None, labels: Ints) -> tuple[float, ...]:
+    """What decides between valid plans. Lower is better."""
+    verdict = judge(problem, labels)
+    heaviest = verdict.load[:, 0].max() if problem.shares_work else 0
+    moved = 0 if problem.home is None else int((labels != problem.home).sum())
+    blur = -(silhouette(problem.xy, labels)[0] or 0) if settings.select == "silhouette" else 0
+    cost = verdict.distance
+    if settings.select == "objective" and settings.objective == "practical":
+        if links is not None:
+            is_cut = np.not_equal(*labels[links.ends.T])
+            cost += np.maximum(np.where(is_cut, links.cut_cost, -links.cut_cost), 0).sum()
+        shares = verdict.load[:, 0] / problem.sizes(verdict.labels)
+        uneven = np.abs(shares - shares.mean()) > 1.2 * OBJECTIVE.spread * shares.mean()
+        cost *= 1 + OBJECTIVE.price_of_evenness * uneven.mean()
+    return len(verdict.labels), heaviest, moved, blur, cost
 
 
 def _share_of_a_split(links: Ints, stretch: Ints) -> Floats:

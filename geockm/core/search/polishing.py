@@ -13,26 +13,30 @@ from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.parameters import COARSENING, DRAFT, DRAFTING, EFFORT, KEEP, MEND, PACK
 from geockm.core.search.regions import across_regions
-from geockm.core.search.split_merge import may_dissolve, relocate
+from geockm.core.search.split_merge import recut, relocate_one
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel
 
 
 class Recipe(NamedTuple):
-    """One way of redrawing regions of so many territories."""
+    """One way of redrawing regions of so many territories: a `kick`, if any, and then an annealing."""
 
     name: str
     territories: int
     sweeps: int
     schedule: Schedule
-    relocates: bool = False
+    kick: Callable[[SearchState, np.random.Generator], SearchState] | None = None
 
 
-_DRAFT_RECIPES = (Recipe("shift", 11, 100, DRAFT, relocates=True), Recipe("stir", 8, 100, DRAFT))
+_DRAFT_RECIPES = (
+    Recipe("relocate in draft", 11, 80, DRAFT, relocate_one),
+    Recipe("recut in draft", 5, 50, DRAFT, recut),
+)
 _RECIPES = (
-    Recipe("relocate", 9, 80, DRAFT, relocates=True),
-    Recipe("melt", 14, 100, DRAFT),
-    Recipe("mend", 10, 60, MEND),
-    Recipe("repack", 6, 120, PACK),
+    Recipe("relocate", 9, 70, DRAFT, relocate_one),
+    Recipe("recut", 5, 50, DRAFT, recut),
+    Recipe("melt", 14, 80, DRAFT),
+    Recipe("mend", 10, 50, MEND),
+    Recipe("repack", 6, 100, PACK),
 )
 _KEEPING_RECIPES = (
     Recipe("keep 40", 40, 300, KEEP),
@@ -43,9 +47,6 @@ _KEEPING_RECIPES = (
 _CURIOSITY = 0.03
 """A recipe that has gained nothing lately is still tried, as if it had this share of the best one's yield."""
 
-_MEMORY = 6
-"""The passes whose gains tell whether polishing still pays."""
-
 
 def reshape(state: SearchState, budget: Budget) -> SearchState:
     """Improve the layout of a draft, which is far cheaper before its loads have to fit exactly."""
@@ -54,12 +55,12 @@ def reshape(state: SearchState, budget: Budget) -> SearchState:
 
 def polish(state: SearchState, budget: Budget) -> SearchState:
     """Make a valid plan cheaper with the rest of the budget, without ever leaving it invalid."""
-    work = min(40 * _sweep(state), budget.work / 20)
+    work = min(40 * sweep_work(state), budget.work / 20)
     state = budget.record("quench", partial(quench, work=work, budget=budget), state)
     return _by_recipes(state, _KEEPING_RECIPES if state.rules["keeps"][0] else _RECIPES, _redraw, budget)
 
 
-def _sweep(state: SearchState) -> float:
+def sweep_work(state: SearchState) -> float:
     """The work of a sweep. Large territories are mostly redrawn on a coarser level, for less."""
     areas = len(state.label)
     return EFFORT.sweep * min(areas, COARSENING.grain * len(state.territory) + areas / 10)
@@ -72,18 +73,18 @@ def _by_recipes(
     budget: Budget,
 ) -> SearchState:
     """Make passes while they pay, favouring the recipes that lately gained most for their work."""
-    yields, recent = np.full(len(recipes), np.inf), [np.inf] * _MEMORY
+    # With few territories a pass is few tries, so it takes more passes to show that none pays.
+    memory = max(EFFORT.memory[0], EFFORT.memory[1] // len(state.territory))
+    yields, recent = np.full(len(recipes), np.inf), [np.inf] * memory
+    enough = EFFORT.enough[bool(state.rules["border_heat"][0])]
     while budget.used < 1 and len(state.territory) > 1 and (before := cost(state)) > 0:
-        if (
-            budget.meter.period is None
-            and np.mean(recent[-_MEMORY:]) * budget.meter.work < EFFORT.enough * before
-        ):
+        if budget.meter.period is None and np.mean(recent[-memory:]) * budget.meter.work < enough * before:
             break
         untried = np.isinf(yields)
         odds = yields + _CURIOSITY * yields.max() + 1e-300
         choice = untried.argmax() if untried.any() else budget.rng.choice(len(recipes), p=odds / odds.sum())
         recipe, spent = recipes[choice], budget.spent
-        work = min(recipe.sweeps * _sweep(state), budget.work / 4)
+        work = min(recipe.sweeps * sweep_work(state), budget.work / 4)
         step = partial(
             across_regions, size=recipe.territories, step=partial(redraw, recipe), work=work, budget=budget
         )
@@ -94,7 +95,7 @@ def _by_recipes(
 
 
 def _annealed(recipe: Recipe, state: SearchState, work: float, budget: Budget) -> SearchState:
-    trial = _relocated(state, budget) if recipe.relocates else relabel(state, state.label)
+    trial = recipe.kick(state, budget.rng) if recipe.kick else relabel(state, state.label)
     return anneal_multilevel(trial, recipe.schedule, work, budget)
 
 
@@ -109,18 +110,6 @@ def _redraw(recipe: Recipe, state: SearchState, budget: Budget) -> SearchState:
     trial = _annealed(recipe, state, budget.work * 0.85, budget)
     run_auction(trial, budget.work, budget)
     return _best_of_both(state, quench(trial, budget.work * 0.15, budget), weight=1e100)
-
-
-def _relocated(state: SearchState, budget: Budget) -> SearchState:
-    """Move a territory from where it saves little distance to where it may save much."""
-    worth = np.log(state.territory["cost"] + 1e-300)
-    luck = budget.rng.gumbel(size=(2, len(worth))) / 2
-    may = may_dissolve(state)
-    if not may.any():
-        return relabel(state, state.label)
-    leaving = np.argmax(np.where(may, luck[0] - worth, -np.inf), keepdims=True)
-    worth[leaving] = -np.inf
-    return relocate(state, leaving, np.argmax(luck[1] + worth, keepdims=True), budget.rng)
 
 
 def _best_of_both(old: SearchState, new: SearchState, weight: float) -> SearchState:

@@ -9,9 +9,7 @@ from geockm.core.kernels.traversals import restrict
 from geockm.core.problem import Ints
 from geockm.core.search.bisection import bisect
 from geockm.core.search.budget import Budget
-from geockm.core.search.parameters import (
-    EFFORT,
-)
+from geockm.core.search.parameters import EFFORT
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel
 
 Step = Callable[[SearchState, Budget], SearchState]

@@ -7,17 +7,11 @@ from functools import partial
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
-from geockm.core.problem import Ints
+from geockm.core.problem import Floats, Ints
 from geockm.core.search.annealing import anneal_in_regions, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import (
-    AUCTION,
-    EFFORT,
-    KEEP,
-    PACK,
-    REPAIR,
-)
+from geockm.core.search.parameters import AUCTION, EFFORT, KEEP, PACK, REPAIR
 from geockm.core.search.regions import across_regions
 from geockm.core.search.split_merge import dissolve, may_dissolve, relocate, rematch, split
 from geockm.core.search.states import cost, relabel, slack, violation, with_limits
@@ -36,7 +30,7 @@ def repair(
         if violation(state) <= bearable:
             return state
         faulty = np.flatnonzero((state.territory["violation"] > 0) & (state.territory["count"] > 1))
-        # Splitting more and more at once is what makes this end: single areas are always valid.
+        # Splitting more and more at once is what makes this end: in the end, none is left to split.
         haste = 1 if budget.is_late else min(1, max(0, attempt / REPAIR.patience - 1) / 3)
         wanted = max(math.ceil(REPAIR.splits * violation(state)), math.ceil(haste * len(faulty)))
         worst = faulty[np.argsort(-state.territory["violation"][faulty])[:wanted]]
@@ -61,20 +55,26 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
     """
     trial = relabel(state, state.label)
     cornered = run_auction(trial, REPAIR.auction * work, budget, AUCTION.overtime)
-    is_hopeless = slack(state) < 0 or violation(state) > 2 + len(state.territory) / 20
-    if (
-        is_hopeless
-        or budget.is_late
-        or (not violation(trial) and cost(trial) <= REPAIR.harmless * cost(state))
-    ):
-        return trial, cornered
+    is_ruined = len(state.territory) > AUCTION.many and cost(trial) > AUCTION.ruin * cost(state)
+    is_hopeless = slack(state) < 0 or violation(state) > np.dot(REPAIR.hopeless, (1, len(state.territory)))
+    is_rushed = budget.is_late or REPAIR.annealing * work < REPAIR.sweeps * EFFORT.sweep * len(state.label)
+    is_done = not violation(trial) and cost(trial) <= REPAIR.harmless * cost(state)
+    if is_done or is_hopeless or is_rushed or (is_ruined and not cornered):
+        return _kept(state, trial), cornered
     state = budget.record("pack", partial(_filled, work=REPAIR.annealing * work, budget=budget), state)
     second = relabel(state, state.label)
     ended = run_auction(second, REPAIR.auction * work, budget, AUCTION.overtime)
     if (violation(second), cost(second)) < (violation(trial), cost(trial)):
         trial, cornered = second, ended
-    # An auction that fails has churned the shapes, so it is kept only if it got far.
-    return trial if not violation(trial) or violation(trial) < violation(state) - 0.1 else state, cornered
+    return _kept(state, trial), cornered
+
+
+def _kept(before: SearchState, after: SearchState) -> SearchState:
+    """An auction that fails has churned the shapes, so it is kept only if it got far at a bearable cost."""
+    got_far = violation(after) < violation(before) - REPAIR.progress and cost(after) < AUCTION.ruin * cost(
+        before
+    )
+    return after if got_far or not violation(after) else before
 
 
 def _filled(state: SearchState, work: float, budget: Budget) -> SearchState:
@@ -92,7 +92,11 @@ def resize(state: SearchState, limits: LoadLimits, count: int, budget: Budget) -
     while (missing := count - len(state.territory)) != 0:
         before = len(state.territory)
         if missing > 0:
-            state = _grow(state, limits, _heaviest(state)[:missing], budget)
+            # One that is lighter than a half of the heaviest waits for those halves.
+            heaviest, load = _heaviest(state)[:missing], _fullness(state)
+            state = _grow(
+                state, limits, heaviest[load[heaviest] >= load[heaviest].max(initial=0) / 2], budget
+            )
         else:
             state = dissolve(state, _lightest(state, -(missing // 2), budget))
         if len(state.territory) == before:  # they were all that their blocks had
@@ -102,14 +106,20 @@ def resize(state: SearchState, limits: LoadLimits, count: int, budget: Budget) -
 
 def shrink(state: SearchState, goal: int, budget: Budget) -> SearchState:
     """Dissolve territories of a valid plan, down to `goal`, while the budget allows."""
-    size = 10.0
-    while (surplus := len(state.territory) - goal) > 0 and budget.used < REPAIR.drop_until:
+    (size, growth), failures = REPAIR.drop_region, 0
+    while (
+        (surplus := len(state.territory) - goal) > 0
+        and budget.used < REPAIR.drop_until
+        and failures < REPAIR.patience
+    ):
         before = len(state.territory)
         # A region needs a few territories' worth of room. Near the goal that is the whole state.
         size = max(size, 3 * before / min(surplus, max(slack(state), 1e-9)))
         state = across_regions(state, size, _drop_one, REPAIR.drop_share * budget.work, budget)
         if before - len(state.territory) < 0.2 * before / size:
-            size *= 1.5
+            size *= growth
+        # Failing on a small state costs little, and is left to the budget.
+        failures += size > before == len(state.territory) > AUCTION.many
     return state
 
 
@@ -127,9 +137,13 @@ def _grow(state: SearchState, limits: LoadLimits, which: Ints, budget: Budget) -
     return split(state, which, *limits.rows(limits.hire(len(which), state.territory["name"])), budget.rng)
 
 
+def _fullness(state: SearchState) -> Floats:
+    return np.asarray((state.account["load"] / state.account["high"]).max(axis=1))
+
+
 def _heaviest(state: SearchState) -> Ints:
     """The territories that can be split, fullest first."""
-    order = np.argsort(-(state.account["load"] / state.account["high"]).max(axis=1)).astype(np.int32)
+    order = np.argsort(-_fullness(state)).astype(np.int32)
     return np.asarray(order[state.territory["count"][order] > 1])
 
 

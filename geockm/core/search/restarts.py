@@ -1,8 +1,9 @@
-"""The search: restarts that each find a valid plan and make it compact, and the choice among them."""
+"""The search: restarts that each find a valid plan and improve it, and the choice among them."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 
@@ -11,57 +12,57 @@ import numpy as np
 from geockm.core.bounds.lower_bounds import Bound
 from geockm.core.kernels.state import SearchState
 from geockm.core.must_link import connect
-from geockm.core.problem import Ints, Problem
+from geockm.core.problem import NONE, Ints, Problem
 from geockm.core.search.budget import Budget, Meter, allowance
 from geockm.core.search.evening import even_out
 from geockm.core.search.first_plan import first_valid
 from geockm.core.search.instance import Instance
 from geockm.core.search.narrowing import closed_gaps, whole_stretches
-from geockm.core.search.objective import link_costs, priced_links
-from geockm.core.search.parameters import (
-    EFFORT,
-)
+from geockm.core.search.objective import priced_links, rank
+from geockm.core.search.parameters import EFFORT, OBJECTIVE
 from geockm.core.search.polishing import polish
 from geockm.core.search.states import Links
 from geockm.core.settings import Settings, Stage
-from geockm.core.silhouettes import silhouette
 from geockm.core.validity import judge
+
+_Instances = list[Callable[[], Instance]]
+"""The narrower instance if there is one, then the whole. Each is built when it is first needed."""
 
 
 def search(
     problem: Problem, settings: Settings, tie: Ints, bound: Bound, counts: range, start: Ints | None
 ) -> tuple[Ints | None, tuple[Stage, ...]]:
-    """The best valid plan of all restarts and `start`, with a number of territories in `counts`."""
-    if settings.time_limit is not None:
+    """The best valid plan of all restarts, `start` and the home plan, with its count in `counts`."""
+    restarts, limit = settings.restarts or 1, settings.time_limit
+    if limit is not None:
         _compile_kernels()
-    began, restarts = time.monotonic(), settings.restarts or 1
-    rng = np.random.default_rng(settings.seed)
-    links = priced_links(problem, settings, counts.start)
-    instances = _instances(problem, settings, links, connect(problem, tie, rng), bound, counts, rng)
+        # Restarts that would each get less than the least effort are no use.
+        quickest = allowance(Settings("fast"), len(tie), counts.start) / EFFORT.per_second
+        restarts = min(restarts, 1 + int(limit / quickest))
+    settings, began = replace(settings, restarts=restarts), time.monotonic()
+    rng, links = np.random.default_rng(settings.seed), priced_links(problem, settings, counts.start)
+    joined = connect(problem, tie, rng, deadline=limit and began + limit)
+    instances = _instances(problem, settings, links, joined, bound, counts, rng)
     plans = [plan for plan in (start, problem.home) if plan is not None and judge(problem, plan).valid]
-    work, stages = allowance(settings, len(tie)), list[Stage]()
-    persistence = min(allowance(settings, EFFORT.least_areas) / 2, 10 * work) * (
-        len(tie) < EFFORT.least_areas
-    )
+    work, stages = allowance(settings, len(tie), counts.start), list[Stage]()
+    least, most = (allowance(settings, areas, counts.start) for areas in EFFORT.retried_areas)
     with ThreadPoolExecutor(settings.jobs) as pool:
         for restart, stream in enumerate(rng.spawn(restarts)):
-            if plans and restart and settings.time_limit and time.monotonic() > began + settings.time_limit:
-                break
             meter = Meter(work, partial(_report, settings, restart), stages=stages)
-            if settings.time_limit is not None:
-                meter.period = time.monotonic(), began + settings.time_limit * (restart + 1) / restarts
-            budget = Budget(meter.work, stream, meter, pool if settings.jobs > 1 else None, is_whole=True)
+            if limit is not None:
+                meter.period = time.monotonic(), began + limit * (restart + 1) / restarts
+            budget = Budget(work, stream, meter, pool if settings.jobs > 1 else None, is_whole=True)
             try:
                 meter.stage = "Finding the fewest territories" if len(counts) > 1 else "Drawing territories"
-                if found := _first_of(instances, budget, persistence):
-                    meter.stage = (
-                        "Making territories compact" if problem.home is None else "Moving fewer areas"
-                    )
+                if found := _first_of(instances, budget, min(max(EFFORT.tries * work, least), most)):
                     plans.append(_finished(*found, budget))
             finally:
                 meter.cancelled = True  # after an interrupt, this is what stops the other threads
-    rank = partial(_rank, problem, settings, links)
-    return plans[0] if len(plans) == 1 else min(plans, key=rank, default=None), _totals(stages)
+    if not plans and problem.home is not None:
+        fresh, statistics = search(replace(problem, home=None), settings, tie, bound, counts, None)
+        return None if fresh is None else _renamed(problem, fresh, problem.home), statistics
+    key = partial(rank, problem, settings, links)
+    return plans[0] if len(plans) == 1 else min(plans, key=key, default=None), _totals(stages)
 
 
 def _instances(
@@ -72,8 +73,7 @@ def _instances(
     bound: Bound,
     counts: range,
     rng: np.random.Generator,
-) -> list[Callable[[], Instance]]:
-    """The narrower instance if there is one, then the whole. Each is built when it is first needed."""
+) -> _Instances:
     practical = settings.objective == "practical"
     choices = [(links, tie, bound)]
     if practical and links is not None:
@@ -85,25 +85,55 @@ def _instances(
 
 
 def _first_of(
-    instances: list[Callable[[], Instance]], budget: Budget, persistence: float
+    instances: _Instances, budget: Budget, persistence: float
 ) -> tuple[Instance, SearchState] | None:
-    """The first valid plan that meets the goal, or else the first with the fewest territories."""
+    """The first valid plan that meets its aim, or else the first that comes closest."""
     found = []
-    for instance in (build() for build in instances):
-        if instance.counts and (state := first_valid(instance, budget, persistence)):
+    for build in instances:
+        instance = build()
+        if not instance.counts:
+            continue
+        if build is not instances[-1] and budget.meter.period is not None:
+            state = budget.within(OBJECTIVE.narrow_time, partial(first_valid, instance, persistence=0))
+        else:
+            state = first_valid(instance, budget, persistence)
+        if state:
             found.append((instance, state))
-            if len(state.territory) <= instance.goal or budget.is_late:
+            if not instance.shortfall(state) or budget.is_late:
                 break
-    return min(found, key=lambda pair: len(pair[1].territory), default=None)
+    return min(found, key=lambda pair: pair[0].shortfall(pair[1]), default=None)
 
 
 def _finished(instance: Instance, state: SearchState, budget: Budget) -> Ints:
+    """The labels of a valid plan, once it is evened out and polished."""
+    budget.meter.stage = "Moving fewer areas" if state.rules["keeps"][0] else "Making territories compact"
+
+    def even(share: Budget) -> SearchState:
+        return share.record("even", partial(even_out, block=instance.block, budget=share), state)
+
     if instance.evens(state):
-        state = budget.within(
-            0.3,
-            lambda share: share.record("even", partial(even_out, block=instance.block, budget=share), state),
-        )
+        state = budget.within(EFFORT.evening, even)
+    if budget.meter.period is None:
+        left = max(instance.care - budget.used, instance.care * EFFORT.polishing)
+        budget.work = budget.spent + left * budget.work
     return instance.labels(polish(state, budget))
+
+
+def _renamed(problem: Problem, labels: Ints, home: Ints) -> Ints:
+    """A fresh plan whose territories take the names that most of their areas had, where names are free."""
+    if problem.roster is not None:
+        return labels
+    locked = set() if problem.lock is None else set(problem.lock.tolist())
+    name = {label: label for label in locked}
+    pairs, overlap = np.unique(np.c_[labels, home], axis=0, return_counts=True)
+    taken = {NONE, *locked}
+    for label, old in pairs[np.argsort(-overlap, kind="stable")].tolist():
+        if label not in name and old not in taken:
+            name[label] = old
+            taken.add(old)
+    return np.array([name.get(label, problem.named + label) for label in range(labels.max() + 1)], np.int32)[
+        labels
+    ]
 
 
 def _totals(stages: list[Stage]) -> tuple[Stage, ...]:
@@ -115,21 +145,10 @@ def _totals(stages: list[Stage]) -> tuple[Stage, ...]:
 def _compile_kernels() -> None:
     """Compile or load the kernels by a search of their own, so that a time limit is spent on searching."""
     areas = np.arange(99, dtype=np.int32)
-    row = Problem(
-        areas[:, None].astype(np.float64), np.ones((99, 1)), np.array([50.0]), np.c_[areas[1:], areas[:-1]]
-    )
+    xy, links = areas[:, None].astype(np.float64), np.c_[areas[1:], areas[:-1]]
+    row = Problem(xy, np.ones((99, 1)), np.array([50.0]), links)
     search(row, Settings("fast"), areas, Bound(2, areas * 0, areas[2:3], ()), range(2, 99), None)
 
 
 def _report(settings: Settings, restart: int, stage: str, share: float) -> None:
     settings.progress(stage, (restart + share) / (settings.restarts or 1))
-
-
-def _rank(problem: Problem, settings: Settings, links: Links | None, labels: Ints) -> tuple[float, ...]:
-    """Lower is better."""
-    verdict = judge(problem, labels)
-    heaviest = verdict.load[:, 0].max() if problem.shares_work else 0
-    moved = 0 if problem.home is None else int((labels != problem.home).sum())
-    blur = -(silhouette(problem.xy, labels)[0] or 0) if settings.select == "silhouette" else 0
-    shapes = link_costs(links, labels) if settings.select == "objective" else 0
-    return len(verdict.labels), heaviest, moved, blur, verdict.distance + shapes

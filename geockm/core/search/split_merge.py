@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from geockm.core import graph
 from geockm.core.kernels.state import Records, SearchState
 from geockm.core.problem import NONE, Bools, Ints
 from geockm.core.search.bisection import bisect
-from geockm.core.search.states import AreaGraph, build_state
+from geockm.core.search.states import AreaGraph, build_state, relabel
 
 
 def split(
@@ -33,6 +34,33 @@ def relocate(state: SearchState, leaving: Ints, crowded: Ints, rng: np.random.Ge
     return build_state(
         area_graph, _halved(area_graph, label, crowded, leaving, rng), state.territory, account
     )
+
+
+def relocate_one(state: SearchState, rng: np.random.Generator) -> SearchState:
+    """Move a territory from where it saves little distance to where it may save much."""
+    worth = np.log(state.territory["cost"] + 1e-300)
+    luck = rng.gumbel(size=(2, len(worth))) / 2
+    may = may_dissolve(state)
+    if not may.any():
+        return relabel(state, state.label)
+    leaving = np.argmax(np.where(may, luck[0] - worth, -np.inf), keepdims=True)
+    worth[leaving] = -np.inf
+    return relocate(state, leaving, np.argmax(luck[1] + worth, keepdims=True), rng)
+
+
+def recut(state: SearchState, rng: np.random.Generator) -> SearchState:
+    """Cut all territories anew, each with the load that it had. Every row keeps its place."""
+    areas, count = AreaGraph.of(state), len(state.territory)
+    block, loads = (
+        np.zeros(len(state.label), np.int32),
+        graph.sums(state.label, areas.weight()[:, None])[:, 0],
+    )
+    label = areas.flooded(
+        areas.main_pieces(bisect(areas.xy, areas.weight(), block, np.array([count]), loads, rng))
+    )
+    if label.min() == NONE or state.area["pinned"].any():
+        label = state.label
+    return build_state(areas, label, state.territory, state.account)
 
 
 def rematch(state: SearchState) -> SearchState:

@@ -10,9 +10,7 @@ from geockm.core.kernels.state import SearchState
 from geockm.core.problem import NONE, Floats, Ints
 from geockm.core.search.bisection import bisect
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import (
-    DRAFTING,
-)
+from geockm.core.search.parameters import DRAFTING
 from geockm.core.search.states import AreaGraph, build_state, slack, violation
 
 
