@@ -94,7 +94,7 @@ from pathlib import Path
 import geockm.outputs.formats.geopackage
 from tests.outputs.handmade import save
 
-STEPS = ("sqlite3.connect", "shutil.copyfile", "os.chmod", "os.rename")
+STEPS = ("shutil.copyfile", "shutil.copymode", "os.rename")
 earlier, signal = Path(sys.argv[1]), int(sys.argv[2])
 for step in count():
     folder = earlier.with_name(f"{step:03}")
@@ -123,11 +123,11 @@ def test_stopped_at_any_step_a_run_leaves_the_earlier_plan_whole(plan, scratch, 
     command = [sys.executable, "-c", STOPPED_AT_EVERY_STEP, plan, str(int(getattr(signal, name)))]
     subprocess.run(command, cwd=ROOT, check=True)
     *stopped, finished = sorted(path for path in plan.parent.iterdir() if path.is_dir())
-    assert len(stopped) > 8
+    assert len(stopped) > 6
     assert saved_columns(finished / plan.name)["territory"] == [1, 2, 2]
     for folder in stopped:
         assert (folder / plan.name).read_bytes() == plan.read_bytes()
-        if name == "SIGKILL" or (folder / ".geockm.lock").exists():  # the next run clears these away
+        if name == "SIGKILL":  # what a kill leaves, the next run clears away
             save(folder / plan.name, labels=OTHER)
         assert {fingerprint.state(file) for file in folder.iterdir()} == {"untouched"}
         assert set(contents(folder)) <= {"plan.gpkg", "plan.previous.gpkg"}
