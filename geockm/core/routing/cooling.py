@@ -67,4 +67,4 @@ def _borders(layout: Layout, rng: np.random.Generator) -> Ints:
     order = np.argsort(pair, kind="stable")
     _, first, count = np.unique(pair[order], return_index=True, return_counts=True)
     drawn = first[:, None] + np.arange(TASKS.roads) % count[:, None]
-    return layout.links[crossing[order[drawn.ravel()]]]
+    return np.asarray(layout.links[crossing[order[drawn.ravel()]]])

@@ -115,21 +115,28 @@ class _Fleet:
             self._cycle(refine, self.best, budget)
 
     def _try_counts(self, current: Judged, budget: Budget) -> Judged:
-        """Work on whichever number the latest plan promises, while that is fewer than the best plan has."""
+        """Go up to a number of postmen that has a valid plan, then down while the minutes give hope."""
         reached: dict[int, Judged] = {}
+        least = self._counts.start
         while budget.used < FLEET.patience and not self._suffices(current):
-            is_new = current.count not in reached
+            before, is_new = current, current.count not in reached
             current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
-            reached[current.count], hoped = current, self._hoped(current.verdict)
+            reached[current.count] = current
+            if not is_new and current.breach > max(FLEET.hopeless, FLEET.stall * before.breach):
+                least = min(current.count + 1, self._counts[-1])
+            hoped = max(self._hoped(current.verdict), least, 0 if current.verdict.valid else current.count)
             if self.best is not None and hoped >= self.best.count:
                 break
-            if hoped not in reached:
-                current = self._draft(hoped, budget) or current
-            elif current.verdict.valid:
-                current = reached[hoped]
-            if current.verdict.valid and current.count in reached:
-                break
+            if hoped != current.count:
+                following = reached.get(hoped) or self._next(current, hoped, budget)
+                if following is None and current.verdict.valid:
+                    break
+                current = following or current
         return current
+
+    def _next(self, current: Judged, count: int, budget: Budget) -> Judged | None:
+        """A first plan for another number; one more postman goes where the overtime is."""
+        return self._hire(current, budget) if count == current.count + 1 else self._draft(count, budget)
 
     def _mend(self, current: Judged, budget: Budget) -> Judged:
         """Work on the zones that break a limit, and once that has stalled for a while, on the whole plan."""

@@ -63,9 +63,8 @@ class Prices:
         # While it is hot all rounds are too long, and are held to their share of their zone's load instead.
         room = np.where(np.isfinite(ceiling), ceiling, load)
         fair = room * (graph.sums(self.zone, load) / graph.sums(self.zone, room).clip(1e-12))[self.zone]
-        held = np.maximum(
-            room - PRICES.inner * pressing * (room - fair), fair * (1 + PRICES.margin * (1 - pressing))
-        )
+        spare = np.minimum(PRICES.inner * (room - fair), PRICES.most_spare * room)
+        held = np.maximum(room - pressing * spare, fair * (1 + PRICES.margin * (1 - pressing)))
         np.copyto(high, held, where=np.isfinite(ceiling))
         if (balance := self._problem.balance) is not None:
             for least, most, band in (

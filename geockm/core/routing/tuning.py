@@ -167,13 +167,13 @@ class PriceParameters:
         The highest mean price of a zone.
     wish, need
         The most minutes of travel that are given for a minute of evenness, and for a minute of a limit.
-    inner
-        The share of the spare room that is kept free at the end of a pass.
+    inner, most_spare
+        The share of the spare room that is kept free at the end of a pass, up to this share of the limit.
     firm
         From this share of a pass on, a breach of a limit is also charged by itself.
-    first, growth, decay
+    first, growth, decay, most_charge
         That charge per minute rises by `growth` times itself plus `first` in each epoch that it lasts,
-        and falls by the factor `decay` in any other.
+        and falls by the factor `decay` in any other; it has an upper limit.
     jump
         The least breach that is charged, as a share of a day; without it the last seconds never go.
     inside
@@ -188,6 +188,8 @@ class PriceParameters:
     wish: float = 0.7
     need: float = 5
     inner: float = 0.65
+    most_spare: float = 0.008
+    most_charge: float = 15
     firm: float = 0.6
     first: float = 0.04
     growth: float = 1.1
@@ -210,6 +212,8 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
+    hopeless
+        It is given up at once if it stalls with breaches that add up to this share of a day.
     stall
         A cycle has stalled if it leaves this share of the breaches.
     hirings, mending
@@ -244,6 +248,7 @@ class FleetParameters:
     most_areas: float = 50_000
     per_second: float = 1e7
     patience: float = 0.9
+    hopeless: float = 0.08
     stall: float = 0.8
     hirings: int = 10
     mending: float = 0.08

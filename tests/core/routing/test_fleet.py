@@ -117,16 +117,20 @@ def test_a_valid_start_is_never_beaten_by_more_postmen():
 
 def test_the_kernels_run_without_compilation():
     code = """
-import numpy as np
 from dataclasses import replace
+import numpy as np
 from geockm import core
-from geockm.core.routing import fleet, ordering
+from geockm.core.routing import aims, cycles, ordering, proofs, rounds
+from geockm.core.search.budget import Budget, Meter
 from tests.core.routing.networks import town
-fleet.FLEET, ordering.ORDER = replace(fleet.FLEET, fast=300), replace(ordering.ORDER, steps=1)
-problem = town(np.random.default_rng(0), 3, 16, day=1000.0)
-found = core.solve(replace(problem, territories=2), core.Settings("fast", time_limit=1e-6))
-print(core.judge(problem, found.labels, found.stop).valid)
+problem, labels = town(np.random.default_rng(0), 3, 6, day=1000.0), np.arange(6) % 2
+problem = replace(problem, links=np.argwhere(np.tri(6, k=-1)))
+stop = ordering.order_rounds(problem.travel, labels, None, 0)
+first = cycles.Judged.of(problem, rounds.Routed(labels, stop))
+budget = Budget(1, np.random.default_rng(0), Meter(1, lambda *_: None))
+found = cycles.refine(problem, first, aims.Aims.of(problem, core.Settings(), first.verdict), budget)
+print(found.verdict.valid, proofs.fewest_rounds(problem, 1))
 """
     line, environment = [sys.executable, "-W", "error", "-c", code], os.environ | {"NUMBA_DISABLE_JIT": "1"}
     done = subprocess.run(line, env=environment, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert (done.stderr, done.stdout.strip()) == ("", "True")
+    assert (done.stderr, done.stdout.strip()) == ("", "True 1")
