@@ -51,7 +51,7 @@ class Forests:
         self.steps = int(np.clip(PROOFS.work / len(nodes), 1, PROOFS.most_steps))
 
     def bounds(self, rounds: int) -> tuple[Floats, Floats]:
-        """For 1, 2, ... rounds under the present penalties, the least walking, and the least of all travel."""
+        """For 1, 2, ... rounds under the present penalties, the least walking and the least travel."""
         penalty = self._penalty = self._penalty - self._penalty.min()
         self._legs, cost = self._tree()
         self._ends = np.argsort(self._ride + penalty, kind="stable").repeat(2)
@@ -80,7 +80,8 @@ class Forests:
     def _tree(self) -> tuple[Ints, Floats]:
         """The legs of the shortest tree through the stops, with their costs, the cheapest first.
 
-        By Mehlhorn's theorem, only stops whose nearest streets meet need be joined. A penalty acts as a drive.
+        By Mehlhorn's theorem, only stops whose nearest streets meet need be joined. A penalty is like a
+        drive between a stop and its street.
         """
         stops, edges = np.arange(len(self._penalty)), self._edges
         minutes, owner = np.full(self._vertices, np.inf), np.zeros(self._vertices, np.int64)
