@@ -13,7 +13,7 @@ REDRAFT = DRAFT.part(0.25, 1)
 REFINE = Schedule((0.35, 0.1), firmness=(0.5, 6.0), stiffness=(15.0, 60.0), learning=(1.0, 0.5))
 """Smooths the borders that a coarser level has left."""
 
-PACK = Schedule((0.6, 0.45), (2.0, 12.0), (20.0, 20.0), (0.5, 0.5), depth=3, reach=1.0, jump=1.0)
+PACK = Schedule((0.4, 0.28), (1.2, 8.0), (12.0, 12.0), (0.3, 0.3), depth=3, reach=1.0, jump=1.0)
 """Fills territories to the brim with unequal areas. The jump gathers small overloads into a few that roam."""
 
 MEND = Schedule((0.45, 0.25), firmness=(2.0, 30.0), stiffness=(30.0, 150.0), learning=(1.5, 2.0), depth=2)
@@ -31,7 +31,7 @@ class ObjectiveParameters:
     """What the practical objective pays in distance for each of its other qualities."""
 
     border: float = 0.125  # for a link of average border, in spacings for each area of a territory
-    border_heat: float = 0.7  # how far borders raise the temperature; with less, they freeze as they start
+    border_heat: float = 0.52  # how far borders raise the temperature; with less, they freeze as they start
     split_stretch: float = 0.15  # in about 2.5 times a territory's distance
     crossing: float = 0.1  # likewise
     spread: float = 0.05  # loads are held within this share of their mean
@@ -61,7 +61,7 @@ class EffortParameters:
     equal: float = 0.35  # share for the practical shapes of equal areas, which no packing spoils
     evening: float = 0.3  # share for evening out the loads
     polishing: float = 0.25  # share that polishing gets, however much the count took
-    enough: tuple[float, float] = (0.001, 0.01)  # least gain for a whole budget, without borders and with
+    enough: tuple[float, float] = (0.001, 0.006)  # least gain for a whole budget, without borders and with
     memory: tuple[int, int] = (6, 200)  # as judged by the latest passes: so many, and so many territories
     sweep: int = 25  # the work of one sweep, for each area
     per_second: float = 1e8  # on one core; it only sizes the steps under a time limit

@@ -55,10 +55,11 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
     """
     trial = relabel(state, state.label)
     cornered = run_auction(trial, REPAIR.auction * work, budget, AUCTION.overtime)
-    is_ruined = len(state.territory) > AUCTION.many and cost(trial) > AUCTION.ruin * cost(state)
+    is_large = len(state.territory) > AUCTION.many
+    is_ruined = is_large and cost(trial) > AUCTION.ruin * cost(state)
     is_hopeless = slack(state) < 0 or violation(state) > np.dot(REPAIR.hopeless, (1, len(state.territory)))
     is_rushed = budget.is_late or REPAIR.annealing * work < REPAIR.sweeps * EFFORT.sweep * len(state.label)
-    is_done = not violation(trial) and cost(trial) <= REPAIR.harmless * cost(state)
+    is_done = not violation(trial) and (is_large or cost(trial) <= REPAIR.harmless * cost(state))
     if is_done or is_hopeless or is_rushed or (is_ruined and not cornered):
         return _kept(state, trial), cornered
     state = budget.record("pack", partial(_filled, work=REPAIR.annealing * work, budget=budget), state)
@@ -115,6 +116,8 @@ def shrink(state: SearchState, goal: int, budget: Budget) -> SearchState:
         before = len(state.territory)
         # A region needs a few territories' worth of room. Near the goal that is the whole state.
         size = max(size, 3 * before / min(surplus, max(slack(state), 1e-9)))
+        if size > before > AUCTION.many and not state.rules["equal"][0]:
+            break  # unequal areas that need all the room of a large plan have just failed to fit into it
         state = across_regions(state, size, _drop_one, REPAIR.drop_share * budget.work, budget)
         if before - len(state.territory) < 0.2 * before / size:
             size *= growth
