@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from geockm import core
+from geockm.core.bounds.lower_bounds import Bound
+from geockm.core.search.narrowing import closed_gaps, whole_stretches
+from geockm.core.search.objective import priced_links
 from tests.core import plain, towns
 from tests.core.towns import solved
 
@@ -67,3 +70,16 @@ def test_new_postmen_get_rounds_as_good_as_in_a_fresh_plan():
     assert mended.border < 1.1 * fresh.border
     assert mended.distance < 1.1 * fresh.distance
     assert np.mean(solution.labels == home) > 0.5
+
+
+def test_the_narrower_problem_has_whole_stretches_and_only_the_gaps_that_it_needs():
+    problem = blocks(plain.grid_problem(np.ones((2, 60)), 42, stretch=np.arange(120) // 5))
+    column = problem.links % 60
+    gap = np.select([(column == [x - 1, x]).all(axis=1) for x in (20, 30)], [80.0, 900.0])
+    problem, areas = replace(problem, gap=gap), np.arange(120, dtype=np.int32)
+    tie = whole_stretches(problem, areas, 3, np.random.default_rng(0))
+    assert np.bincount(tie).tolist() == [5] * 24
+    links, bound = priced_links(problem, PRACTICAL, 3), Bound(3, areas * 0, np.array([3]), ())
+    links, bound = closed_gaps(problem, links, tie, bound, 3)
+    assert bound.per_block.tolist() == [1, 2]
+    assert len(links.ends) == len(problem.links) - 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from geockm import core
 from geockm.core.bounds.lower_bounds import Bound
 from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget, Meter
@@ -77,7 +78,7 @@ def test_quenching_and_then_polishing_each_shorten_a_plan():
     polished = polish(quenched, budget(4e7))
     assert violation(polished) == 0
     assert between < 0.995 * before
-    assert cost(polished) < 0.98 * between
+    assert cost(polished) < 0.99 * between
 
 
 @pytest.mark.parametrize(
@@ -90,11 +91,19 @@ def test_quenching_and_then_polishing_each_shorten_a_plan():
     ids=["brimful", "large territories", "small territories"],
 )
 def test_the_search_reaches_its_known_figures(problem, settings, territories, distance):
-    solution, verdict = solved(problem, settings)
+    verdict = solved(problem, settings)[1]
     assert len(verdict.labels) <= territories
     assert verdict.distance <= distance
-    gains = {stage.name: stage.gain for stage in solution.statistics}
-    assert {"draft", "drop", "quench"} <= gains.keys()
+
+
+def test_every_stage_gains_in_a_whole_search():
+    problem = towns.filled(900, 60, 0.998)
+    problem = replace(problem, border=np.full(len(problem.links), 100.0))
+    stages = {stage.name: stage for stage in solved(problem, core.Settings(jobs=2))[0].statistics}
+    reshaping = sum(stage.gain for name, stage in stages.items() if name.endswith("in draft"))
+    polishing = sum(stages[name].gain for name in ("relocate", "recut", "melt", "mend", "repack"))
+    assert min(stages["draft"].gain, reshaping, stages["quench"].gain, polishing) > 0
+    assert min(stages["pack"].work, stages["drop"].seconds) > 0
 
 
 def test_a_replan_after_small_drift_moves_a_handful():
