@@ -52,8 +52,7 @@ def reshape(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Ju
 
 def spread(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
     """Anneal the whole plan gently, to bring room from afar to where zones cannot help themselves."""
-    tried = _annealed(problem, current, aims, FLEET.gentle, None, budget)
-    return tried if tried.breach < current.breach else current
+    return _annealed(problem, current, aims, FLEET.gentle, None, budget)
 
 
 def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:

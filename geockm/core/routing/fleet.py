@@ -99,20 +99,11 @@ class _Fleet:
         for _ in range(FLEET.hirings):
             if self.best is not None and self.best.count <= current.count + 1:
                 break
-            if (hired := self._hire(current, budget)) is not current:
-                current = self._cycle(reshape, hired, budget)
-            elif budget.used >= 1:
+            if (hired := self._hire(current, budget)) is current and budget.used >= 1:
                 break
-            until = budget.spent + FLEET.mending * budget.work
-            while not (current.verdict.valid or budget.is_late) and budget.spent < until:
-                current = self._mend(current, budget)
-        until = budget.used + np.clip(1 - budget.used, *FLEET.polish)
-        while (
-            self.best is not None
-            and budget.used < until
-            and not (budget.is_late or self._suffices(self.best))
-        ):
-            self._cycle(refine, self.best, budget)
+            current = self._mended(hired, budget)
+        if self.best is not None and not self._suffices(self.best):
+            self._polish(self.best, budget)
 
     def _try_counts(self, current: Judged, budget: Budget) -> Judged:
         """Go up to a number of postmen that has a valid plan, then down while the minutes give hope."""
@@ -122,21 +113,37 @@ class _Fleet:
             before, is_new = current, current.count not in reached
             current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
             reached[current.count] = current
-            if not is_new and current.breach > max(FLEET.hopeless, FLEET.stall * before.breach):
+            has_stalled = not is_new and current.breach > FLEET.stall * before.breach
+            if has_stalled and current.breach > FLEET.hopeless:
                 least = min(current.count + 1, self._counts[-1])
+            is_anxious = has_stalled and self.best is None and budget.used > FLEET.anxious
             hoped = max(self._hoped(current.verdict), least, 0 if current.verdict.valid else current.count)
             if self.best is not None and hoped >= self.best.count:
                 break
-            if hoped != current.count:
-                following = reached.get(hoped) or self._next(current, hoped, budget)
+            if hoped == current.count + 1 or is_anxious:
+                current = self._mended(self._hire(current, budget), budget)
+                reached[current.count] = current
+            elif hoped != current.count:
+                following = reached.get(hoped) or self._draft(hoped, budget)
                 if following is None and current.verdict.valid:
                     break
                 current = following or current
         return current
 
-    def _next(self, current: Judged, count: int, budget: Budget) -> Judged | None:
-        """A first plan for another number; one more postman goes where the overtime is."""
-        return self._hire(current, budget) if count == current.count + 1 else self._draft(count, budget)
+    def _polish(self, valid: Judged, budget: Budget) -> None:
+        """Improve the best plan; with time to spare, first its whole shape, which was made to reach a count."""
+        until = budget.used + np.clip(1 - budget.used, *FLEET.polish)
+        if until - budget.used > 2 * FLEET.whole.work and not budget.is_late:
+            self._mended(self._cycle(reshape, valid, budget), budget)
+        while budget.used < until and not budget.is_late:
+            self._cycle(refine, self.best or valid, budget)
+
+    def _mended(self, current: Judged, budget: Budget) -> Judged:
+        """The plan after a short while of mending."""
+        until = budget.spent + FLEET.mending * budget.work
+        while not (current.verdict.valid or budget.is_late) and budget.spent < until:
+            current = self._mend(current, budget)
+        return current
 
     def _mend(self, current: Judged, budget: Budget) -> Judged:
         """Work on the zones that break a limit, and once that has stalled for a while, on the whole plan."""
@@ -148,9 +155,11 @@ class _Fleet:
             return mended
         self._stalled = 0
         if mended.count > ZONES.most or (draft := self._draft(mended.count, budget)) is None:
-            return self._cycle(spread, mended, budget)
-        # A plan that is all one zone has nothing afar to draw on, and does better to begin again.
-        return min(mended, self._cycle(reshape, draft, budget), key=lambda judged: judged.breach)
+            other = self._cycle(spread, mended, budget)
+        else:
+            # A plan that is all one zone has nothing afar to draw on, and does better to begin again.
+            other = self._cycle(reshape, draft, budget)
+        return min(mended, other, key=lambda judged: judged.breach)
 
     def _suffices(self, judged: Judged) -> bool:
         """Whether annealing would only move areas that should stay, or pursue what is not wanted."""
@@ -199,7 +208,7 @@ class _Fleet:
         return plan and self.note(Judged.of(self._problem, plan))
 
     def _hire(self, current: Judged, budget: Budget) -> Judged:
-        """Halve the round that is furthest beyond its limits; more of them, the longer this has gone on."""
+        """Halve the round that is furthest beyond its limits, or more if it is late, and spread the work."""
         verdict, plan = current.verdict, current.plan
         beyond = current.breaches
         hurry = 1 if budget.is_late else min(budget.used - 1, 1)
@@ -210,14 +219,17 @@ class _Fleet:
         for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():
             if wanted and (halved := self._drafts.halved(plan, label)):
                 plan, wanted = halved, wanted - 1
-        return current if plan is current.plan else self.note(Judged.of(self._problem, plan))
+        if plan is current.plan:
+            return current
+        # Any hotter, and the new round may leave the very pocket that needed it.
+        return self._cycle(spread, self.note(Judged.of(self._problem, plan)), budget)
 
     def _cycle(
         self, cycle: Callable[[Problem, Judged, Aims, Budget], Judged], current: Judged, budget: Budget
     ) -> Judged:
         problem, began, spent = self._problem, time.monotonic(), budget.spent
         aims = self._aims_like(current)
-        if not current.verdict.valid:
+        if self.best is None or self.best.count > current.count:
             aims = aims._replace(pull=aims.pull * AIMS.lean)
         found = self.note(cycle(problem, current, aims, budget))
         gain = (current.verdict.minutes.sum() - found.verdict.minutes.sum()) / problem.route.pace

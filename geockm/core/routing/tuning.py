@@ -121,7 +121,7 @@ class AimParameters:
     practical, distance
         For each objective: all areas' distance to their centres weighs this share of all travel.
     lean
-        The share of that which is left while the plan is not valid, since the count comes first.
+        The share of that which is left until a number of postmen has a valid plan, since it comes first.
     tiny
         For a handful of areas, a metre of that distance weighs so many of travel.
     split
@@ -212,6 +212,8 @@ class FleetParameters:
         About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
     patience
         The share of the work after which a number of postmen that has no valid plan yet is given up.
+    anxious
+        From this share on, a search that stalls without any valid plan first adds a postman, to have one.
     hopeless
         It is given up at once if it stalls with breaches that add up to this share of a day.
     stall
@@ -248,11 +250,12 @@ class FleetParameters:
     most_areas: float = 50_000
     per_second: float = 1e7
     patience: float = 0.9
+    anxious: float = 0.45
     hopeless: float = 0.08
     stall: float = 0.8
     hirings: int = 10
     mending: float = 0.08
-    polish: tuple[float, float] = (0.1, 0.4)
+    polish: tuple[float, float] = (0.1, 0.45)
     rough: float = 0.12
     drafted: float = 0.06
     slack: float = 0.012
