@@ -6,7 +6,7 @@ from typing import Self, cast
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.problem import Floats, Ints, Problem
+from geockm.core.problem import NONE, Floats, Ints, Problem
 from geockm.core.routing.aims import Aims
 from geockm.core.routing.pricing import Prices
 from geockm.core.routing.rounds import Rounds, Routed
@@ -24,6 +24,8 @@ class Judged:
     plan: Routed
     verdict: Verdict
     breaches: Floats
+    moored: Ints | None = None
+    """The labels of rounds that were just halved."""
 
     @classmethod
     def of(cls, problem: Problem, plan: Routed) -> Self:
@@ -46,7 +48,17 @@ class Judged:
 
 
 def reshape(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
-    """Anneal the whole plan, so that work can flow from one end of it to the other."""
+    """Anneal the whole plan, so that work can flow from one end of it to the other.
+
+    Rounds that were just halved keep their middle, or one might leave the very pocket that needed both.
+    """
+    if current.moored is not None:
+        labels, verdict = current.plan.labels, current.verdict
+        lock = np.full(len(labels), NONE) if problem.lock is None else problem.lock.copy()
+        distance = graph.lengths(problem.xy - verdict.centre[verdict.labels.searchsorted(labels)])
+        for label in current.moored:
+            lock[np.where(labels == label, distance, np.inf).argmin()] = label
+        problem = replace(problem, lock=lock)
     return _annealed(problem, current, aims, FLEET.whole, None, budget)
 
 

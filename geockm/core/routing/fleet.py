@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -131,7 +132,7 @@ class _Fleet:
         return current
 
     def _polish(self, valid: Judged, budget: Budget) -> None:
-        """Improve the best plan; with time to spare, first its whole shape, which was made to reach a count."""
+        """Improve the best plan; with time to spare, first its shape, which was made to reach a count."""
         until = budget.used + np.clip(1 - budget.used, *FLEET.polish)
         if until - budget.used > 2 * FLEET.whole.work and not budget.is_late:
             self._mended(self._cycle(reshape, valid, budget), budget)
@@ -221,8 +222,11 @@ class _Fleet:
                 plan, wanted = halved, wanted - 1
         if plan is current.plan:
             return current
-        # Any hotter, and the new round may leave the very pocket that needed it.
-        return self._cycle(spread, self.note(Judged.of(self._problem, plan)), budget)
+        hired = self.note(Judged.of(self._problem, plan))
+        halves = np.union1d(
+            *(labels[plan.labels != current.plan.labels] for labels in (plan.labels, current.plan.labels))
+        )
+        return self._cycle(reshape, replace(hired, moored=halves), budget)
 
     def _cycle(
         self, cycle: Callable[[Problem, Judged, Aims, Budget], Judged], current: Judged, budget: Budget
