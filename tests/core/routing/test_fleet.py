@@ -88,11 +88,13 @@ def test_a_replan_keeps_the_order_of_what_stays_and_moves_little(seed, shorter):
     problem, labels, verdict = planted(seed)
     home = np.where(np.arange(200) % 40 == 0, NONE, labels)
     problem = replace(problem, day=problem.day * shorter, home=home, home_stop=verdict.rounds.stop)
-    found, _ = solved(problem)
+    found, after = solved(problem)
     stayed = np.where(found.labels == home, home, NONE)
     for label in range(6):
         assert (np.diff(problem.home_stop[served(stayed, found.stop, label)]) > 0).all()
-    assert np.mean(stayed == NONE) < 0.1 + 1.7 * (1 - shorter)
+    # The areas of new postmen must move, and about half as many again to bring the work to them.
+    assert np.mean(stayed == NONE) < 0.12 + 1.5 * (1 - 6 / len(after.labels))
+    assert after.minutes.mean() > 0.8 * problem.day
 
 
 def test_the_plan_does_not_depend_on_the_threads():
