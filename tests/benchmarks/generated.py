@@ -28,6 +28,11 @@ def addresses(n):
     return frame(shapely.points(towns(n) + ORIGIN))
 
 
+def zipf(n):
+    """Addresses of which most have a demand of 1, and a few up to 60."""
+    return addresses(n).assign(demand=np.minimum(np.random.default_rng(0).zipf(2.0, n), 60))
+
+
 def parcels(side):
     """A square of side by side uneven quadrilaterals."""
     rng = np.random.default_rng(0)

@@ -24,6 +24,8 @@ def metis(areas, town, *, borders=False):
         try:
             return pool.apply_async(_fewest, (problem, borders)).get(SECONDS)
         except multiprocessing.TimeoutError:
+            for worker in multiprocessing.active_children():
+                worker.kill()  # METIS catches the signal that the pool would end it with
             return None
 
 

@@ -31,6 +31,7 @@ CASES = [
         lambda: generated.addresses(1_000_000),
         "--count --capacity 3",
     ),
+    ("1,000,000 points, Zipf demands", lambda: generated.zipf(1_000_000), "--capacity 400"),
     ("250,000 polygons", lambda: generated.parcels(500), "--capacity 900"),
     ("200,000 points, ignoring their streets", lambda: along_streets(200_000), "--capacity 900"),
     (

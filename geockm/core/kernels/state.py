@@ -45,7 +45,7 @@ TERRITORY = _record(
         ("scale", "f8"),  # what moving one area typically costs here
         ("overreach", "f8"),  # how far its areas lie beyond the radius, in radii
         ("violation", "f8"),  # overreach plus loads beyond their limits; 0 when valid
-        ("unit", "f8"),  # and so, what moving a whole unit of demand would
+        ("unit", "f8"),  # what moving a whole unit of demand would cost, at that scale
         ("weight", "f8"),  # penalty per unit of violation
         ("stiffness", "f8"),  # how fast its price rises with its load
         ("penalty", "f8"),  # all that prices and penalties add to the cost

@@ -18,10 +18,8 @@ def banded(state: SearchState, block: Ints) -> SearchState:
     load, high = band["load"], band["high"].copy()
     own = np.empty(len(account), np.int32)
     own[state.label] = block
-    mean, local = (
-        high * load.sum() / high.sum(),
-        high * (np.bincount(own, load)[own] / np.bincount(own, high)[own]),
-    )
+    mean = high * load.sum() / high.sum()
+    local = high * (np.bincount(own, load)[own] / np.bincount(own, high)[own])
     # Loads come in steps no finer than the lightest area.
     leeway = np.maximum(OBJECTIVE.spread / 3 * local, 0.999 * demand.min(where=demand > 0, initial=np.inf))
     band["low"] = np.maximum(band["low"], np.minimum((1 - OBJECTIVE.spread) * mean, local - leeway))

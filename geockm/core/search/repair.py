@@ -30,7 +30,7 @@ def repair(
         if violation(state) <= bearable:
             return state
         faulty = np.flatnonzero((state.territory["violation"] > 0) & (state.territory["count"] > 1))
-        # Splitting more and more at once is what makes this end: in the end, none is left to split.
+        # Splitting more and more at once is what makes this end, as soon none is left to split.
         haste = 1 if budget.is_late else min(1, max(0, attempt / REPAIR.patience - 1) / 3)
         wanted = max(math.ceil(REPAIR.splits * violation(state)), math.ceil(haste * len(faulty)))
         worst = faulty[np.argsort(-state.territory["violation"][faulty])[:wanted]]
@@ -72,9 +72,8 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
 
 def _kept(before: SearchState, after: SearchState) -> SearchState:
     """An auction that fails has churned the shapes, so it is kept only if it got far at a bearable cost."""
-    got_far = violation(after) < violation(before) - REPAIR.progress and cost(after) < AUCTION.ruin * cost(
-        before
-    )
+    got_far = violation(after) < violation(before) - REPAIR.progress
+    got_far &= cost(after) < AUCTION.ruin * cost(before)
     return after if got_far or not violation(after) else before
 
 
