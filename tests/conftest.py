@@ -1,8 +1,13 @@
 """Fixtures for what a test machine may lack."""
 
+import signal
+
 import pytest
 
 from tests.support import ROOT, need
+
+# A shell's background jobs ignore Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
