@@ -20,9 +20,10 @@ from tests.outputs.web.chromium import visits
 
 CHANGES = 10
 
-# The second frame begins when the first, which has the change, is painted.
+# The second frame begins when the first, which has the change, is painted. A click that misses gives null.
 STOPWATCH = """(start) => {
     window.elapsed = new Promise((resolve) => addEventListener(start, ({ timeStamp }) => {
+        setTimeout(() => resolve(null), 2000);
         const painted = () => resolve(performance.now() - timeStamp);
         map_plan.once("revised", () => requestAnimationFrame(() => requestAnimationFrame(painted)));
     }, { once: true, capture: true }));
@@ -51,8 +52,11 @@ def answers(seen, editor):
         seen.find(f"Territory {territory['territory']}")
         page.evaluate(STOPWATCH, "pointerup")
         page.mouse.click(*seen.spot(nearest))
-        clicks.append(page.evaluate("elapsed"))
+        elapsed = page.evaluate("elapsed")
         page.click("#home")
+        if elapsed is None:
+            continue
+        clicks.append(elapsed)
         page.evaluate(STOPWATCH, "keydown")
         page.keyboard.press("Control+z")
         undos.append(page.evaluate("elapsed"))
@@ -67,18 +71,19 @@ def measure(browser, name, plan):
             seen, opening = timed(open_page, editor.address, plan, viewport={"width": 1440, "height": 900})
             before = time.process_time()
             clicks, undos = answers(seen, editor)
-            cpu = 1000 * (time.process_time() - before) / (2 * CHANGES)
+            cpu = 1000 * (time.process_time() - before) / (2 * len(clicks))
     finally:
         editor.quit()
     spans = (f"{np.median(times):.0f} ({max(times):.0f})" for times in (clicks, undos))
-    row(name, f"{len(plan.areas):,}", starting + opening, *spans, f"{cpu:.0f}")
+    row(name, f"{len(plan.areas):,}", starting + opening, *spans, f"{cpu:.0f}", f"{len(clicks)} of {CHANGES}")
 
 
 def main():
     given = arguments(__doc__)
     os.environ["XDG_STATE_HOME"] = str(scratch("state"))
     header(
-        "Input", "Areas", "Start, s", "Click, ms (worst)", "Undo, all in view, ms (worst)", "Python's CPU, ms"
+        *("Input", "Areas", "Start, s", "Click, ms (worst)", "Undo, all in view, ms (worst)"),
+        *("Python's CPU, ms", "Clicks that moved an area"),
     )
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
