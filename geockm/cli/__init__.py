@@ -19,6 +19,7 @@ from typing import NoReturn
 NOT_VALID, BAD_INPUT, BROKEN, INTERRUPTED = 1, 2, 3, 130
 
 _GRACE_S = 0.5
+_OBJECTS_UNCOLLECTED = 500_000  # more than the imports make: searching those for garbage takes 0.1 s
 _SHOW_CURSOR = "\x1b[?25h"
 
 
@@ -66,7 +67,7 @@ def _leave(message: str, status: int) -> NoReturn:
 def _work(arguments: list[str], scratch: str, heard: Connection, report: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    gc.set_threshold(100_000)  # by default, collecting takes a tenth of the time that imports do
+    gc.set_threshold(_OBJECTS_UNCOLLECTED)
     tempfile.tempdir = scratch  # so that nothing is left behind, even by a kill
     threading.Thread(target=_stop_when_told, args=(heard, scratch), daemon=True).start()
     try:

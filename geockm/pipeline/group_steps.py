@@ -157,7 +157,9 @@ class GroupAreas:
 
 def _shared_spots(spot: Ints, labels: Ints) -> dict[str, Ints]:
     """The start of a notice, and the areas that lie on one spot with another territory's."""
-    highest = np.full(spot.max() + 1, NONE)
+    if spot.max() + 1 == len(spot):
+        return {}
+    highest = np.full(spot.max() + 1, NONE, labels.dtype)
     np.maximum.at(highest, spot, labels)
     shared = np.isin(spot, spot[(labels != NONE) & (labels != highest[spot])])
     start = "Several postmen serve one spot, such as a building, which --together COL would keep whole"

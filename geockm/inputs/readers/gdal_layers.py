@@ -116,6 +116,17 @@ def _with_squares(path: Path, lines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
 
 
 @contextmanager
+def gdal_settings(settings: dict[str, str]) -> Iterator[None]:
+    """Configure GDAL for the block alone, since the caller's program may use it too."""
+    before = {name: pyogrio.get_gdal_config_option(name) for name in settings}
+    pyogrio.set_gdal_config_options(settings)
+    try:
+        yield
+    finally:
+        pyogrio.set_gdal_config_options(before)
+
+
+@contextmanager
 def gdal_session(path: Path, notices: list[str]) -> Iterator[list[warnings.WarningMessage]]:
     """Set GDAL up for one read, and pass on its first warning."""
     if re.search(_POINTERS, first_bytes(path)):  # GDAL goes by content, whatever the suffix
@@ -123,13 +134,8 @@ def gdal_session(path: Path, notices: list[str]) -> Iterator[list[warnings.Warni
             "The file holds no data but points to other files or servers, as a VRT does. "
             "Give the data itself, exported as a GeoPackage if need be."
         )
-    before = {name: pyogrio.get_gdal_config_option(name) for name in _GDAL_SETTINGS}
-    pyogrio.set_gdal_config_options(_GDAL_SETTINGS)
-    try:
-        with warnings.catch_warnings(record=True, action="always") as messages:
-            yield messages
-    finally:
-        pyogrio.set_gdal_config_options(before)
+    with gdal_settings(_GDAL_SETTINGS), warnings.catch_warnings(record=True, action="always") as messages:
+        yield messages
     texts = [str(message.message) for message in messages if message.category is RuntimeWarning]
     notices += [f"GDAL warned: {text}" for text in texts if RENUMBERED not in text][:1]
 

@@ -13,7 +13,10 @@ import pyogrio
 import shapely
 from shapely import GeometryType
 
+from geockm.inputs.readers.gdal_layers import gdal_settings
+
 _BATCH = 50_000
+_SETTINGS = {"OGR_SQLITE_CACHE": "256"}  # megabytes, in which a large spatial index is built twice as fast
 
 _FAMILIES: dict[str, tuple[GeometryType, GeometryType, Callable[..., Any]]] = {
     "Point": (GeometryType.POINT, GeometryType.MULTIPOINT, shapely.multipoints),
@@ -48,7 +51,7 @@ def write_layer(
         except KeyboardInterrupt as interrupt:
             interrupts.append(interrupt)
 
-    with failing_as_files_do():
+    with failing_as_files_do(), gdal_settings(_SETTINGS):
         pyogrio.write_arrow(
             pa.RecordBatchReader.from_batches(schema, batches()),
             path,
