@@ -66,9 +66,13 @@ def test_encodings_need_no_option(tmp_path, encoding):
     assert any("--encoding" in notice for notice in areas.notices) == (encoding != "utf-8-sig")
 
 
-def test_one_foreign_name_far_down_a_table_of_numbers_is_read_right(tmp_path):
-    text = "name,lon,lat,demand\n" + "Area,13.41234,52.51234,1\n" * 20_000 + "境港市,13.4,52.5,1\n"
-    assert read(write(tmp_path, text)).names.iloc[-1] == "境港市"
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("境港市", "utf-8"), ("境港市", "cp932"), ("Alto da Nação", "cp1252"), ("Москва", "cp1251")],
+)
+def test_one_foreign_name_far_down_a_table_of_numbers_is_read_right(tmp_path, name, encoding):
+    text = "name,lon,lat,demand\n" + "Area,13.41234,52.51234,1\n" * 10_000 + f"{name},13.4,52.5,1\n"
+    assert read(write(tmp_path, text, encoding=encoding)).names.iloc[-1] == name
 
 
 @pytest.mark.parametrize("names", [["Tromsø", "Bodø", "Ålesund"], ["Malmö", "Västerås"], ["Forlì", "Cantù"]])

@@ -3,6 +3,7 @@
 import datetime as dt
 import gzip
 import http.server
+import re
 import sqlite3
 import struct
 import threading
@@ -205,6 +206,21 @@ def test_text_among_a_shapefiles_numbers_is_no_demand(tmp_path):
     dbf.write_bytes(dbf.read_bytes().replace(b"3.500000000000000", b"n/a".rjust(17)))
     assert "'demand' is declared as numbers, but holds 'n/a'" in refusal(dbf)
     assert demands(read(dbf, "count")) == [1, 1]
+
+
+@pytest.mark.parametrize("suffix", [".gml", ".mif"])
+@pytest.mark.parametrize("first", [1, 1.5])
+def test_a_declared_number_is_not_cut_at_its_comma(tmp_path, suffix, first):
+    grid([first, 77777], other=[1.25, None]).to_file(path := tmp_path / f"town{suffix}")
+    values = path.with_suffix(suffix.replace(".mif", ".mid"))
+    text = values.read_text().replace(f"{first},", "1,").replace(f">{first}<", ">1<")
+    assert read(path).frame["demand"].tolist() == [first, 77777]
+    values.write_text(re.sub(r"77777(\.0)?", "3,5" if suffix == ".gml" else '"3,5"', text))
+    areas = read(path)
+    assert areas.demand["demand"].tolist() == [1, 3.5]
+    assert areas.frame["other"].dtype == float
+    values.write_text(re.sub(r"77777(\.0)?", "n/a", text))
+    assert "'n/a'" in refusal(path)
 
 
 def test_a_prj_may_have_accents_in_any_encoding(tmp_path):

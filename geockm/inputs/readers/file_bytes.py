@@ -1,5 +1,6 @@
 """A look at the bytes of a file, and their text."""
 
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import chardet
 from geockm.errors import InputError
 
 _REMEDY = "save the file as UTF-8, or give --encoding for the areas"
+_FOREIGN_WORDS = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff](?: ?[@-\xff])*")
 
 
 def first_bytes(path: Path) -> bytes:
@@ -36,6 +38,9 @@ def to_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
 
 def detect_encoding(data: bytes, notices: list[str], among: Sequence[str] | None = None) -> str:
     """The encoding of text that declares none; any but UTF-8 is reported."""
+    # A table's numbers would drown the few letters that tell. UTF-16, with its NULs, has no such words.
+    if not (data.isascii() or b"\0" in data):
+        data = b"\n".join(_FOREIGN_WORDS.findall(data))
     encoding = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sys.maxsize, include_encodings=among
     )["encoding"]

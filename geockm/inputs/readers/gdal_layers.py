@@ -14,9 +14,9 @@ import pyogrio
 import shapely
 
 from geockm.errors import InputError
-from geockm.inputs.column_lookup import fold
+from geockm.inputs.column_lookup import as_text, fold
 from geockm.inputs.readers.file_bytes import first_bytes
-from geockm.inputs.readers.sidecars import dbf_encoding, deleted_rows
+from geockm.inputs.readers.sidecars import DECLARING, dbf_encoding, declare_numbers_as_text, deleted_rows
 from geockm.inputs.table import Request, Table, distinct_names, with_shapes
 
 _GDAL_SETTINGS = {
@@ -65,7 +65,7 @@ def read_parquet(path: Path, request: Request) -> Table:
 
 
 def read_gdal(path: Path, request: Request) -> Table:
-    """Read a layer of any other format that GDAL knows."""
+    """Read a layer of any other format that GDAL knows. One that is `DECLARING` must be a copy."""
     notices: list[str] = []
     encoding, is_shapefile = request.reading.encoding, path.suffix.lower() in _SHAPEFILE
     with gdal_session(path, notices) as messages:
@@ -75,6 +75,10 @@ def read_gdal(path: Path, request: Request) -> Table:
         if is_shapefile:
             encoding = dbf_encoding(path, encoding, notices)
         table, fids = read_features(path, layer, notices, encoding)
+        if path.suffix.lower() in DECLARING:
+            declare_numbers_as_text(path)
+            messages.clear()  # those that still hold come again
+            _restore_cut_numbers(table.frame, read_features(path, layer, [], encoding)[0].frame)
         if request.role == "streets" and layer == "lines":
             table.frame = _with_squares(path, table.frame)
     cut = filter(None, (re.match(_CUT_SHORT, str(message.message)) for message in messages))
@@ -91,6 +95,14 @@ def read_gdal(path: Path, request: Request) -> Table:
             table.frame.insert(0, key, fids.to_numpy())
         table.frame.index = fids.to_numpy()
     return table
+
+
+def _restore_cut_numbers(frame: pd.DataFrame, written: pd.DataFrame) -> None:
+    """Keep a column as the text that is `written` if GDAL made another number of any, as 3 of ``3,5``."""
+    for column in frame.select_dtypes("number"):
+        text = as_text(written[column]).dropna()
+        if not np.allclose(pd.to_numeric(text, "coerce"), frame[column][text.index].astype(float), 1e-6, 0):
+            frame[column] = written[column]
 
 
 def _is_named(column: str, request: Request) -> bool:

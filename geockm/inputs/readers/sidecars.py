@@ -1,16 +1,39 @@
-"""What a shapefile's sidecars say that GDAL does not pass on."""
+"""What a file's sidecars say that GDAL does not pass on, or heeds too well."""
 
+import re
 from pathlib import Path
 
 from geockm.errors import InputError
 from geockm.inputs.readers.file_bytes import detect_encoding
 
 _ANSI = 0x57  # a .dbf header's code for Windows-1252, which programs also put on UTF-8
+# How a schema declares a column of numbers, and one of text.
+_DECLARATIONS = {
+    ".xsd": (
+        rb"""((?:base|type)=["'](?:\w+:)?)(?:decimal|double|float|int(?:eger)?|long)\b""",
+        b"string",
+    ),
+    ".gfs": (rb"(<Type>)(?:Real|Integer|Integer64)(?=<)", b"String"),
+    ".mif": (
+        rb"(?im)^([ \t]*\S+[ \t]+)(?:float|integer|\w+int|decimal *\(.*\))(?=\s*$)",
+        b"Char(254)",
+    ),
+}
+
+DECLARING = (".gml", ".xml", ".mif", ".mid")
+"""Formats whose values are text, which GDAL cuts to their declared type without a warning."""
 
 
 def sidecar(path: Path, suffix: str) -> Path | None:
     """The file beside `path` with this suffix, in either letter case."""
     return next(filter(Path.is_file, map(path.with_suffix, (suffix, suffix.upper()))), None)
+
+
+def declare_numbers_as_text(copy: Path) -> None:
+    """Change the schema of a file in one of the `DECLARING` formats."""
+    for suffix, (numbers, text) in _DECLARATIONS.items():
+        if schema := sidecar(copy, suffix):
+            schema.write_bytes(re.sub(numbers, rb"\1" + text, schema.read_bytes()))
 
 
 def _read_dbf(path: Path) -> tuple[bytes, bytes]:

@@ -28,7 +28,7 @@ from geockm.inputs.readers.file_bytes import first_bytes
 from geockm.inputs.readers.gdal_layers import read_gdal, read_parquet
 from geockm.inputs.readers.json_files import read_json
 from geockm.inputs.readers.kml_files import read_kml
-from geockm.inputs.readers.sidecars import sidecar
+from geockm.inputs.readers.sidecars import DECLARING, sidecar
 from geockm.inputs.readers.workbooks import read_workbook
 from geockm.inputs.table import Request, Table
 from geockm.options import Source
@@ -117,7 +117,7 @@ def _read_file(path: Path, request: Request, scratch: Path) -> Table:
     odd = re.search("[!;?]", str(path)) or not str(path).isprintable()
     prj = sidecar(path, ".prj")
     accented = prj is not None and not prj.read_bytes().isascii()  # pyogrio fails on one that is not UTF-8
-    if odd or accented or suffix in (".gml", ".xml") or (suffix == ".shp" and not sidecar(path, ".shx")):
+    if odd or accented or suffix in DECLARING or (suffix == ".shp" and not sidecar(path, ".shx")):
         path = _plain_copy(path, scratch)
         if prj := sidecar(path, ".prj"):
             prj.write_bytes(prj.read_text("utf-8-sig", "replace").encode())
