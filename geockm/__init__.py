@@ -7,7 +7,7 @@ from geockm.errors import GeockmError, InputError, NoPlanError, OutputError
 from geockm.version import __version__
 
 if TYPE_CHECKING:
-    from geockm.api import Comparison, Cover, assign, check, compare, edit, replan, sweep
+    from geockm.api import Comparison, Cover, assign, check, compare, cover, edit, replan, sweep
     from geockm.estimator import CapacitatedKMeans
     from geockm.plan import Plan
     from geockm.plan_data import Fault

@@ -80,6 +80,8 @@ class PlanData:
         After `replan`: ``before`` and ``after`` for each area that moved, indexed by its position.
     new, postmen_before
         After `replan`: which areas had no territory, and how many postmen there were.
+    postmen_given
+        Whether their number was asked for, so that there are none to save.
     spare_postmen
         After `replan`: how many fewer postmen a fresh plan was found to need.
     routes
@@ -133,6 +135,7 @@ class PlanData:
     split_stretches: int | None = None
     new: np.ndarray | None = None
     postmen_before: int | None = None
+    postmen_given: bool = False
     spare_postmen: int = 0
     crossing_minutes: float | None = None
     routes: gpd.GeoDataFrame | None = None

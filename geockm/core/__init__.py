@@ -1,5 +1,6 @@
 """Arrays in, labels out: the search for a plan, its lower bound, and the check that it is valid."""
 
+from geockm.core.oversize import out_of_reach
 from geockm.core.problem import NONE, Borders, Places, Problem, Solution, UnsolvedError
 from geockm.core.routing.ordering import order_rounds
 from geockm.core.routing.rounds import Rounds, measure_rounds, minutes_alone, trace_rounds
@@ -27,6 +28,7 @@ __all__ = [
     "measure_rounds",
     "minutes_alone",
     "order_rounds",
+    "out_of_reach",
     "silhouette",
     "solve",
     "trace_rounds",

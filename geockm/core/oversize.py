@@ -23,16 +23,23 @@ def find_oversize(problem: Problem) -> tuple[Bools, int]:
     return postmen > 1, int(postmen[postmen > 1].sum())
 
 
+def out_of_reach(problem: Problem) -> Ints:
+    """The areas that cannot be served within a day, even if nothing else is."""
+    if np.isinf(problem.longest_day):
+        return np.empty(0, int)
+    if problem.oversize_alone and problem.roster is None:
+        late = np.isinf(day_shares(problem, trip_minutes(problem.route))) & find_oversize(problem)[0]
+    else:
+        late = day_shares(problem, least_trip(problem.route)) > 1
+    return np.flatnonzero(late)
+
+
 def refuse_oversize(problem: Problem, alone: Bools, postmen: int) -> None:
     """Raise if these areas may not stand alone, or leave no fitting number of postmen for the others."""
-    allowed = problem.oversize_alone and problem.roster is None
-    if np.isfinite(problem.longest_day):
-        trip = trip_minutes(problem.route) if allowed else least_trip(problem.route)
-        share = np.where(alone, day_shares(problem, trip), 0)
-        if (late := np.isinf(share) if allowed else share > 1).any():
-            reason = "an area cannot be served within a day, even if nothing else is"
-            raise UnsolvedError(reason, True, ("day",), np.flatnonzero(late).tolist())
-    if not allowed:
+    if len(late := out_of_reach(problem)):
+        reason = "an area cannot be served within a day, even if nothing else is"
+        raise UnsolvedError(reason, True, ("day",), late.tolist())
+    if not problem.oversize_alone or problem.roster is not None:
         limit = "capacity" if problem.roster is None else "roster"
         raise UnsolvedError(
             "an area would overload any postman", True, (limit,), np.flatnonzero(alone).tolist()

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
+def silent(_stage: str, _share: float | None) -> None:
+    """Report no progress."""
+
+
 @dataclass(frozen=True)
 class Settings:
     """How much to search. Only `time_limit` makes the plan depend on the machine.
@@ -26,7 +30,7 @@ class Settings:
     seed: int = 0
     time_limit: float | None = None
     jobs: int = 1
-    progress: Callable[[str, float | None], None] = lambda _stage, _share: None
+    progress: Callable[[str, float | None], None] = silent
 
 
 class Stage(NamedTuple):

@@ -11,20 +11,23 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from geockm.core import NONE, Places, Problem
+from geockm.core import NONE, Borders, Places, Problem
 from geockm.core.contiguity import links_within
 from geockm.core.problem import Ints
 from geockm.core.routing.travel import Travel
 from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, among, components
 from geockm.geometry.barriers import Barriers
-from geockm.geometry.colocated import seated
+from geockm.geometry.colocated import find_spots, seated
 from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
-from geockm.geometry.links import Links
+from geockm.geometry.links import Links, link_areas
+from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.outlines import enclose, find_sites
 from geockm.geometry.plane import Plane
-from geockm.geometry.shapes import TOUCH, gap_lines, polygonal, repaired
+from geockm.geometry.shapes import TOUCH, centroids, gap_lines, polygonal, repaired
 from geockm.geometry.voronoi import Sites
+
+_OTHER = NONE - 1  # the label of an area that is planned separately
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +105,8 @@ class PreparedAreas:
             return self.given.iloc[:0]
         if self.seams is None:
             label = np.append(label, np.full(len(self.others), -1))
-            found = self.plane.restore(enclose(*self._with_others, label, self.barriers)).to_numpy()
+            found = enclose(self._with_others, self._all_sites, label, self.barriers)
+            found = self.plane.restore(found).to_numpy()
         else:
             cracked = self.seams[0, np.equal(*label[self.seams]) & (label[self.seams[0]] >= 0)]
             found = dissolve(self.given.to_numpy(), self.shapes, label, cracked)
@@ -112,12 +116,28 @@ class PreparedAreas:
             found[flat] = self.plane.restore(np.array(traces, object)).to_numpy()
         return gpd.GeoSeries(polygonal(found), crs=self.given.crs)
 
+    def border_among_others(self, labels: Ints) -> float:
+        """The metres of border between territories, and half of those with the `others`."""
+        (pairs, metres), label = self._all_borders, np.append(labels, np.full(len(self.others), _OTHER))
+        ends = label[pairs.T]
+        share = np.not_equal(*ends) * (ends != NONE).all(axis=0) * (ends != _OTHER).mean(axis=0)
+        return float(share @ metres)
+
     @cached_property
-    def _with_others(self) -> tuple[Shapes, Sites]:
-        if self.sites is not None and self.others.empty:
-            return self.shapes, self.sites
-        shapes = np.r_[self.shapes, repaired(self.plane.project(self.others))]
-        return shapes, find_sites(shapes)
+    def _all_borders(self) -> Borders:
+        shapes, points = self._with_others, shapely.get_dimensions(self._with_others) == 0
+        first, spot = find_spots(shapes, xy := centroids(shapes), points=points.all())
+        found = find_neighbours(shapes[first], xy[first], Barriers(shapes[:0]), None, points=points.any())
+        links, metres, unlinked, _ = link_areas(found, shapes[first], spot, contiguity=self.contiguity)
+        return Borders(np.r_[links, unlinked.pairs], np.r_[metres, unlinked.metres])
+
+    @cached_property
+    def _with_others(self) -> Shapes:
+        return np.append(self.shapes, repaired(self.plane.project(self.others)))
+
+    @cached_property
+    def _all_sites(self) -> Sites:
+        return self.sites if self.sites and self.others.empty else find_sites(self._with_others)
 
     def route_lines(self, paths: Sequence[Ints]) -> gpd.GeoSeries:
         """A line in the input's CRS for each path of nodes of `travel`. That of one node has no length."""

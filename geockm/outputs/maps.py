@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from geockm.errors import InputError, first_few
+from geockm.options.rules import listed
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.safety import check_suffix, check_target, staged
 
@@ -52,8 +53,9 @@ def write_handouts(
     check_suffix(path, "handouts", HANDOUTS)
     check_target(path, sources=plan.sources, force=force)
     names = [str(name) for name in plan.territories["territory"]]
-    wanted = dict.fromkeys(str(name).strip() for name in ([only] if isinstance(only, str | int) else only))
-    if unknown := [name for name in wanted if name not in names]:
+    position = {name.casefold(): at for at, name in enumerate(names)}
+    wanted = {(name := str(given).strip()): position.get(name.casefold(), -1) for given in listed(only)}
+    if unknown := [name for name in wanted if wanted[name] < 0]:
         raise InputError(
             f"There is no territory {unknown[0]!r}. The plan has {first_few(names, len(names), 20)}."
         )
@@ -61,4 +63,4 @@ def write_handouts(
         from geockm.outputs.formats.gpx import write_gpx as write
     else:
         from geockm.outputs.printing.handout_pages import write_pages as write
-    return write(plan, path, [names.index(name) for name in wanted])
+    return write(plan, path, list(dict.fromkeys(wanted.values())))

@@ -63,6 +63,7 @@ def assemble(
         moved=_moved(naming) if replanned else None,
         new=new,
         postmen_before=_postmen_before(evaluation) if replanned else None,
+        postmen_given=options.territories is not None,
         spare_postmen=sum(score.spare_postmen for score in scores.values()),
         statistics=_statistics(scores.values()),
         notices=(*inputs.areas.notices, *remarks),

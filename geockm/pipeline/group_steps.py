@@ -130,6 +130,8 @@ class GroupAreas:
                 f"the search ended on an invalid plan ({verdict.faults[0].kind}), which is a bug in geockm"
             )
             raise core.UnsolvedError(reason, False, ())
+        if len(prepared.others):
+            verdict = replace(verdict, border=prepared.border_among_others(labels))
         centres = shapely.get_coordinates(prepared.plane.restore(shapely.points(verdict.centre)))
         return GroupEvaluation(
             labels,

@@ -1,12 +1,12 @@
 """All the work on one group, as one task for a thread or a cluster."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from geockm import core
-from geockm.core.problem import Floats
+from geockm.core.problem import Floats, Ints
 from geockm.core.settings import Stage
 from geockm.options import Progress
 from geockm.pipeline.group_steps import Drawing, GroupAreas, GroupEvaluation, GroupRules
@@ -16,10 +16,6 @@ SPARE_SHARE, SPARE_POSTMEN = 0.02, 0.75
 
 Less than a whole postman may do, since a round fewer also saves its way to the depot.
 """
-
-
-def silent(_stage: str, _share: float | None) -> None:
-    """Report no progress."""
 
 
 @dataclass(frozen=True)
@@ -60,18 +56,30 @@ class GroupPlan(NamedTuple):
     score: GroupScore
 
 
-class GroupOutcome(NamedTuple):
-    """What became of a task: for each of its rules, a plan or the reason why there is none."""
+class Screening(NamedTuple):
+    """What only the streets can tell of a group: each area's metres, and per rule the areas out of reach."""
 
-    plans: list[GroupPlan | core.UnsolvedError]
     street_m: Floats | None
+    out_of_reach: list[Ints]
 
 
-def work(task: GroupTask, progress: Progress = silent) -> GroupOutcome:
+GroupOutcome: TypeAlias = list[GroupPlan | core.UnsolvedError]
+"""For each of a task's rules, a plan or the reason why there is none."""
+
+
+def screen(task: GroupTask, progress: Progress) -> Screening:
+    """Take the steps that can show the input to be bad."""
+    progress("Finding neighbours", None)
+    late = [core.out_of_reach(task.areas.problem(rules)) for rules in task.rules]
+    return Screening(task.areas.prepare().street_m, late)
+
+
+def work(task: GroupTask, progress: Progress) -> GroupOutcome:
     """Take every step. Each row of a sweep starts from the plan of the one before."""
     progress("Finding neighbours", None)
-    prepared, start = task.areas.prepare(), None
-    plans: list[GroupPlan | core.UnsolvedError] = []
+    plans: GroupOutcome = []
+    start = None
+    task.areas.prepare()
     for row, rules in enumerate(task.rules):
         report = progress if len(task.rules) == 1 else _as_row(progress, row / len(task.rules))
         try:
@@ -83,7 +91,7 @@ def work(task: GroupTask, progress: Progress = silent) -> GroupOutcome:
             report("Drawing outlines", None)
             plans.append(GroupPlan(evaluation, task.areas.draw(evaluation), score))
             start = evaluation
-    return GroupOutcome(plans, prepared.street_m)
+    return plans
 
 
 def _settle(

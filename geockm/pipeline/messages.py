@@ -1,6 +1,6 @@
 """What the core finds wrong, in the planner's terms: options, areas and names."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from geockm.core.problem import TOLERANCE
 from geockm.errors import NoPlanError, counted, figure, first_few
 from geockm.options import Options, as_typed
 from geockm.pipeline.group_steps import GroupEvaluation
-from geockm.pipeline.group_tasks import GroupOutcome
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.naming import Naming
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
@@ -54,25 +53,15 @@ def oversize(inputs: RunInputs, options: Options, street_m: float | np.ndarray =
     return ""
 
 
-def out_of_reach(grouping: Grouping, options: Options, outcomes: Mapping[int, GroupOutcome], row: int) -> str:
+def out_of_reach(inputs: RunInputs, options: Options, rows: Sequence[int]) -> str:
     """The message about areas that the longest day is too short for even by themselves, if there are any."""
-    found = [
-        grouping.rows[group][error.areas]
-        for group, outcome in outcomes.items()
-        if isinstance(error := outcome.plans[row], core.UnsolvedError)
-        and error.limits == ("day",)
-        and error.areas
-    ]
-    if not found:
+    if not rows:
         return ""
-    rows, day = (
-        np.concatenate(found),
-        as_typed("day", options.day) if options.day else "any day of the roster",
-    )
+    day = as_typed("day", options.day) if options.day else "any day of the roster"
     way = " and the way from the depot and back" if options.depot is not None else ""
     return (
         f"{counted(len(rows), 'area')} cannot be served within {day} even alone, given the time at the "
-        f"door{way}: {grouping.inputs.areas.describe(rows)}. Give a longer day, or check their positions, "
+        f"door{way}: {inputs.areas.describe(rows)}. Give a longer day, or check their positions, "
         "--door and the speeds."
     )
 

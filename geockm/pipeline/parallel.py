@@ -5,15 +5,16 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 from numba.core import event
 
+from geockm.core.settings import silent
 from geockm.errors import GeockmError, InputError
-from geockm.options import Progress, Search
-from geockm.pipeline.group_tasks import GroupOutcome, GroupTask, work
+from geockm.options import Options, Progress
+from geockm.pipeline.group_tasks import GroupTask
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -22,7 +23,11 @@ _CONNECT_S = 4
 _FIRST_WORKER_S = 10
 
 
-@dataclass
+Outcome = TypeVar("Outcome")
+GroupStep: TypeAlias = Callable[[GroupTask, Progress], Outcome]
+
+
+@dataclass(frozen=True)
 class Batch:
     """The tasks of all groups. Where they run changes no plan.
 
@@ -36,21 +41,27 @@ class Batch:
 
     task_of: Callable[[int], GroupTask]
     sizes: Mapping[int, int]
-    progress: Progress
-    _outcomes: dict[int, GroupOutcome] = field(default_factory=dict)
+    options: Options
 
-    def run(self, search: Search) -> dict[int, GroupOutcome]:
-        """Do every task, and return the outcomes in the order of the groups."""
-        jobs, present = search.n_jobs or -1, cpu_count()
+    def run(self, step: GroupStep[Outcome], stage: str) -> dict[int, Outcome]:
+        """Take a step on every task, and return the outcomes in the order of the groups."""
+        jobs, present, progress = self.options.n_jobs or -1, cpu_count(), self.options.progress or silent
         cores = min(jobs, 4 * present) if jobs > 0 else max(present + 1 + jobs, 1)
-        with event.install_listener("numba:compile", _Compiling(self.progress)):
-            if search.scheduler is not None:
-                self._on_cluster(search.scheduler)
-            elif len(self.sizes) > 1:
-                self._in_threads(cores)
+        outcomes: dict[int, Outcome] = {}
+
+        def done(group: int, outcome: Outcome) -> None:
+            outcomes[group] = outcome
+            progress(stage, len(outcomes) / len(self.sizes))
+
+        with event.install_listener("numba:compile", _Compiling(progress)):
+            if self.options.scheduler is None and len(self.sizes) == 1:
+                return {group: step(task, progress) for group, task in self._tasks(1, cores)}
+            progress(stage, 0)
+            if self.options.scheduler is None:
+                self._in_threads(step, done, cores)
             else:
-                return {group: work(task, self.progress) for group, task in self._tasks(1, cores)}
-        return {group: self._outcomes[group] for group in self.sizes}
+                self._on_cluster(step, done, self.options.scheduler)
+        return {group: outcomes[group] for group in self.sizes}
 
     def _tasks(self, at_once: int, cores: int) -> Iterator[tuple[int, GroupTask]]:
         """Each task with its cores and its share of the time limit.
@@ -65,10 +76,7 @@ class Batch:
                 task = replace(task, settings=replace(settings, jobs=cores, time_limit=seconds))
             yield group, task
 
-    def _report(self) -> None:
-        self.progress("Planning the groups", len(self._outcomes) / len(self.sizes))
-
-    def _in_threads(self, cores: int) -> None:
+    def _in_threads(self, step: GroupStep[Outcome], done: Callable[[int, Outcome], None], cores: int) -> None:
         over = threading.Event()
 
         def heed(_stage: str, _share: float | None) -> None:
@@ -77,33 +85,33 @@ class Batch:
                 raise CancelledError
 
         def run(group: int, task: GroupTask) -> None:
-            self._outcomes[group] = work(task, heed)
-            self._report()
+            done(group, step(task, heed))
 
         threads = min(cores, len(self.sizes))
-        self._report()
         try:
             parallel = Parallel(threads, backend="threading", batch_size=1)
             parallel(delayed(run)(*pair) for pair in self._tasks(threads, cores // threads))
         finally:
             over.set()
 
-    def _on_cluster(self, address: str) -> None:
+    def _on_cluster(
+        self, step: GroupStep[Outcome], done: Callable[[int, Outcome], None], address: str
+    ) -> None:
         with _connect(address) as client:
             from distributed import as_completed
 
-            self._report()
             with warnings.catch_warnings():
                 # Dask advises scattering large tasks, but only what it keeps itself survives a lost worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
                 tasks = self._tasks(sum(client.nthreads().values()), 1)
                 sent = {
-                    client.submit(work, task, pure=False): (group, task.areas.prefix) for group, task in tasks
+                    client.submit(step, task, silent, pure=False): (group, task.areas.prefix)
+                    for group, task in tasks
                 }
             for future in as_completed(sent, loop=client.loop):
                 group, prefix = sent.pop(future)
                 try:
-                    self._outcomes[group] = future.result()
+                    outcome = future.result()
                 except GeockmError:
                     raise
                 except Exception as error:
@@ -111,7 +119,7 @@ class Batch:
                         f"{prefix}The cluster could not finish: {type(error).__name__}. Check that the "
                         "scheduler still runs, and that every machine has enough memory and this geockm."
                     ) from error
-                self._report()
+                done(group, outcome)
 
 
 @contextmanager

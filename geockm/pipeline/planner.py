@@ -16,7 +16,7 @@ from geockm.pipeline import messages
 from geockm.pipeline.assemble import assemble
 from geockm.pipeline.evaluation import Evaluation
 from geockm.pipeline.group_steps import Drawing, GroupAreas
-from geockm.pipeline.group_tasks import GroupOutcome, GroupPlan, GroupScore, GroupTask, silent
+from geockm.pipeline.group_tasks import GroupOutcome, GroupPlan, GroupScore, GroupTask, screen, work
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.named_territories import NamedTerritories, gather_named
 from geockm.pipeline.parallel import Batch
@@ -36,7 +36,7 @@ class Planner:
     ----------
     keep
         Whether each group's geometry is kept once it is prepared, so that further plans cost
-        milliseconds. Otherwise it is dropped as soon as the group is done, which a country needs.
+        milliseconds. Otherwise one of several is dropped as soon as it is done, which a country needs.
     """
 
     inputs: RunInputs
@@ -122,22 +122,29 @@ class Planner:
     def _search(
         self, named: NamedTerritories, variants: Sequence[Options], *, count_spare: bool = False
     ) -> list[PlanData | NoPlanError]:
-        inputs = self.inputs
-        if refusal := messages.oversize(inputs, variants[-1]):
-            raise InputError(refusal)
-        grouping = Grouping(inputs, named, inputs.group, searching=True)
-        outcomes = self._run(grouping, variants, count_spare=count_spare)
-        street_m = grouping.gathered({group: found.street_m for group, found in outcomes.items()})
-        refusals = [
-            messages.oversize(inputs, options, street_m)
-            or messages.out_of_reach(grouping, options, outcomes, row)
-            for row, options in enumerate(variants)
-        ]
+        grouping = Grouping(self.inputs, named, self.inputs.group, searching=True)
+        refusals = self._refusals(grouping, variants)
         if refusals[-1]:
             raise InputError(refusals[-1])
+        outcomes = self._batch(grouping, variants, count_spare=count_spare).run(work, "Planning the groups")
         return [
             NoPlanError(refusal, proven=True) if refusal else _found(grouping, outcomes, row, variants[row])
             for row, refusal in enumerate(refusals)
+        ]
+
+    def _refusals(self, grouping: Grouping, variants: Sequence[Options]) -> list[str]:
+        """For each variant, a message on any areas that no postman can take. No group is searched before."""
+        inputs, screened = self.inputs, {}
+        if (inputs.measured or self.options.door is not None) and not messages.oversize(inputs, variants[-1]):
+            screened = self._batch(grouping, variants).run(screen, "Measuring the groups")
+        street_m = grouping.gathered({group: found.street_m for group, found in screened.items()})
+
+        def late(row: int) -> list[int]:
+            return [at for g, found in screened.items() for at in grouping.rows[g][found.out_of_reach[row]]]
+
+        return [
+            messages.oversize(inputs, options, street_m) or messages.out_of_reach(inputs, options, late(row))
+            for row, options in enumerate(variants)
         ]
 
     def _as_owned(self, labels: pd.Series, stop: ArrayLike | None = None) -> Grouping:
@@ -146,20 +153,18 @@ class Planner:
         return Grouping(self.inputs, named, named.group_of_owner(self.inputs.group), searching=False)
 
     def _judged(self, grouping: Grouping) -> dict[int, GroupPlan]:
-        outcomes = self._run(grouping, [self.options])
-        return {group: cast(GroupPlan, outcome.plans[0]) for group, outcome in outcomes.items()}
+        outcomes = self._batch(grouping, [self.options]).run(work, "Checking the groups")
+        return {group: cast(GroupPlan, outcome[0]) for group, outcome in outcomes.items()}
 
     def _areas(self, grouping: Grouping, group: int) -> GroupAreas:
         rows, areas = self._kept.get(group, (None, None))
         if rows is None or areas is None or not np.array_equal(rows, grouping.rows[group]):
             areas = grouping.areas(group, self.options)
-            if self.keep:
+            if self.keep or len(grouping.rows) == 1:
                 self._kept[group] = grouping.rows[group], areas
         return areas
 
-    def _run(
-        self, grouping: Grouping, variants: Sequence[Options], *, count_spare: bool = False
-    ) -> dict[int, GroupOutcome]:
+    def _batch(self, grouping: Grouping, variants: Sequence[Options], *, count_spare: bool = False) -> Batch:
         options = variants[0]
         settings = core.Settings(
             objective=options.objective,
@@ -168,7 +173,6 @@ class Planner:
             select=options.select,
             seed=options.random_state,
             time_limit=options.time_limit,
-            progress=silent,
         )
 
         def task(group: int) -> GroupTask:
@@ -178,13 +182,13 @@ class Planner:
             )
 
         sizes = {group: len(rows) for group, rows in grouping.rows.items()}
-        return Batch(task, sizes, options.progress or silent).run(options)
+        return Batch(task, sizes, options)
 
 
 def _found(
     grouping: Grouping, outcomes: Mapping[int, GroupOutcome], row: int, options: Options
 ) -> PlanData | NoPlanError:
-    found = {group: outcome.plans[row] for group, outcome in outcomes.items()}
+    found = {group: outcome[row] for group, outcome in outcomes.items()}
     if failures := {group: error for group, error in found.items() if isinstance(error, core.UnsolvedError)}:
         return messages.no_plan(grouping, options, failures)
     plans = cast(dict[int, GroupPlan], found)

@@ -170,7 +170,7 @@ def _bound(plan: PlanData) -> str:
         return f"{bound}, so a valid plan needs at least {-gap:,} more"
     if gap == 0:
         return f"{bound}, as many as this plan has"
-    if "territories" in plan.options:
+    if plan.postmen_given:
         return f"{bound}; the number of postmen was given"
     share = gap / plan.lower_bound
     return (

@@ -118,6 +118,14 @@ def test_each_group_has_its_own_depot(suffix, tmp_path):
     assert minutes(made) == minutes(geockm.check(made)) == minutes(geockm.check(path)) == [48, 48]
 
 
+def test_a_door_out_of_reach_is_named_before_any_group_is_searched():
+    areas, stages = DOORS.assign(office=["West"] * 5 + ["East"] * 3), set()
+    with pytest.raises(geockm.InputError, match=r"1 area cannot be served.*id h"):
+        geockm.assign(areas, day=25, by="office", progress=lambda stage, _: stages.add(stage), **PACE)
+    assert "Measuring the groups" in stages
+    assert "Planning the groups" not in stages
+
+
 def test_days_can_be_swept():
     table = geockm.sweep(DOORS, day=[100, 20, 57], **PACE)
     assert table[["day", "postmen"]].fillna(0).to_numpy().tolist() == [[100, 1], [20, 0], [57, 2]]

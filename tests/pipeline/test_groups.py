@@ -16,6 +16,17 @@ def scattered():
     return points(xy, office=(xy[:, 0] // 340).astype(int))
 
 
+def test_the_border_between_groups_counts():
+    assert geockm.assign(TOWN, capacity=150, by="office").border_m == pytest.approx(300, rel=1e-3)
+    plan = geockm.assign(scattered(), capacity=40, by="office", effort="fast")
+    whole = geockm.check(plan.areas, capacity=40)
+    assert plan.border_m == pytest.approx(whole.border_m, rel=0.03)
+
+
+def test_postmen_that_were_asked_for_are_not_called_a_gap():
+    assert "3; the number of postmen was given" in geockm.assign(TOWN, capacity=150, territories=5).summary()
+
+
 def test_territories_are_numbered_across_groups_each_with_its_summary():
     plan = geockm.assign(TOWN, capacity=150, by="Office")
     assert plan.territories[["territory", "office"]].to_numpy().tolist() == [
