@@ -44,6 +44,13 @@ def least(group: Index, value: Floats) -> Index:
     return order[np.unique(group[order], return_index=True)[1]]
 
 
+def most_common(group: Index, value: Index) -> tuple[Index, Index]:
+    """The groups, rising, and the value that most of each one's members have; of equals, the first met."""
+    first, kind = classes(group, value)
+    best = first[least(group[first], first / len(group) - np.bincount(kind))]
+    return group[best], value[best]
+
+
 def pair_keys(pairs: Pairs) -> Index:
     """One number per pair, whichever way round it is given."""
     a, b = pairs

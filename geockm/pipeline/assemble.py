@@ -169,5 +169,5 @@ def _of_rounds(rounds: Rounds | None, *, timed: bool) -> dict[str, float]:
 
 def _mean_silhouette(groups: pd.DataFrame) -> float | None:
     """A territory of another group is no alternative for an area, so each group is scored by itself."""
-    scored = groups.dropna(subset="silhouette")
-    return float(np.average(scored["silhouette"], weights=scored["areas"])) if len(scored) else None
+    scores = groups["silhouette"].dropna()
+    return float(np.average(scores, weights=groups["areas"][scores.index])) if len(scores) else None

@@ -64,8 +64,9 @@ class Evaluation:
         def merged(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame | None:
             if new is None:
                 return None
-            kept = old[~old[TERRITORY].astype("str").isin(changed)]
-            return pd.concat([kept.astype({TERRITORY: new.index.dtype}).set_index(TERRITORY)[list(new)], new])
+            names = pd.Index(old[TERRITORY])
+            kept = ~names.astype("str").isin(changed)
+            return pd.concat([old.loc[kept, list(new)].set_axis(names[kept].astype(new.index.dtype)), new])
 
         return Drawing(*map(merged, (earlier.territories, earlier.crossings, earlier.routes), fresh))
 

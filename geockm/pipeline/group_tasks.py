@@ -1,7 +1,7 @@
 """All the work on one group, as one task for a thread or a cluster."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -105,7 +105,7 @@ def _settle(
     else:
         found = areas.search(rules, replace(task.settings, progress=progress), start)
         evaluation = areas.evaluate(rules, found)
-        if task.count_spare and found.lower_bound < evaluation.verdict.postmen.sum():
+        if task.count_spare and _may_have_spare(rules, evaluation.verdict, found.lower_bound):
             quick = replace(
                 task.settings,
                 effort="fast",
@@ -113,25 +113,28 @@ def _settle(
                 objective="distance",
                 progress=lambda _stage, share: progress("Trying fewer postmen", share),
             )
-            spare = _spare_postmen(areas, rules, evaluation.verdict, quick)
+            spare = _spare_postmen(areas, rules, len(evaluation.verdict.labels), quick)
     silhouette = core.silhouette(areas.prepare().xy, found.labels)
     return evaluation, GroupScore(found.lower_bound, *silhouette, found.statistics, spare)
 
 
-def _spare_postmen(
-    areas: GroupAreas, rules: GroupRules, verdict: core.Verdict, settings: core.Settings
-) -> int:
-    """How many fewer postmen a fresh plan needs. The lower bound would promise what no plan may keep."""
+def _may_have_spare(rules: GroupRules, verdict: core.Verdict, lower_bound: int) -> bool:
+    """Whether a repaired plan has time to spare, and not just because postmen had to be added."""
     used = (verdict.load / verdict.capacity).max(axis=1)
     if verdict.rounds is not None:
         used = np.maximum(used, verdict.rounds.minutes / verdict.day)
-    if (1 - used).sum() < max(SPARE_SHARE * len(used), SPARE_POSTMEN):
-        return 0
+    grew = len(used) > len(np.setdiff1d(cast(Ints, rules.home), core.NONE))
+    slack = (1 - used).sum() >= max(SPARE_SHARE * len(used), SPARE_POSTMEN)
+    return bool(slack and not grew and lower_bound < verdict.postmen.sum())
+
+
+def _spare_postmen(areas: GroupAreas, rules: GroupRules, territories: int, settings: core.Settings) -> int:
+    """How many fewer postmen a fresh plan needs. The lower bound would promise what no plan may keep."""
     try:
         fresh = areas.search(rules._replace(home=None, home_stop=None), settings, None)
     except core.UnsolvedError:
         return 0
-    return max(len(verdict.labels) - len(np.unique(fresh.labels)), 0)
+    return max(territories - len(np.unique(fresh.labels)), 0)
 
 
 def _as_row(progress: Progress, done: float) -> Progress:

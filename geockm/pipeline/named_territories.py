@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from geockm.core.problem import NONE, Bools, Ints
 from geockm.errors import first_few, impossible
+from geockm.geometry.arrays import most_common
 from geockm.pipeline import roster_rules
 from geockm.pipeline.run_inputs import RunInputs, spelt_as
 
@@ -117,9 +118,8 @@ def _majority(n_codes: int, group: Ints, *claims: Ints | None) -> Ints:
     owner = np.full(n_codes, NONE, np.int32)
     for codes in claims:
         if codes is not None:
-            pairs = pd.DataFrame({"code": codes, "group": group})[codes != NONE]
-            most = pairs.value_counts().reset_index().drop_duplicates("code")
-            owner[most["code"]] = most["group"]
+            found, commonest = most_common(codes[codes != NONE], group[codes != NONE])
+            owner[found] = commonest
     return owner
 
 

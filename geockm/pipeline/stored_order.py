@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from geockm.core.problem import NONE, Ints
+from geockm.geometry.arrays import most_common
 from geockm.inputs.column_lookup import as_text
 
 STOP, MINUTE, STOP_KEY = "stop", "minute", "stop_key"
@@ -32,10 +33,11 @@ class StoredOrder(NamedTuple):
 
         A territory keeps the order of the round that most of it comes from, and any that was given by hand.
         """
-        table = pd.DataFrame({"label": labels, "round": self.round})[~np.isnan(self.stop) & (labels != NONE)]
-        most = table.value_counts().reset_index().drop_duplicates("label").set_index("label")["round"]
-        kept = (table["round"] == table["label"].map(most)) | table["label"].isin(labels[self.renumbered])
-        rows, stops = table.index[kept], np.full(len(labels), NONE, np.int32)
+        rows = np.flatnonzero(~np.isnan(self.stop) & (labels != NONE))
+        used, usual = most_common(labels[rows], self.round[rows])
+        native = self.round[rows] == usual[used.searchsorted(labels[rows])]
+        rows = rows[native | np.isin(labels[rows], labels[self.renumbered])]
+        stops = np.full(len(labels), NONE, np.int32)
         stops[rows] = pd.Series(self.stop[rows]).groupby(labels[rows]).rank(method="first")
         return stops
 

@@ -28,14 +28,14 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, output)
 """
 
 
-def arguments(description, data=True, other=False):
+def arguments(description, data=True, other=False, effort="normal"):
     """Parse the command line, and compile the solver so that no figure includes that."""
     parser = argparse.ArgumentParser(description=description)
     if data:
         parser.add_argument("data", type=Path, help="the folder with targets.csv, score.py and data/")
     if other:
         parser.add_argument("other", type=Path, help="another checkout of geockm")
-    parser.add_argument("--effort", default="normal")
+    parser.add_argument("--effort", default=effort)
     parser.add_argument("--only", default="", help="run only the rows whose name matches this pattern")
     parsed = parser.parse_args()
     for size in (5, 200):

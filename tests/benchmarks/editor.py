@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 import geockm
 from tests.benchmarks.common import arguments, header, real, row, scratch, timed
 from tests.editor.running import Editor
-from tests.outputs.web.chromium import visits
+from tests.outputs.web.chromium import middles, visits
 
 CHANGES = 10
 
@@ -44,7 +44,7 @@ def inputs(data):
 def answers(seen, editor):
     """Milliseconds for clicks beside a chosen territory, and for undoing each with the whole plan in view."""
     plan, page = seen.plan, seen.page
-    centres = plan.areas.geometry.representative_point().to_numpy()
+    centres = middles(plan.areas.geometry).to_numpy()
     clicks, undos = [], []
     for _, territory in plan.territories.sample(CHANGES, random_state=0).iterrows():
         others = np.flatnonzero(plan.labels != territory["territory"])

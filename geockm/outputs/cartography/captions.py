@@ -27,7 +27,9 @@ class Loads(NamedTuple):
 def loads(plan: PlanData) -> list[Loads]:
     """The territories' loads, for each demand."""
     return [
-        Loads(str(name), *plan.territories[[f"load{suffix}", f"capacity{suffix}"]].to_numpy(float).T)
+        Loads(
+            str(name), *(plan.territories[start + suffix].to_numpy(float) for start in ("load", "capacity"))
+        )
         for name, suffix in zip(plan.demand, plan.load_suffixes, strict=True)
     ]
 
@@ -36,7 +38,7 @@ def days(plan: PlanData) -> Loads | None:
     """The territories' days in whole minutes, if known. Rounding neither hides nor feigns overtime."""
     if "minutes" not in plan.territories:
         return None
-    minutes, limit = plan.territories[["minutes", "day"]].to_numpy(float).T
+    minutes, limit = (plan.territories[name].to_numpy(float) for name in ("minutes", "day"))
     over = minutes > limit * (1 + 1e-9)
     return Loads(
         "Minutes",

@@ -57,9 +57,10 @@ def write_gpx(plan: PlanData, path: Path, territories: Sequence[int]) -> list[st
 def _add_stops(root: ET.Element, plan: PlanData, rows: Rows, labels: Texts, territory: str) -> None:
     rows = rows if plan.located is None else rows[plan.located[rows]]
     stops = plan.areas.iloc[rows]
+    minutes = stops["minute"].tolist() if "minutes" in plan.territories else None
     for at, spot in enumerate(_degrees(stops.geometry.representative_point())):
         stop = "" if plan.routes is None else f"{at + 1}. "
-        when = f", minute {stops['minute'].iloc[at]:.0f}" if "minutes" in plan.territories else ""
+        when = f", minute {minutes[at]:.0f}" if minutes else ""
         _add(root, "wpt", spot, name=f"{stop}{labels[rows[at]]}", desc=territory + when, type=territory)
 
 

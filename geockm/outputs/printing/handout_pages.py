@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from geockm.outputs.printing.page_layout import Document
     from geockm.plan_data import PlanData
 
-_LOWEST_MAP, _USUAL_MAP, _KEY = 340, 520, 18  # in points
+_LOWEST_MAP, _LOW_MAP, _USUAL_MAP, _KEY = 280, 340, 520, 18  # in points
 _GONE_HEADING, _GONE_SIZE = 20, 8.5
 _MOST_FAULTS = 4
 _DOT = "  ·  "
@@ -177,15 +177,16 @@ def _fitted(
     document: Document, columns: list[Column], useful: float, after: float = 0
 ) -> tuple[Listing, float]:
     """A list, and the height of the map above it: less than `useful` if both then share the page."""
-    room = _room(document)
-    listing = Listing(columns, document.fonts, (room - after - _LOWEST_MAP, PAGE - after), blocks=2)
-    if (left := room - after - listing.height) >= _LOWEST_MAP:
+    room = _room(document) - after
+    rooms = room - _LOW_MAP, room - _LOWEST_MAP, PAGE - after
+    listing = Listing(columns, document.fonts, rooms, blocks=2)
+    if (left := room - listing.height) >= _LOWEST_MAP:
         return listing, min(left, max(useful, _USUAL_MAP))
     return listing, _tallest(document, useful)
 
 
 def _tallest(document: Document, useful: float) -> float:
-    return min(_room(document), max(useful, _LOWEST_MAP))
+    return min(_room(document), max(useful, _LOW_MAP))
 
 
 def _room(document: Document) -> float:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from geockm.outputs.cartography.colours import INK
-from geockm.outputs.printing.page_layout import BOTTOM, LEADING, LEFT, PAGE, QUIET, RIGHT, RULE
+from geockm.outputs.printing.page_layout import BOTTOM, LEFT, PAGE, QUIET, RIGHT, RULE
 
 if TYPE_CHECKING:
     from geockm.outputs.printing.fonts import Fonts
@@ -20,6 +20,7 @@ LONGEST_NAME = 22
 """Times the font's size. One name must not decide how long a whole list is."""
 
 _SIZES = (9.0, 8.0, 7.0)
+_LEADING = 1.2  # closer than in a paragraph, since stripes part the rows
 _COLUMN_GAP, _BLOCK_GAP, _NARROWEST = 0.9, 2.0, 8  # as multiples of the size
 _NARROWEST_WRAPPED = 13
 _LEAST_DEPTH = 7  # lines in a block, so that a short list is not spread across the page
@@ -81,11 +82,11 @@ class Listing:
     @property
     def height(self) -> float:
         """How much of a page the rows take that are still to be printed."""
-        return (self._even_depth() + _HEAD) * self._size * LEADING
+        return (self._even_depth() + _HEAD) * self._size * _LEADING
 
     def print_in(self, document: Document) -> None:
         """Print the whole list."""
-        line = self._size * LEADING
+        line = self._size * _LEADING
         pitch = (RIGHT - LEFT + _BLOCK_GAP * self._size) / self._blocks
         while self._rows:
             document.make_room(min(self.height, (_LEAST_DEPTH + _HEAD) * line) - 1e-6)
@@ -96,7 +97,7 @@ class Listing:
             document.y += (depth + _HEAD) * line
 
     def _print_block(self, document: Document, left: float, rows: list[list[tuple[str, ...]]]) -> None:
-        size, line = self._size, self._size * LEADING
+        size, line = self._size, self._size * _LEADING
         edges = left + size * np.cumsum([0, *(width + _COLUMN_GAP for width in self._widths)])
         breadth, y = edges[-1] - left - _COLUMN_GAP * size + 4, document.y + (_HEAD - 1.2) * line
 

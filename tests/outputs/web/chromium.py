@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+import shapely
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -22,6 +23,13 @@ def browser():
     with sync_playwright() as playwright:
         # Software WebGL lets a machine without a graphics card take the vector background's path.
         yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+
+
+def middles(shapes):
+    """A point well inside each shape. A representative point may lie in a tail narrower than a pixel."""
+    points, solid = shapes.representative_point(), shapely.area(shapes.to_numpy()) > 0
+    points[solid] = shapely.get_point(shapely.maximum_inscribed_circle(shapes.to_numpy()[solid]), 0)
+    return points
 
 
 class Visit:
@@ -43,7 +51,7 @@ class Visit:
 
     def spot(self, row):
         """Where on the screen an area is."""
-        shape = self.plan.areas.geometry.iloc[[row]].representative_point()
+        shape = middles(self.plan.areas.geometry.iloc[[row]])
         (point,) = shape if shape.crs is None else shape.to_crs(4326)
         return self.page.evaluate(
             """([x, y]) => {
