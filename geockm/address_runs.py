@@ -1,11 +1,9 @@
 """Areas in the words of a post office: runs of doors, such as "Mill Lane 2 to 40, even"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +11,10 @@ import shapely
 from numpy.typing import NDArray
 
 from geockm.geometry import Plane
+from geockm.geometry.arrays import Index
 from geockm.inputs.column_lookup import natural_order
+from geockm.plan_data import PlanData
 
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
-
-Rows = NDArray[np.intp]
 Texts = NDArray[np.object_]
 
 _BESIDE_M = 150  # an area without an address goes by a named street that is this near
@@ -37,7 +33,7 @@ _SIDE_DIGITS = r"^\D*(?:\d+-)?\d*(\d)"
 class Run(NamedTuple):
     """Doors in one street, or one area that has a name of its own."""
 
-    rows: Rows
+    rows: Index
     name: str
     numbers: str = ""
 
@@ -95,24 +91,24 @@ class AddressBook:
         """Whether any of `rows` has a name of its own."""
         return bool(self._named[rows].any())
 
-    def in_order(self, rows: Rows) -> list[Run]:
+    def in_order(self, rows: Index) -> list[Run]:
         """The runs of a walk through `rows`."""
         far = ~(np.hypot(*np.diff(self._xy[rows], axis=0).T) <= _STRIDE_M)
         parts = np.split(rows, np.flatnonzero(far) + 1)
         return [run for part in parts for run in self._runs(part, self._streets_walked(part))]
 
-    def by_street(self, rows: Rows, *, names: bool = True) -> list[Run]:
+    def by_street(self, rows: Index, *, names: bool = True) -> list[Run]:
         """The runs of `rows` in the order of a directory. Without `names`, an address is all that counts."""
         rows = rows[np.lexsort((self._rank[rows], _ranks(self._street[rows])))]
         return list(self._runs(rows, np.where(self._named[rows] & names, "", self._street[rows])))
 
-    def where(self, rows: Rows) -> str:
+    def where(self, rows: Index) -> str:
         """Where `rows` are, in one text: by street where that is known, and else by name or id."""
         runs = self.by_street(rows, names=False)
         more = sum(len(run.rows) for run in runs[_MOST_RUNS:])
         return "; ".join([run.text for run in runs[:_MOST_RUNS]] + [f"and {more:,} more"] * bool(more))
 
-    def _streets_walked(self, rows: Rows) -> Texts:
+    def _streets_walked(self, rows: Index) -> Texts:
         """The street under which each of `rows` is listed; blank for one that stands alone."""
         streets, current = np.where(self._named[rows], "", self._street[rows]), ""
         for street, at in _repeats(streets):
@@ -121,7 +117,7 @@ class AddressBook:
             current = "" if sheds else street
         return streets
 
-    def _runs(self, rows: Rows, streets: Texts) -> Iterator[Run]:
+    def _runs(self, rows: Index, streets: Texts) -> Iterator[Run]:
         for street, at in _repeats(streets):
             if street:
                 yield Run(rows[at], street, self._doors(street, rows[at]))
@@ -132,7 +128,7 @@ class AddressBook:
         beside = self._named[row] and _adds_to(self._address[row], self._names[row])
         return Run(np.array([row]), self.labels[row], f", {self._address[row]}" if beside else "")
 
-    def _doors(self, street: str, rows: Rows) -> str:
+    def _doors(self, street: str, rows: Index) -> str:
         """The numbers of doors in one street. "2 to 40, even" is every even number that is there."""
         ours = rows[self._number[rows] != ""]
         bare = f"{len(rows) - len(ours):,} unnumbered" if len(ours) < len(rows) else ""
@@ -158,7 +154,7 @@ class AddressBook:
             text = ", ".join(dict.fromkeys(self._number[ours]))
         return f" {text}, plus {bare}" if bare else f" {text}"
 
-    def _ranges(self, rows: Rows, others: Rows) -> list[str]:
+    def _ranges(self, rows: Index, others: Index) -> list[str]:
         """The numbers of `rows`, in the order and direction of the walk, as ranges that span no `others`."""
         piece = np.searchsorted(np.sort(self._rank[others]), self._rank[rows])
         ranges = []
@@ -171,7 +167,7 @@ class AddressBook:
         return ranges
 
 
-def members(plan: PlanData) -> list[Rows]:
+def members(plan: PlanData) -> list[Index]:
     """The rows of each territory, in walking order if it has one, and last those that have no territory."""
     owner = pd.Index(plan.territories["territory"]).get_indexer(plan.labels) % (plan.n_territories + 1)
     stop = (
@@ -190,7 +186,7 @@ def _spelt_alike(streets: Texts) -> Texts:
     return np.array(names.groupby(names.str.casefold().str.replace(" ", "")).transform("first"), object)
 
 
-def _ranks(texts: Texts) -> Rows:
+def _ranks(texts: Texts) -> Index:
     """The place of each text in the order of a directory, where 9 comes before 10."""
     distinct, which = np.unique(texts, return_inverse=True)
     return np.asarray(np.argsort(natural_order(pd.Index(distinct, dtype="str")))[which])

@@ -13,8 +13,9 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from geockm import core
-from geockm.errors import InputError, NoPlanError, first_few
+from geockm.errors import InputError, NoPlanError
 from geockm.options.rules import POSITIVE, WHOLE, choice
+from geockm.phrases import first_few
 
 _DEFAULT_CLUSTERS = 8
 _RULES = {

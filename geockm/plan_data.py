@@ -149,6 +149,11 @@ class PlanData:
         return self.areas["territory"]
 
     @property
+    def absent(self) -> list[str]:
+        """After `cover`, those whose rounds are shared out."""
+        return list(self.options.get("absent", ()))
+
+    @property
     def territory_groups(self) -> pd.Series | None:
         """With ``by``, each territory's group, in a series that is named after the input's column."""
         return (

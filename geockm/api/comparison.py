@@ -11,12 +11,13 @@ from typing import Any
 
 from geockm.api.planning import open_plan
 from geockm.comparison import ComparisonData, compare_plans, wording
-from geockm.errors import InputError, counted
+from geockm.errors import InputError
 from geockm.inputs import read_keys
 from geockm.inputs.positions import NoPositionsError
 from geockm.options import Source, files_read
 from geockm.outputs.comparison_files import write_comparison
 from geockm.outputs.maps import check_map_target
+from geockm.phrases import counted
 from geockm.pipeline.plan_columns import TERRITORY, from_earlier_run
 from geockm.pipeline.saved_options import is_saved, source_of
 from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY

@@ -11,20 +11,16 @@ from geockm import report
 from geockm.address_runs import AddressBook
 from geockm.api.reading import planner_of
 from geockm.core.problem import TOLERANCE
-from geockm.errors import InputError, counted, first_few
+from geockm.errors import InputError
 from geockm.options import Source
 from geockm.options.rules import listed
+from geockm.phrases import counted, first_few
 from geockm.pipeline.cover_plan import cover_plan
 from geockm.plan import Plan
 
 
 class Cover(Plan):
     """A plan for one day, without the absent. Their areas are `moved`, and overtime is no fault."""
-
-    @property
-    def absent(self) -> list[str]:
-        """Those whose rounds are shared out."""
-        return list(self.options["absent"])
 
     @property
     def is_minimal(self) -> bool:

@@ -23,7 +23,7 @@ EARLIER_PLAN = {"territory", "forget"}
 class Flag(click.Option):
     """An option that knows its section of the help."""
 
-    def __init__(self, names: list[str], section: str, **settings: Any) -> None:  # noqa: ANN401 - click's own
+    def __init__(self, names: list[str], section: str, **settings: Any) -> None:
         super().__init__(names, **settings)
         self.section = section
 

@@ -1,20 +1,17 @@
 """The differences between two plans, as tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from geockm.address_runs import AddressBook
-from geockm.comparison.pairing import NONE, Positions, pair_areas, pair_territories
-from geockm.errors import counted
-
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
+from geockm.comparison.pairing import pair_areas, pair_territories
+from geockm.core import NONE
+from geockm.geometry.arrays import Index
+from geockm.phrases import counted
+from geockm.plan_data import PlanData
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,7 +88,7 @@ def compare_plans(old: PlanData, new: PlanData) -> ComparisonData:
     return ComparisonData(old, new, totals, territories, transfers, areas, paired_by, notices)
 
 
-def _names(old: PlanData, new: PlanData, gone: Positions) -> np.ndarray:
+def _names(old: PlanData, new: PlanData, gone: Index) -> np.ndarray:
     """What each territory goes by, with None for NONE."""
     kept = new.territories["territory"].tolist()
     taken = set(map(str, kept))
@@ -101,9 +98,7 @@ def _names(old: PlanData, new: PlanData, gone: Positions) -> np.ndarray:
     return np.array([*kept, *lapsed, None], dtype=object)
 
 
-def _changes(
-    plan: PlanData, rows: Positions, before: Positions, after: Positions
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _changes(plan: PlanData, rows: Index, before: Index, after: Index) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of areas and of transfers, for these `rows` of one plan."""
     ids, demand = plan.ids.to_numpy(object)[rows], plan.demand.to_numpy(float)[rows, 0]
     areas = pd.DataFrame({"id": ids, "name": "", "from": before, "to": after, "demand": demand}, rows)
@@ -124,7 +119,7 @@ def _figures(plan: PlanData) -> pd.DataFrame:
 
 
 def _territories(
-    old: PlanData, new: PlanData, successor: Positions, names: np.ndarray, areas: pd.DataFrame
+    old: PlanData, new: PlanData, successor: Index, names: np.ndarray, areas: pd.DataFrame
 ) -> pd.DataFrame:
     every = pd.RangeIndex(len(names) - 1)
     gains, loses = (

@@ -1,22 +1,14 @@
 """Which area of one plan, and which territory, is which of another."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
+from geockm.core import NONE
 from geockm.errors import InputError
-
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
-
-Positions = NDArray[np.intp]
-NONE = -1
+from geockm.geometry.arrays import Index
+from geockm.plan_data import PlanData
 
 # Names were dealt anew if several territories lie more in another than in their namesake, unless a few
 # postmen have just swapped their rounds. That shows in two shares:
@@ -24,7 +16,7 @@ _MOST_SWAPPING = 1 / 4  # of the territories
 _LEAST_IN_PLACE = 0.9  # of the areas, once the swaps are undone
 
 
-def pair_areas(old: PlanData, new: PlanData) -> Positions:
+def pair_areas(old: PlanData, new: PlanData) -> Index:
     """For each area of `new`, its position in `old`, or NONE."""
     if not _share_ground(old, new):
         raise InputError("The two plans lie in different places. Compare plans of the same areas.")
@@ -45,9 +37,7 @@ def pair_areas(old: PlanData, new: PlanData) -> Positions:
     return np.asarray(rows)
 
 
-def pair_territories(
-    old: PlanData, new: PlanData, before: Positions, after: Positions
-) -> tuple[Positions, bool]:
+def pair_territories(old: PlanData, new: PlanData, before: Index, after: Index) -> tuple[Index, bool]:
     """For each territory of `old`, the one of `new` that continues it or NONE, and whether names are anew.
 
     Parameters
@@ -82,7 +72,7 @@ def _share_ground(old: PlanData, new: PlanData) -> bool:
     return bool(new.territories.sindex.query(old.territories.geometry.to_crs(new.areas.crs)).size)
 
 
-def _largest_overlap(overlap: sparse.csr_array) -> Positions:
+def _largest_overlap(overlap: sparse.csr_array) -> Index:
     """The one-to-one pairing that leaves the most areas in place."""
     rows, columns = overlap.shape
     # Every row must be matched, so each has a spare column of its own, which is worth less than one area.

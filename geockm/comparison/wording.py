@@ -1,19 +1,15 @@
 """A comparison as data for programs, and in words for people. The screen and the PDF share the words."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from geockm import report
-from geockm.errors import counted, figure
+from geockm.comparison.differences import ComparisonData
+from geockm.phrases import aligned, counted, figure
 
-if TYPE_CHECKING:
-    from geockm.comparison.differences import ComparisonData
-
-Table = list[tuple[str, list[str]]]
+TextColumns = list[tuple[str, list[str]]]
 """Columns of text, each with its heading."""
 
 _SHOWN = 100  # territories on the screen
@@ -72,7 +68,7 @@ def opening(comparison: ComparisonData) -> list[str]:
     return lines
 
 
-def totals_table(comparison: ComparisonData) -> Table:
+def totals_table(comparison: ComparisonData) -> TextColumns:
     """The totals as text."""
     totals = comparison.totals
     before, after = (totals[end].map(_rounded) for end in ("before", "after"))
@@ -88,7 +84,7 @@ def totals_table(comparison: ComparisonData) -> Table:
     ]
 
 
-def postmen_table(comparison: ComparisonData) -> Table:
+def postmen_table(comparison: ComparisonData) -> TextColumns:
     """Each territory's figures as text."""
     rows = comparison.territories
     names = [_captioned(*row) for row in rows[["territory", "territory_before", "status"]].to_numpy()]
@@ -131,9 +127,5 @@ def _texts(values: pd.Series, write: Callable[[float], str] = figure) -> list[st
     return ["-" if pd.isna(value) else write(value + 0.0) for value in values]
 
 
-def _aligned(table: Table) -> str:
-    columns = [[title, *cells[:_SHOWN]] for title, cells in table]
-    pads = [str.ljust, *[str.rjust] * (len(columns) - 1)]
-    widths = [max(map(len, column)) for column in columns]
-    lines = (zip(pads, line, widths, strict=True) for line in zip(*columns, strict=True))
-    return "\n".join("  " + "  ".join(pad(cell, width) for pad, cell, width in line) for line in lines)
+def _aligned(table: TextColumns) -> str:
+    return aligned(([title, *cells[:_SHOWN]], at == 0) for at, (title, cells) in enumerate(table))

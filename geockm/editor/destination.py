@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from geockm.errors import OutputError, counted
+from geockm.errors import OutputError
 from geockm.outputs import maps
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving import plan_files
+from geockm.phrases import counted
 from geockm.plan_data import PlanData
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import uvicorn
 
+from geockm.editor.endpoints import application
 from geockm.editor.guard import LOOPBACK, Guard
-from geockm.editor.routes import application
 from geockm.editor.session import Session
 from geockm.errors import InputError
 

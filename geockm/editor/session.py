@@ -10,9 +10,10 @@ import pandas as pd
 
 from geockm.editor import changes
 from geockm.editor.destination import Destination
-from geockm.editor.history import History, Places, places_of, stops_of
+from geockm.editor.history import History, Placements, placements_of, stops_of
 from geockm.editor.unsaved import UnsavedEdits
-from geockm.errors import GeockmError, InputError, NoPlanError, counted
+from geockm.errors import GeockmError, InputError, NoPlanError
+from geockm.phrases import counted
 from geockm.pipeline import Planner
 from geockm.pipeline.evaluation import Evaluation
 from geockm.plan_data import PlanData
@@ -67,12 +68,12 @@ class Session:
     ) -> None:
         self._planner, self._column, self._unsaved = planner, column, unsaved
         self.plan, self.destination = plan, target
-        self.history = History(places_of(plan))
+        self.history = History(placements_of(plan))
         self.lock = threading.Lock()
         self.revision, self.message, self.risk = 0, Message(), ""
         self.offer = unsaved.offer()
         self.repair: Repair | None = None
-        self._safe = self.history.places
+        self._safe = self.history.placements
         if plan.routes is not None:
             self._warm_up()
         if target.plan_file.exists():
@@ -83,8 +84,8 @@ class Session:
     @property
     def is_unsaved(self) -> bool:
         """Whether the plan differs from the one that was last saved, or else opened."""
-        places = self.history.places
-        return any((places[column] != self._safe[column]).any() for column in ("territory", "stop"))
+        placements = self.history.placements
+        return any((placements[column] != self._safe[column]).any() for column in ("territory", "stop"))
 
     @contextmanager
     def at(self, revision: int, *, answering: bool = False) -> Iterator[None]:
@@ -100,9 +101,9 @@ class Session:
 
     def change(self, make: Callable[..., changes.Change], *details: object) -> None:
         """Make one of the `changes`."""
-        caption, places = make(self.plan, self.history.places, *details)
-        if (places != self.history.places).any():
-            self._step(caption, places)
+        caption, placements = make(self.plan, self.history.placements, *details)
+        if (placements != self.history.placements).any():
+            self._step(caption, placements)
             self._publish("")
 
     def travel(self, *, back: bool) -> None:
@@ -116,7 +117,7 @@ class Session:
         """Take up the earlier edits. If they are not wanted they are undone, so a slip costs nothing yet."""
         if self.offer:
             opened = self.plan
-            self._step("Restore the unsaved edits", self.offer.places)
+            self._step("Restore the unsaved edits", self.offer.placements)
             if not restore:
                 self.plan = opened
                 self.history.travel(back=True)
@@ -125,13 +126,13 @@ class Session:
 
     def preview(self, territory: str, rows: Sequence[int]) -> Evaluation:
         """The figures and faults that moving these areas would give."""
-        _, places = changes.take(self.plan, self.history.places, territory, rows)
-        return self._planner.evaluate(self._labels(places), places["stop"])
+        _, placements = changes.take(self.plan, self.history.placements, territory, rows)
+        return self._planner.evaluate(self._labels(placements), placements["stop"])
 
     def save(self) -> None:
         """Write the plan and its map."""
         told, troubled = self.destination.write(self.plan)
-        self._safe = self.history.places
+        self._safe = self.history.placements
         self._keep()
         self._tell(told, troubled=troubled)
 
@@ -147,19 +148,19 @@ class Session:
 
     def _warm_up(self) -> None:
         """Fit in one stop and drop the result, so that the first change does not wait for compiled code."""
-        places = self.history.places.copy()
-        places["stop"][places["stop"].argmax()] = 0
-        self._revised(places)
+        placements = self.history.placements.copy()
+        placements["stop"][placements["stop"].argmax()] = 0
+        self._revised(placements)
 
     def _run_repair(self, repair: Repair) -> None:
-        before = self.history.places
+        before = self.history.placements
         try:
             found = self._planner.repair(
                 self._labels(before), before["by_hand"], repair.report, before["stop"]
             )
             with self.lock:
                 repair.report("Drawing", None)
-                self._accept_repair(before, places_of(found))
+                self._accept_repair(before, placements_of(found))
         except _CancelledError:
             self._tell("Repair was cancelled, and nothing has changed.")
         except Exception as error:  # noqa: BLE001 - no caller is left to tell the planner
@@ -170,7 +171,7 @@ class Session:
         finally:
             self.repair = None
 
-    def _accept_repair(self, before: Places, after: Places) -> None:
+    def _accept_repair(self, before: Placements, after: Placements) -> None:
         after["by_hand"] = before["by_hand"]
         if (located := self.plan.located) is not None:  # the search knows nothing of the other rows
             after[~located] = before[~located]
@@ -182,16 +183,16 @@ class Session:
         crew = f" It takes {counted(self.plan.postmen, 'postman', 'postmen')}, not {postmen}."
         self._publish(f"Repair moved {counted(moved, 'area')}.{crew * (self.plan.postmen != postmen)}")
 
-    def _step(self, caption: str, places: Places, *, is_repair: bool = False) -> None:
-        self.plan = self._revised(places)
-        places["stop"] = stops_of(self.plan)
-        self.history.record(caption, places, is_repair=is_repair)
+    def _step(self, caption: str, placements: Placements, *, is_repair: bool = False) -> None:
+        self.plan = self._revised(placements)
+        placements["stop"] = stops_of(self.plan)
+        self.history.record(caption, placements, is_repair=is_repair)
 
-    def _revised(self, places: Places) -> PlanData:
-        return self._planner.revise(self.plan, self._labels(places), places["stop"])
+    def _revised(self, placements: Placements) -> PlanData:
+        return self._planner.revise(self.plan, self._labels(placements), placements["stop"])
 
-    def _labels(self, places: Places) -> pd.Series:
-        names = pd.Series(places["territory"], dtype="str", name=self._column)
+    def _labels(self, placements: Placements) -> pd.Series:
+        names = pd.Series(placements["territory"], dtype="str", name=self._column)
         return names.mask(names == "")
 
     def _publish(self, text: str) -> None:
@@ -202,7 +203,7 @@ class Session:
     def _keep(self) -> None:
         try:
             if self.is_unsaved:
-                self._unsaved.keep(self.history.places)
+                self._unsaved.keep(self.history.placements)
             else:
                 self._unsaved.forget()
             self.risk = ""

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import platformdirs
 
-from geockm.editor.history import PLACE, Places, places_of
+from geockm.editor.history import PLACEMENT, Placements, placements_of
 from geockm.errors import InputError, OutputError
 from geockm.plan_data import PlanData
 
@@ -22,20 +22,20 @@ from geockm.plan_data import PlanData
 class Offer(NamedTuple):
     """The plan with the edits of an earlier run, and how many of them name areas that it no longer has."""
 
-    places: Places
+    placements: Placements
     made: datetime
     strays: int
 
 
 class UnsavedEdits:
-    """The file that holds how a plan's places differ from those that it was opened with.
+    """The file that holds how a plan's placements differ from those that it was opened with.
 
     An area is known by a hash of its id and position, so edits still find it after the plan's file has
     been saved anew, and never land on another area.
     """
 
     def __init__(self, plan: PlanData, source: Path | None, layer: str | None) -> None:
-        self._opened = places_of(plan)
+        self._opened = placements_of(plan)
         known_by = plan.areas.geometry.bounds.round(6).assign(id=plan.ids.astype("str").array)
         hashes = pd.util.hash_pandas_object(known_by, index=False).reset_index(drop=True)
         self._keys = pd.Index(hashes + hashes.groupby(hashes).cumcount().astype(np.uint64))
@@ -68,9 +68,11 @@ class UnsavedEdits:
         try:
             stored = json.loads(self.path.read_bytes())
             rows = self._keys.get_indexer(np.array(stored["areas"], np.uint64))
-            edits = np.array(list(zip(*(stored[field] for field in PLACE.names or ()), strict=True)), PLACE)
-            places = self._opened.copy()
-            places[rows[rows >= 0]] = edits[rows >= 0]
+            edits = np.array(
+                list(zip(*(stored[field] for field in PLACEMENT.names or ()), strict=True)), PLACEMENT
+            )
+            placements = self._opened.copy()
+            placements[rows[rows >= 0]] = edits[rows >= 0]
             made = datetime.fromtimestamp(self.path.stat().st_mtime)
         except FileNotFoundError:
             return None
@@ -80,13 +82,13 @@ class UnsavedEdits:
                 "to go on without them."
             ) from error
         strays = int((rows < 0).sum())
-        differs = any((places[field] != self._opened[field]).any() for field in ("territory", "stop"))
-        return Offer(places, made, strays) if differs or strays else None
+        differs = any((placements[field] != self._opened[field]).any() for field in ("territory", "stop"))
+        return Offer(placements, made, strays) if differs or strays else None
 
-    def keep(self, places: Places) -> None:
+    def keep(self, placements: Placements) -> None:
         """Replace the file, whole or not at all."""
-        rows = np.flatnonzero(places != self._opened)
-        stored = {field: places[field][rows].tolist() for field in PLACE.names or ()}
+        rows = np.flatnonzero(placements != self._opened)
+        stored = {field: placements[field][rows].tolist() for field in PLACEMENT.names or ()}
         part = self.path.with_suffix(".part")
         with part.open("w", encoding="ascii") as file:
             file.write(json.dumps({"areas": self._keys[rows].tolist(), **stored}))

@@ -1,7 +1,6 @@
 """A session as its page gets it: whole at first, and after a change with only the shapes that differ."""
 
 from dataclasses import replace
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -9,17 +8,17 @@ import shapely
 
 from geockm.editor.session import Session
 from geockm.editor.steady_colours import SteadyColours
-from geockm.errors import counted
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.web import page_data
 from geockm.outputs.web.grid import Grid, projection
-from geockm.outputs.web.page import Extension, build_page
+from geockm.outputs.web.page import Extension, asset, build_page
 from geockm.outputs.web.page_data import Json
+from geockm.phrases import counted
 from geockm.pipeline.evaluation import Evaluation
 from geockm.plan_data import Fault, PlanData
 
-_ASSETS = files(__package__) / "assets"
 _SCRIPTS = ("connection", "preview", "strokes", "hand", "devices", "bench", "toolbar", "editor")
+_ASSETS = ("editor.css", "editor.html", *(f"{name}.js" for name in _SCRIPTS))
 
 
 class View:
@@ -41,8 +40,8 @@ class View:
     def page(self) -> str:
         """The editor, showing the plan as it is now."""
         data = self._setting | self.update(whole=True) | {"status": self.status()}
-        markup = f"<style>{_asset('editor.css')}</style>{_asset('editor.html')}"
-        extension = Extension(markup, "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), "editPlan")
+        style, markup, *scripts = (asset(name, __package__) for name in _ASSETS)
+        extension = Extension(f"<style>{style}</style>{markup}", "\n".join(scripts), "editPlan")
         page = build_page(data, extension, on_earth=self._on_earth, tiles=self._session.destination.tiles)
         return str(page.get_root().render())
 
@@ -57,7 +56,7 @@ class View:
         return {
             "revision": session.revision,
             "assignment": page_data.assignment(layers, self._grid, None if whole else redrawn),
-            "byHand": np.flatnonzero(session.history.places["by_hand"]).tolist(),
+            "byHand": np.flatnonzero(session.history.placements["by_hand"]).tolist(),
             "freePostmen": list(plan.free_postmen),
         }
 
@@ -101,7 +100,7 @@ class View:
     def _offer(self) -> str:
         if (offer := self._session.offer) is None:
             return ""
-        changed = int((offer.places["territory"] != self._session.history.places["territory"]).sum())
+        changed = int((offer.placements["territory"] != self._session.history.placements["territory"]).sum())
         told = f"The edits of {offer.made:%d %B %Y, %H:%M} change {counted(changed, 'area')}."
         if offer.strays:
             told += f" They also name {counted(offer.strays, 'area')} that the plan no longer has."
@@ -137,7 +136,3 @@ def _only_redrawn(plan: PlanData, known: PlanData) -> PlanData:
 
 def _by_name(layer: pd.DataFrame) -> pd.Series:
     return layer.geometry.set_axis(pd.Index(layer["territory"].astype("str")))
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")

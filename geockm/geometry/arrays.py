@@ -1,4 +1,4 @@
-"""Array types and the few vectorised steps that all of the geometry is built from."""
+"""The few vectorised steps that all of the geometry is built from."""
 
 from typing import TypeAlias
 
@@ -8,10 +8,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from geockm.core import graph
+from geockm.core.problem import Bools, Floats
 
-Floats: TypeAlias = NDArray[np.float64]
 Index: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
 Shapes: TypeAlias = NDArray[np.object_]
 
 Pairs: TypeAlias = NDArray[np.intp]
@@ -58,7 +57,7 @@ def pair_keys(pairs: Pairs) -> Index:
     return keys
 
 
-def locate(pairs: Pairs, others: Pairs) -> Index:
+def find_among(pairs: Pairs, others: Pairs) -> Index:
     """The position of each of the pairs among the others, or -1. It is quickest for sorted pairs."""
     keys, known = pair_keys(pairs), pair_keys(others)
     order = np.argsort(known, kind="stable")
@@ -66,9 +65,9 @@ def locate(pairs: Pairs, others: Pairs) -> Index:
     return np.where(np.append(known, -1)[position] == keys, position, -1)
 
 
-def among(pairs: Pairs, others: Pairs) -> Mask:
+def among(pairs: Pairs, others: Pairs) -> Bools:
     """Which of the pairs are among the others."""
-    return locate(pairs, others) >= 0
+    return find_among(pairs, others) >= 0
 
 
 def distinct(*parts: Pairs) -> Pairs:

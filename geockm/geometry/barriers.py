@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, components, cross, distinct, least
+from geockm.core.problem import Bools, Floats
+from geockm.geometry.arrays import Index, Pairs, Shapes, components, cross, distinct, least
 from geockm.geometry.shapes import anchors, gap_lines, linework, repaired, rings, segments
 
 CLEARANCE = 0.05
@@ -25,7 +26,7 @@ class Barriers:
     def __bool__(self) -> bool:
         return len(self._tree) > 0
 
-    def block(self, paths: Floats) -> Mask:
+    def block(self, paths: Floats) -> Bools:
         """Which paths, of the shape (paths, points, 2), meet a barrier."""
         blocked = np.zeros(len(paths), bool)
         if self:
@@ -50,7 +51,7 @@ class Barriers:
         shape, segment = self._tree.query(shapes, "intersects")
         return shapely.buffer(self._tree.geometries[segment], CLEARANCE / 2, quad_segs=1), shape
 
-    def separate(self, shapes: Shapes, pairs: Pairs) -> Mask:
+    def separate(self, shapes: Shapes, pairs: Pairs) -> Bools:
         """Which pairs of areas have a barrier between them."""
         if not self:
             return np.zeros(pairs.shape[1], bool)
@@ -63,7 +64,7 @@ class Barriers:
         blocked[blocked] = np.all(ways, axis=0)
         return blocked
 
-    def reroute(self, xy: Floats, pairs: Pairs, cut: Mask) -> Pairs:
+    def reroute(self, xy: Floats, pairs: Pairs, cut: Bools) -> Pairs:
         """The pairs of points that are not `cut`, and in place of those, the ones that follow along a bank.
 
         Points beyond a barrier can take all of a point's links, and so hide its true neighbours.

@@ -7,8 +7,8 @@ Listing every such pair would be quadratic, so a crowd is seated in a square and
 import numpy as np
 import shapely
 
-from geockm.core.problem import Ints
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, distinct, lengths, spread
+from geockm.core.problem import Floats, Ints
+from geockm.geometry.arrays import Index, Pairs, Shapes, classes, distinct, lengths, spread
 
 SPOT = 3
 """Points that agree to this many decimals of a metre are on one spot."""
@@ -89,7 +89,7 @@ def list_links(place: Index, pairs: Pairs, most: int = ALL) -> Pairs:
     return distinct(*links)
 
 
-def share_out(amounts: Floats, source: Index) -> Floats:
+def divide(amounts: Floats, source: Index) -> Floats:
     """Divide each amount evenly among the items whose `source` it is. An item with -1 gets nothing."""
     shares: Floats = np.r_[0, amounts][source + 1] / np.bincount(source + 1)[source + 1]
     return shares

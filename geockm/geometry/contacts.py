@@ -5,19 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import (
-    NO_PAIRS,
-    Floats,
-    Index,
-    Mask,
-    Pairs,
-    Shapes,
-    among,
-    classes,
-    cross,
-    distinct,
-    totals,
-)
+from geockm.core.problem import Bools, Floats
+from geockm.geometry.arrays import NO_PAIRS, Index, Pairs, Shapes, among, classes, cross, distinct, totals
 from geockm.geometry.delaunay import delaunay
 from geockm.geometry.shapes import TOUCH, Segments, detailed_first, rings, segments, within
 
@@ -27,7 +16,7 @@ CROWD = 60
 NO_HEAP = 5_000
 """Fewer shapes are a heap only if they make as many pairs as a heap of this many would."""
 
-BATCH = 50_000
+_BATCH = 50_000
 """Segments that are compared with the others in one call, which bounds the memory."""
 
 PARALLEL, ALIGNED = 0.3, 0.03
@@ -91,13 +80,13 @@ def find_contacts(shapes: Shapes, xy: Floats) -> Contacts:
     return Contacts(exact, metres, touching, Segments(ends[loose], owner[loose]), shore, heaped)
 
 
-def more_than_corners(shapes: Shapes, contacts: Contacts) -> tuple[Mask, Pairs, Floats]:
+def more_than_corners(shapes: Shapes, contacts: Contacts) -> tuple[Bools, Pairs, Floats]:
     """Which touching pairs are neighbours: those with a line, a shared edge or a real overlap.
 
     Also returns all pairs of polygons with a common border, and its metres.
     """
     pairs = contacts.touching
-    linked: Mask = (shapely.get_dimensions(shapes)[pairs] < 2).any(axis=0) | contacts.heaped
+    linked: Bools = (shapely.get_dimensions(shapes)[pairs] < 2).any(axis=0) | contacts.heaped
     if contacts.heaped:
         return linked, contacts.exact, contacts.metres
     beside, run, sure = _side_by_side(contacts.loose)
@@ -110,14 +99,14 @@ def more_than_corners(shapes: Shapes, contacts: Contacts) -> tuple[Mask, Pairs, 
     return linked | among(pairs, overlap), *borders
 
 
-def _side_by_side(loose: Segments) -> tuple[Pairs, Floats, Mask]:
+def _side_by_side(loose: Segments) -> tuple[Pairs, Floats, Bools]:
     """Each run of two borders along each other: the shapes, its metres, and if it is surely an edge."""
     ends, owner = _coarsened(loose)
     low, high = ends.min(axis=1) - TOUCH / 2, ends.max(axis=1) + TOUCH / 2
     boxes = shapely.box(*low.T, *high.T)
     tree, pairs, runs = shapely.STRtree(boxes), [NO_PAIRS], [np.empty((2, 0))]
-    for start in range(0, len(boxes), BATCH):
-        a, b = tree.query(boxes[start : start + BATCH])
+    for start in range(0, len(boxes), _BATCH):
+        a, b = tree.query(boxes[start : start + _BATCH])
         a += start
         a, b = np.array([a, b])[:, owner[a] < owner[b]]
         run, gap = _run(ends[a], ends[b])
@@ -155,10 +144,10 @@ def _run(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     return abs(span[:, 1] - span[:, 0]) * share.clip(0, 1) * parallel, wide
 
 
-def _overlap(shapes: Shapes, pairs: Pairs) -> Mask:
+def _overlap(shapes: Shapes, pairs: Pairs) -> Bools:
     """Whether one polygon of each pair reaches deeper into the other than is forgiven."""
     bounds = shapely.bounds(shapes)[pairs]
-    deep: Mask = (bounds[..., 2:].min(axis=0) > bounds[..., :2].max(axis=0)).all(axis=1)
+    deep: Bools = (bounds[..., 2:].min(axis=0) > bounds[..., :2].max(axis=0)).all(axis=1)
     pairs = detailed_first(shapes, pairs[:, deep])
     inner, which = np.unique(pairs[1], return_inverse=True)
     cores = shapely.buffer(shapes[inner], -TOUCH, quad_segs=2)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pythoncdt as cdt
 
-from geockm.geometry.arrays import Floats, Index, Mask, Pairs, classes, lengths, locate, spanning
-from geockm.geometry.colocated import SPOT, list_links, share_out
+from geockm.core.problem import Bools, Floats
+from geockm.geometry.arrays import Index, Pairs, classes, find_among, lengths, spanning
+from geockm.geometry.colocated import SPOT, divide, list_links
 
 FLAT = 0.01
 """A triangle with an angle within this many radians of straight is three points of one row."""
@@ -23,7 +24,7 @@ LEAP = 500.0
 SETTLED = 3.0
 """The ground is settled within this many median links of a point."""
 
-BATCH = 20_000
+_BATCH = 20_000
 """Edges that are weighed in one call, which keeps them in the processor's cache."""
 
 UNUSUAL = 15
@@ -85,7 +86,7 @@ def delaunay(xy: Floats) -> Triangulation:
     inner = inner[np.argsort(mesh.tail[inner] << 32 | mesh.head[inner])]
     pairs = np.array([mesh.tail[inner], mesh.head[inner]])
     settled = SETTLED * np.median(lengths(xy, pairs)) if len(inner) else 0.0
-    batches = [_weigh(mesh, sides, settled) for sides in np.array_split(inner, len(inner) // BATCH + 1)]
+    batches = [_weigh(mesh, sides, settled) for sides in np.array_split(inner, len(inner) // _BATCH + 1)]
     sure, metres = map(np.concatenate, zip(*batches, strict=True))
     pairs, metres = pairs.compress(sure, axis=1), metres[sure]
     if _is_row(xy):
@@ -93,7 +94,7 @@ def delaunay(xy: Floats) -> Triangulation:
         pairs, metres = pairs[:, chain], metres[chain]
     links = list_links(spot, pairs)
     if len(first) < len(spot):
-        metres = share_out(metres, locate(spot[links], pairs))
+        metres = divide(metres, find_among(spot[links], pairs))
     return Triangulation(links, metres, mesh, spot)
 
 
@@ -108,7 +109,7 @@ def unusual_length(length: Floats) -> float:
     return max(LEAP, UNUSUAL * float(np.quantile(length, 0.25, method="lower"))) if len(length) else LEAP
 
 
-def _weigh(mesh: Mesh, sides: Index, settled: float) -> tuple[Mask, Floats]:
+def _weigh(mesh: Mesh, sides: Index, settled: float) -> tuple[Bools, Floats]:
     """Which edges do not hang on the last digits of a coordinate, and their borders on settled ground."""
     tail, head, corners = mesh.tail[sides], mesh.head[sides], mesh.tail.reshape(-1, 3)
     a, b, c = corners.take([sides // 3, mesh.beyond[sides]], axis=0).transpose(2, 0, 1)

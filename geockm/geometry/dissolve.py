@@ -14,7 +14,7 @@ CRACK = 1.5
 INTRICATE = 10_000
 """Around an area with more vertices, closing cracks takes longer than their look is worth."""
 
-BATCH = 200
+_BATCH = 200
 """Territories that are dissolved in one call, and redone if any of them is no clean tiling."""
 
 
@@ -28,7 +28,7 @@ def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Sh
     groups = collect(polygonal(shapely.force_2d(given[used])), labels[used], count)
     outlines = np.empty_like(groups)
     clean = np.setdiff1d(np.arange(count), labels[cracked])
-    for batch in np.split(clean, range(BATCH, len(clean), BATCH)):
+    for batch in np.split(clean, range(_BATCH, len(clean), _BATCH)):
         with suppress(shapely.GEOSException):
             outlines[batch] = shapely.coverage_union_all(groups[batch, None], axis=1)
     left = ~shapely.is_valid(outlines)

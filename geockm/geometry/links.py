@@ -6,14 +6,14 @@ import numpy as np
 import shapely
 
 from geockm.core import Borders
-from geockm.core.problem import Ints
-from geockm.geometry.arrays import NO_PAIRS, Floats, Index, Shapes, locate
-from geockm.geometry.colocated import list_links, share_out
+from geockm.core.problem import Floats, Ints
+from geockm.geometry.arrays import NO_PAIRS, Index, Shapes, find_among
+from geockm.geometry.colocated import divide, list_links
 from geockm.geometry.neighbours import Neighbours
 from geockm.geometry.shapes import TOUCH, gap_lines
 
 
-class Links(NamedTuple):
+class AreaLinks(NamedTuple):
     """The fields of `core.Problem` that have these names."""
 
     links: Ints
@@ -22,23 +22,23 @@ class Links(NamedTuple):
     gap: Floats
 
 
-def link_areas(found: Neighbours, shapes: Shapes, spot: Index, *, contiguity: bool) -> Links:
+def link_areas(found: Neighbours, shapes: Shapes, spot: Index, *, contiguity: bool) -> AreaLinks:
     """Link the areas, of which several may be on the `spot` of one of the shapes."""
     links = list_links(spot, found.pairs) if contiguity else NO_PAIRS
     ends = spot[links]
-    source = locate(ends, found.bordering)
+    source = find_among(ends, found.bordering)
     unlinked = np.bincount(source + 1, minlength=len(found.metres) + 1)[1:] == 0
     member = np.empty(len(shapes), np.int32)
     member[spot] = np.arange(len(spot))
     others = Borders(member[found.bordering[:, unlinked]].T, found.metres[unlinked])
 
-    border = share_out(found.metres, source)
+    border = divide(found.metres, source)
     # To share a spot is to cut its ground in two, so the links within it hold half the way round.
     inner = np.flatnonzero(ends[0] == ends[1])
     if len(inner):
         around = np.bincount(found.bordering.ravel(), np.tile(found.metres, 2), len(shapes))
-        border[inner] = share_out(around / 2, ends[0, inner])
+        border[inner] = divide(around / 2, ends[0, inner])
 
     width = shapely.length(gap_lines(shapes, found.leaps))
-    gap = np.append(np.where(width > TOUCH, width, 0), 0)[locate(ends, found.leaps)]
-    return Links(np.ascontiguousarray(links.T, np.int32), border, others, gap)
+    gap = np.append(np.where(width > TOUCH, width, 0), 0)[find_among(ends, found.leaps)]
+    return AreaLinks(np.ascontiguousarray(links.T, np.int32), border, others, gap)

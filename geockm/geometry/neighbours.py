@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, among, components, distinct, lengths
+from geockm.core.problem import Bools, Floats
+from geockm.geometry.arrays import Index, Pairs, Shapes, among, components, distinct, lengths
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.contacts import find_contacts, more_than_corners
 from geockm.geometry.delaunay import delaunay, unusual_length
@@ -40,7 +41,7 @@ class Neighbours(NamedTuple):
     metres: Floats
     sites: Sites | None = None
 
-    def only(self, keep: Mask) -> Self:
+    def only(self, keep: Bools) -> Self:
         """These neighbours without some of the pairs."""
         pairs = self.pairs[:, keep]
         return self._replace(pairs=pairs, leaps=self.leaps[:, among(self.leaps, pairs)])

@@ -3,12 +3,13 @@
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Index, Mask, Shapes
+from geockm.core.problem import Bools
+from geockm.geometry.arrays import Index, Shapes
 from geockm.geometry.delaunay import LEAP
 from geockm.geometry.shapes import collect
 
 
-def odd_shapes(shapes: Shapes, repaired: Mask) -> dict[str, Index]:
+def odd_shapes(shapes: Shapes, repaired: Bools) -> dict[str, Index]:
     """The positions of such shapes, under the start of a sentence that goes on to name them."""
     several = np.flatnonzero(shapely.get_num_geometries(shapes) > 1)
     pieces, owner = shapely.get_parts(shapes[several], return_index=True)

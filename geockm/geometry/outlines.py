@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, lengths
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index, Shapes, classes, components, lengths
 from geockm.geometry.barriers import CLEARANCE, Barriers
 from geockm.geometry.colocated import SPOT
 from geockm.geometry.delaunay import Mesh, inner_sides, triangulate, unusual_length

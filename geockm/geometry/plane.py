@@ -12,7 +12,8 @@ import numpy as np
 import pyproj
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Shapes
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index, Shapes
 
 RIM = 12_700_000.0
 """Metres from the centre of the plane to the far side of the Earth."""

@@ -1,7 +1,5 @@
 """From shapes, streets and barriers to prepared areas."""
 
-from __future__ import annotations
-
 import geopandas as gpd
 import numpy as np
 import shapely

@@ -1,7 +1,5 @@
 """The areas on the metric plane: where they are, and which of them are neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,14 +11,14 @@ from numpy.typing import ArrayLike
 
 from geockm.core import NONE, Borders, Places, Problem
 from geockm.core.contiguity import links_within
-from geockm.core.problem import Ints
+from geockm.core.problem import Floats, Ints
 from geockm.core.routing.travel import Travel
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, among, components
+from geockm.geometry.arrays import Index, Pairs, Shapes, among, components
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.colocated import find_spots, seated
 from geockm.geometry.dissolve import dissolve
 from geockm.geometry.gaps import shortest_joins
-from geockm.geometry.links import Links, link_areas
+from geockm.geometry.links import AreaLinks, link_areas
 from geockm.geometry.neighbours import find_neighbours
 from geockm.geometry.outlines import enclose, find_sites
 from geockm.geometry.plane import Plane
@@ -67,7 +65,7 @@ class PreparedAreas:
     sites: Sites | None
     places: Places
     leaps: Pairs
-    linked: Links
+    linked: AreaLinks
     contiguity: bool
     travel: Travel | None
     stretch: Index | None

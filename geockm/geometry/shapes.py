@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Mask, Pairs, Shapes, least, spread
+from geockm.core.problem import Bools, Floats
+from geockm.geometry.arrays import Index, Pairs, Shapes, least, spread
 
 TOUCH = 1.02
 """Shapes this many metres apart touch: one metre, and a little for the error of any projection."""
@@ -128,9 +129,9 @@ def detailed_first(shapes: Shapes, pairs: Pairs) -> Pairs:
     return pairs
 
 
-def within(shapes: Shapes, pairs: Pairs, metres: float) -> Mask:
+def within(shapes: Shapes, pairs: Pairs, metres: float) -> Bools:
     """Which pairs of shapes are at most so far apart, edge to edge."""
-    close: Mask = shapely.dwithin(*shapes[detailed_first(shapes, pairs)], metres)
+    close: Bools = shapely.dwithin(*shapes[detailed_first(shapes, pairs)], metres)
     return close
 
 

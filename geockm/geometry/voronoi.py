@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from scipy.sparse.csgraph import breadth_first_order
 
-from geockm.geometry.arrays import Floats, Index, Shapes, classes, components, cross, matrix, spread
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index, Shapes, classes, components, cross, matrix, spread
 from geockm.geometry.colocated import SPOT
 from geockm.geometry.delaunay import Mesh, triangulate
 from geockm.geometry.shapes import multipolygons

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
+from geockm.phrases import first_few
 
 NUMBER_LIKE = "[-+]?[0-9.,][0-9.,' \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]*([eE][-+]?[0-9]+)?"
 

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs.areas import Areas
 from geockm.inputs.column_lookup import attributes, match_column, to_keys
 from geockm.inputs.crs import WGS84, in_metres, on_globe
 from geockm.inputs.one_column import parse_pairs
 from geockm.inputs.side_layers import read_shapes
 from geockm.options import Source
+from geockm.phrases import first_few
 
 # A depot is taken as swapped if it is this far from every area, and swapping brings it so many times nearer.
 _FAR_M, _NEARER = 20_000, 10

@@ -10,7 +10,7 @@ from geockm.inputs.column_lookup import Rows, attributes, find_column, fold, sol
 from geockm.inputs.table import Table
 
 # Spellings without spaces and punctuation, the surest first. A shapefile cuts a name after ten characters.
-STREET = (
+STREET_SPELLINGS = (
     r"(addr(ess)?)?(street(name)?|stree)|st(r)?name|roadname|thoroughfare",
     r"strasse(nname)?|straat(naam)?|openbareruimte(naam)?|(nom)?(voie|rue)|calle|via|rua|logradouro|ulica|ulice"
     r"|улица|vejnavn|gatunamn|gatenavn|katu|road|str",
@@ -46,7 +46,7 @@ def identify(table: Table, asked: str | None, names: pd.Series | None) -> tuple[
 
 def read_addresses(frame: pd.DataFrame) -> pd.DataFrame | None:
     """Each row's ``street`` and house ``number`` as text, if there is a column of streets."""
-    if (street := spelt_like(frame, STREET)) is None:
+    if (street := spelt_like(frame, STREET_SPELLINGS)) is None:
         return None
     streets = to_keys(frame[street])
     number = spelt_like(frame, _NUMBER)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from geockm.inputs.column_lookup import as_text, sole_match
-from geockm.inputs.identity import STREET, spelt_like
+from geockm.inputs.identity import STREET_SPELLINGS, spelt_like
 
 TAGS = ("highway", "foot", "access", "tunnel", "area", "motorroad", "sidewalk", "service", "indoor")
 
@@ -44,7 +44,7 @@ def with_street_tags(layer: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     else:
         tags["other"] = _where(tags["other"].notna(), None)  # a column of the user's own
     tags["other"] = tags["other"].where(tags["highway"].isna())
-    if (street := spelt_like(layer, STREET)) is not None:
+    if (street := spelt_like(layer, STREET_SPELLINGS)) is not None:
         name = name.fillna(as_text(layer[street]))
     return gpd.GeoDataFrame({**tags, "name": name}, geometry=layer.geometry.array)
 

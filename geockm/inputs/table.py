@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs.column_lookup import Rows, fold
 from geockm.inputs.numbers import PLAIN, Notation, are_whole
 from geockm.options import Reading
+from geockm.phrases import first_few
 
 MAX_AREAS = 10_000_000
 MAX_GROUPED_AREAS = 100_000_000

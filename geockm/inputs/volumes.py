@@ -9,7 +9,8 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import CRS
 
-from geockm.errors import InputError, counted, figure
+from geockm.core import NONE
+from geockm.errors import InputError
 from geockm.inputs import crs as coordinates
 from geockm.inputs.column_lookup import (
     Rows,
@@ -29,8 +30,8 @@ from geockm.inputs.readers.cells import is_total
 from geockm.inputs.readers.sources import read_table
 from geockm.inputs.table import MAX_GROUPED_AREAS, Request, Table
 from geockm.options import COUNT, Reading
+from geockm.phrases import counted, figure
 
-_NO_AREA = -1
 _POLYGONS = (
     shapely.GeometryType.POLYGON,
     shapely.GeometryType.MULTIPOLYGON,
@@ -69,7 +70,7 @@ def join_volumes(
         areas.tolerate(
             fault, "Add them, or count them as 0", "They count as 0.", allowed=reading.allow_missing
         )
-    _replace_columns(areas, sums.fillna(0), wanted, int((area != _NO_AREA).sum()))
+    _replace_columns(areas, sums.fillna(0), wanted, int((area != NONE).sum()))
 
 
 def _replace_columns(areas: Table, sums: pd.DataFrame, wanted: Sequence[str], n_rows: int) -> None:
@@ -133,7 +134,7 @@ def _read_columns(
 def _by_key(own: pd.Series, keys: pd.Series, areas: Rows) -> NDArray[np.intp]:
     """The area that each key names: as it is, else whatever its case and spaces, else without its zeros."""
     codes, distinct = pd.factorize(keys)
-    area = np.full(len(distinct) + 1, _NO_AREA)  # the last is for the blanks, whose code is -1
+    area = np.full(len(distinct) + 1, NONE)  # the last is for the blanks, whose code is -1
     ours, theirs = own.reset_index(drop=True).dropna(), pd.Series(distinct)
     for loosen in (pd.Series.copy, _without_case_or_spaces, _without_zeros):
         if loosen is _without_zeros:  # a table that has both 007 and 7 tells them apart
@@ -148,7 +149,7 @@ def _by_key(own: pd.Series, keys: pd.Series, areas: Rows) -> NDArray[np.intp]:
             )
         found = theirs.map(pd.Series(ours.index, ours)[~ours.duplicated().to_numpy()]).dropna()
         area[found.index], theirs = found, theirs.drop(found.index)
-    if (area == _NO_AREA).all():
+    if (area == NONE).all():
         raise InputError(
             f"No key names an area: theirs are like {next(iter(distinct), '')!r}, and those of the areas "
             f"like {next(iter(own.dropna()), '')!r}. Name a column that both share with --on."
@@ -168,7 +169,7 @@ def _totals(
     volumes: Table, keys: pd.Series, area: NDArray[np.intp], wanted: Sequence[str]
 ) -> NDArray[np.bool_]:
     """The rows that name no area but a total, and hold the sum of all others."""
-    totals: NDArray[np.bool_] = area == _NO_AREA
+    totals: NDArray[np.bool_] = area == NONE
     totals[totals] = [is_total(key) for key in keys[totals].fillna("")]
     column = next(filter(None, (match_column(attributes(volumes.frame), name) for name in wanted)), None)
     if totals.any() and column is not None:
@@ -209,7 +210,7 @@ def _by_position(areas: Table, crs: CRS | None, volumes: Table, own: Reading, ro
             f"{area_y:.7g}). Check the CRS of both, and that longitude and latitude are not swapped."
         )
     held, first = np.unique(held, return_index=True)
-    area = np.full(len(points), _NO_AREA)
+    area = np.full(len(points), NONE)
     area[held] = by_size[holder[first]]
     return area
 
@@ -217,7 +218,7 @@ def _by_position(areas: Table, crs: CRS | None, volumes: Table, own: Reading, ro
 def _check_lost(
     volumes: Table, amounts: pd.DataFrame, area: NDArray[np.intp], rows: Rows, reading: Reading
 ) -> None:
-    lost = (area == _NO_AREA) & (amounts > 0).any(axis="columns").to_numpy()
+    lost = (area == NONE) & (amounts > 0).any(axis="columns").to_numpy()
     if lost.any():
         totals = " and ".join(f"{figure(total)} of {name!r}" for name, total in amounts[lost].sum().items())
         fault = f"No area is found for {rows.count(lost)}. They hold {totals}."

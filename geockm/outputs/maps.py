@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.options.rules import listed
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.safety import check_suffix, check_target, staged
+from geockm.phrases import first_few
 
 if TYPE_CHECKING:
     from geockm.plan_data import PlanData
@@ -33,9 +34,9 @@ def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bo
     check_map_target(path, sources=plan.sources, force=force, tiles=tiles)
     if path.suffix.lower() in PICTURES:
         from geockm.outputs.printing.figure_files import saved_figure
-        from geockm.outputs.printing.stills import SIZE, draw_still
+        from geockm.outputs.printing.stills import STILL_INCHES, draw_still
 
-        with saved_figure(path, SIZE) as figure:
+        with saved_figure(path, STILL_INCHES) as figure:
             return size_notices(plan) + draw_still(plan, figure.add_subplot())
 
     from geockm.outputs.web import explore

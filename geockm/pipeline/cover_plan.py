@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from geockm import core
 from geockm.core.absences import share_out
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs.column_lookup import natural_order, to_labels
+from geockm.phrases import first_few
 from geockm.pipeline.earlier import with_history
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, from_earlier_run, with_columns
 from geockm.pipeline.planner import Planner
 from geockm.pipeline.run_inputs import spelt_as
+from geockm.pipeline.saved_options import remembered
 from geockm.pipeline.stored_order import MINUTE, STOP, STOP_KEY
 from geockm.plan_data import PlanData
-from geockm.record import recall
 
 EXCUSED = ("overloaded", "too_long", "split", "too_wide", "unbalanced", "lock", "count")
 """The kinds of fault that covering cannot but make."""
@@ -56,7 +55,7 @@ def cover_plan(planner: Planner, labels: pd.Series, absent: Sequence[str], sourc
     stop = None if evaluation.stop is None else pd.Series(evaluation.stop).mask(moved, 0).fillna(0).to_numpy()
     plan = planner.judge(labels.mask(moved, names[after].to_numpy()), stop)
     origin = pd.Series(naming.of(np.where(moved, naming.before, core.NONE)))
-    if (earlier := _absent_in(source)) and MOVED_FROM in from_earlier_run(plan.areas):
+    if (earlier := remembered(source).get("absent", [])) and MOVED_FROM in from_earlier_run(plan.areas):
         origin = to_labels(plan.areas[MOVED_FROM]).reset_index(drop=True).fillna(to_labels(origin))
     added = {MOVED_FROM: origin.array} | ({BEFORE: evaluation.labels} if labels.name == TERRITORY else {})
     order = [name for name in (STOP, MINUTE, STOP_KEY) if stop is not None and name in plan.areas]
@@ -70,12 +69,7 @@ def cover_plan(planner: Planner, labels: pd.Series, absent: Sequence[str], sourc
 
 def as_saved(plan: PlanData, source: object) -> PlanData:
     """The plan as a cover again, if it was read from a `source` that is one."""
-    return _as_cover(plan, absent) if (absent := _absent_in(source)) else plan
-
-
-def _absent_in(source: object) -> list[str]:
-    options = recall(Path(source).expanduser()) if isinstance(source, str | PathLike) else {}
-    return list((source.options if isinstance(source, PlanData) else options).get("absent", ()))
+    return _as_cover(plan, absent) if (absent := remembered(source).get("absent", [])) else plan
 
 
 def _as_cover(plan: PlanData, absent: list[str]) -> PlanData:

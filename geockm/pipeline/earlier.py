@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from geockm.core import NONE
-from geockm.errors import InputError, counted
+from geockm.errors import InputError
 from geockm.inputs import Areas, read_keys
 from geockm.inputs.column_lookup import fold, natural_order, to_labels
 from geockm.options import Reading, Source
+from geockm.phrases import counted
 from geockm.pipeline.naming import WHOLE_NUMBER
 from geockm.pipeline.plan_columns import BEFORE, MOVED_FROM, TERRITORY, from_earlier_run, namesake
 from geockm.pipeline.run_inputs import RunInputs, spelt_as

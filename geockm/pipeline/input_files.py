@@ -8,11 +8,12 @@ import pandas as pd
 
 from geockm import geometry
 from geockm.core.problem import NONE, Ints
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs import Areas, Roster, read_areas, read_depots, read_layer, read_roster
 from geockm.inputs.column_lookup import fold, natural_order
 from geockm.options import COUNT, STREET_M, Options, Source, files_read
 from geockm.options.rules import MAIN
+from geockm.phrases import first_few
 from geockm.pipeline.plan_columns import TERRITORY
 from geockm.pipeline.run_inputs import RunInputs, spelt_as
 from geockm.pipeline.stored_order import order_columns, read_order

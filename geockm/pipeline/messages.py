@@ -7,8 +7,9 @@ import pandas as pd
 
 from geockm import core
 from geockm.core.problem import TOLERANCE
-from geockm.errors import NoPlanError, counted, figure, first_few
+from geockm.errors import NoPlanError
 from geockm.options import Options, as_typed
+from geockm.phrases import counted, figure, first_few
 from geockm.pipeline.group_steps import GroupEvaluation
 from geockm.pipeline.grouping import Grouping
 from geockm.pipeline.naming import Naming
@@ -38,6 +39,9 @@ def oversize(inputs: RunInputs, options: Options, street_m: float | np.ndarray =
         return ""
     demand = inputs.demand(options, street_m)
     scaled = "" if options.scale == 1 else f" times {options.scale:g}"
+    remedy = "or split such areas"
+    if inputs.roster is None:
+        remedy = "split such areas, or use --oversize alone to give each a territory with several postmen"
     for name, capacity in inputs.capacities(options).items():
         amounts = np.where(inputs.areas.located, demand[name], 0)
         over = np.flatnonzero(amounts > capacity * (1 + TOLERANCE))
@@ -47,8 +51,7 @@ def oversize(inputs: RunInputs, options: Options, street_m: float | np.ndarray =
             return (
                 f"{name!r}{scaled} is above the capacity of {figure(capacity)} in "
                 f"{counted(len(over), 'area')}: {first_few(listed, len(over))}. Raise the capacity to "
-                f"{amounts.max():.12g}, split such areas, or use --oversize alone to give each a territory "
-                "with several postmen."
+                f"{amounts.max():.12g}, {remedy}."
             )
     return ""
 

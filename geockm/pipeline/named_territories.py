@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from geockm.core.problem import NONE, Bools, Ints
-from geockm.errors import first_few, impossible
+from geockm.errors import impossible
 from geockm.geometry.arrays import most_common
+from geockm.phrases import first_few
 from geockm.pipeline import roster_rules
 from geockm.pipeline.run_inputs import RunInputs, spelt_as
 

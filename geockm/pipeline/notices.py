@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from geockm.errors import counted, first_few
 from geockm.options import Options
+from geockm.phrases import counted, first_few
 from geockm.pipeline.evaluation import Evaluation
 from geockm.report import length
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geockm.core.problem import NONE, Ints
-from geockm.errors import InputError, first_few, impossible
+from geockm.errors import InputError, impossible
 from geockm.inputs import Roster
+from geockm.phrases import first_few
 from geockm.pipeline.run_inputs import RunInputs
 
 

@@ -100,7 +100,7 @@ def with_memory(
     given = {name: value for name, value in keywords.items() if value is not None}
     plans: tuple[Any, ...] = () if options.forget else (given.get("from_"), areas, like)
     for plan in plans:
-        if saved := _recall(plan):
+        if saved := remembered(plan):
             break
     else:
         return options, ""
@@ -131,7 +131,8 @@ def with_memory(
     return replace(options, on=options.on or on), " ".join(said)
 
 
-def _recall(plan: object) -> Mapping[str, Any]:
+def remembered(plan: object) -> Mapping[str, Any]:
+    """The keywords that a plan or its file remembers; none for anything else."""
     if isinstance(plan, PlanData):
         return plan.options
     return recall(Path(plan).expanduser()) if isinstance(plan, str | PathLike) else {}

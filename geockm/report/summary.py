@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from geockm.errors import counted, figure, first_few
 from geockm.options import as_typed
+from geockm.phrases import aligned, counted, figure, first_few, span
 from geockm.report.json_figures import moved_demand
 
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ def headline(plan: PlanData) -> str:
 
 def as_text(plan: PlanData) -> str:
     """The summary that the command prints."""
-    rows = list(_rows(plan))
-    width = max(len(title) for title, _ in rows)
-    parts = [headline(plan), "\n".join(f"  {title:<{width}}  {text}" for title, text in rows)]
+    parts = [headline(plan), aligned((column, True) for column in zip(*_rows(plan), strict=True))]
     if plan.groups is not None:
         parts.append(tabulate(plan.groups.reset_index(allow_duplicates=True)))
     if plan.faults:
@@ -94,16 +92,15 @@ def tabulate(table: pd.DataFrame) -> str:
     for title, values in table.items():
         style = styles.get(str(title), figure) if values.dtype.kind in "iuf" else str
         written = ("-" if blank else style(value) for value, blank in zip(values, values.isna(), strict=True))
-        cells = [str(title).removesuffix("_m").replace("_", " "), *written]
-        width = max(map(len, cells))
-        columns.append([cell.ljust(width) if style is str else cell.rjust(width) for cell in cells])
-    return "\n".join("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))
+        columns.append(([str(title).removesuffix("_m").replace("_", " "), *written], style is str))
+    return aligned(columns)
 
 
 def _rows(plan: PlanData) -> Iterator[tuple[str, str]]:
     """What a manager asks first, and then how good the shapes are."""
     table = plan.territories
-    if "territories" in plan.options and plan.lower_bound == 1 and plan.valid:
+    groups = 1 if plan.groups is None else len(plan.groups)
+    if "territories" in plan.options and plan.lower_bound == groups and plan.valid:
         yield "Postmen", f"{plan.postmen:,}, as asked for, sharing the work"
     else:
         yield "Lower bound", _bound(plan)
@@ -180,14 +177,10 @@ def _bound(plan: PlanData) -> str:
 
 def _loads(loads: pd.Series, limits: pd.Series, postmen: pd.Series, limit: str = "capacity") -> str:
     each, most = loads / postmen, limits / postmen
-    text = f"{_span(each, most.max())}, mean {figure(loads.sum() / postmen.sum())}"
+    text = f"{span(each, most.max())}, mean {figure(loads.sum() / postmen.sum())}"
     if limits.isna().any():
         return text
-    return f"{text}; {limit} {_span(most, each.max())}, {loads.sum() / limits.sum():.1%} used"
-
-
-def _span(values: pd.Series, unlike: float) -> str:
-    return " to ".join(dict.fromkeys(figure(end, unlike) for end in (values.min(), values.max())))
+    return f"{text}; {limit} {span(most, each.max())}, {loads.sum() / limits.sum():.1%} used"
 
 
 def length(metres: float) -> str:

@@ -3,7 +3,6 @@
 python -m tests.benchmarks.commands ../shared
 """
 
-import csv
 import json
 import os
 import re
@@ -12,7 +11,7 @@ import sys
 
 import geockm
 from geockm.options import flag_of
-from tests.benchmarks.common import TREE, arguments, command, header, row, scratch, timed
+from tests.benchmarks.common import TREE, arguments, command, header, row, scratch, timed, working_day
 from tests.editor.running import Client, Editor
 
 PEAK, CAPACITIES = 1.05, (400, 450, 500)
@@ -23,12 +22,7 @@ def towns(data):
     sample = TREE / "sample_data"
     places = {"streets": sample / "streets.geojson", "depot": sample / "depot.geojson"}
     yield "Sample", sample / "addresses.csv", places | {"door": 30, "depot_speed": 15, "day": 300}
-    with (data / "rounds.csv").open() as file:
-        day = next(line for line in csv.DictReader(file) if line["town"] == "queens")
-    folder = data.resolve() / "data" / "towns"
-    places = {"streets": folder / "queens_streets.gpkg", "depot": f"{day['depot_lon']},{day['depot_lat']}"}
-    pace = {name: float(day[name]) for name in ("door", "speed", "depot_speed", "day")}
-    yield "Queens", folder / "queens_addresses.gpkg", places | pace
+    yield "Queens", *working_day(data, "queens")
 
 
 def jobs(addresses, day, effort):

@@ -58,6 +58,15 @@ def towns(args, table="targets.csv"):
     return [town for town in rows.itertuples() if re.search(args.only, town.set)]
 
 
+def working_day(data, town):
+    """A town's addresses, and the keywords of its first day in rounds.csv."""
+    day = pd.read_csv(data / "rounds.csv").query("town == @town").iloc[0]
+    folder = data.resolve() / "data" / "towns"
+    places = {"streets": folder / f"{town}_streets.gpkg", "depot": f"{day.depot_lon},{day.depot_lat}"}
+    pace = {name: float(day[name]) for name in ("door", "speed", "depot_speed", "day")}
+    return folder / f"{town}_addresses.gpkg", places | pace
+
+
 def load_judge(data):
     spec = importlib.util.spec_from_file_location("score", data / "score.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))

@@ -3,7 +3,6 @@
 python -m tests.benchmarks.editor ../shared
 """
 
-import csv
 import os
 import re
 import shutil
@@ -14,7 +13,7 @@ import shapely
 from playwright.sync_api import sync_playwright
 
 import geockm
-from tests.benchmarks.common import arguments, header, real, row, scratch, timed
+from tests.benchmarks.common import arguments, header, real, row, scratch, timed, working_day
 from tests.editor.running import Editor
 from tests.outputs.web.chromium import middles, visits
 
@@ -33,12 +32,7 @@ STOPWATCH = """(start) => {
 def inputs(data):
     yield "Chicago", real(data, "chicago_precincts"), {"demand": "TOTHH", "capacity": 10_000}
     yield "London", real(data, "london_oa"), {"demand": "population", "capacity": 8_000}
-    with (data / "rounds.csv").open() as file:
-        day = next(line for line in csv.DictReader(file) if line["town"] == "queens")
-    towns = data / "data" / "towns"
-    options = {name: float(day[name]) for name in ("door", "speed", "depot_speed", "day")}
-    options |= {"streets": towns / "queens_streets.gpkg", "depot": f"{day['depot_lon']},{day['depot_lat']}"}
-    yield "Queens", towns / "queens_addresses.gpkg", options | {"count": True}
+    yield "Queens", *working_day(data, "queens")
 
 
 def answers(seen, editor):

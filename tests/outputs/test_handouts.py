@@ -15,7 +15,7 @@ import geockm
 from geockm.api import open_plan
 from geockm.errors import InputError, OutputError
 from geockm.outputs.maps import write_handouts
-from geockm.outputs.printing.enlargements import Detail, View
+from geockm.outputs.printing.enlargements import Detail, Window
 from geockm.outputs.printing.label_space import LabelSpace
 from tests.outputs.pictured import KINDS, ODD_TEXTS, as_points, judged, lines, pdf_pages, town
 from tests.support import grid, need, points
@@ -180,7 +180,7 @@ def test_every_number_of_a_dense_centre_is_shown_on_some_map(seed):
     random = np.random.default_rng(seed)
     spots = np.concatenate([random.normal(0, 40, (70, 2)), random.uniform(-2000, 2000, (30, 2))])
     detail = Detail([str(number) for number in range(100)], spots, False, spots, np.empty((0, 2)))
-    whole = View.around(spots, (500, 400))
+    whole = Window.around(spots, (500, 400))
     closer = detail.enlargements(whole)
     shown = [view.holds(spots) for view in closer]
     assert shown

@@ -25,6 +25,12 @@ def test_the_border_between_groups_counts():
 
 def test_postmen_that_were_asked_for_are_not_called_a_gap():
     assert "3; the number of postmen was given" in geockm.assign(TOWN, capacity=150, territories=5).summary()
+    assert "4, as asked for, sharing the work" in geockm.assign(TOWN, territories=2, by="office").summary()
+
+
+def test_a_roster_is_not_advised_to_put_several_postmen_on_one_area():
+    with pytest.raises(geockm.InputError, match=r"Raise the capacity to 250, or split such areas\.$"):
+        geockm.assign(TOWN, roster=CREW, scale=5)
 
 
 def test_territories_are_numbered_across_groups_each_with_its_summary():

@@ -1,14 +1,12 @@
 """The command that tells what a revision changes."""
 
-# ruff: noqa: ANN401 - click hands each command its options as keywords of many types
-
 from pathlib import Path
 from typing import Any
 
 import click
 
 from geockm.cli import console, flags
-from geockm.cli.run import Run
+from geockm.cli.invocation import Invocation
 from geockm.options import Options
 from geockm.outputs import maps
 from geockm.outputs.comparison_files import check_comparison_target
@@ -34,7 +32,7 @@ def compare(*, new: str, output: Path | None, map_file: Path | None, tiles: str 
     from geockm import api
     from geockm.comparison import wording
 
-    run = Run(**rest)
+    run = Invocation(**rest)
     run.sources += (Path(new).expanduser().absolute(),)
     run.claim(output, check_comparison_target)
     run.claim(map_file, maps.check_map_target, tiles=tiles)

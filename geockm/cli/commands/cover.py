@@ -26,7 +26,7 @@ from geockm.options import Options
         *flags.MAP,
     ),
 )
-def cover(**given: Any) -> None:  # noqa: ANN401 - click hands over options of many types
+def cover(**given: Any) -> None:
     """Share out absent postmen's rounds for a day.
 
     Everyone else keeps their areas, and a few take a piece of an absent round as well, so that the worst

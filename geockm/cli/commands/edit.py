@@ -1,7 +1,5 @@
 """The command that opens a plan for correction in the browser."""
 
-# ruff: noqa: ANN401 - click hands each command its options as keywords of many types
-
 import json
 from contextlib import ExitStack
 from typing import Any

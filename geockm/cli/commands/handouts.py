@@ -1,7 +1,5 @@
 """The command that prints a page for each postman."""
 
-# ruff: noqa: ANN401 - click hands each command its options as keywords of many types
-
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +7,10 @@ import click
 
 from geockm import report
 from geockm.cli import console, flags
-from geockm.cli.run import Run
-from geockm.errors import counted
+from geockm.cli.invocation import Invocation
 from geockm.options import Options
 from geockm.outputs.maps import HANDOUTS
+from geockm.phrases import counted
 
 
 @click.command(
@@ -31,7 +29,7 @@ def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None
     from geockm.api import open_plan
     from geockm.outputs.cartography import captions
 
-    run = Run(**rest)
+    run = Invocation(**rest)
     output = output or run.default("handouts_only.pdf" if only else "handouts.pdf")
     run.claim_picture(output, "handouts", HANDOUTS)
     with console.progress_display(run.quiet) as progress:
@@ -40,5 +38,5 @@ def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None
         notices = [*plan.notices, *plan.to_handouts(output, only=only, force=run.force)]
     if not plan.valid:
         notices.append(f"The plan has {counted(len(plan.faults), 'fault')}, which 'geockm check' lists.")
-    cover = f"{captions.headline(plan)}, {captions.verdict(plan)}" if captions.absent(plan) else ""
+    cover = f"{captions.crew(plan)}, {captions.verdict(plan)}" if plan.absent else ""
     console.conclude(plan.to_dict() if run.as_json else cover or report.headline(plan), notices, [output])

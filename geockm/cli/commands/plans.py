@@ -1,7 +1,5 @@
 """The commands that end with one plan: assign, check and replan."""
 
-# ruff: noqa: ANN401 - click hands each command its options as keywords of many types
-
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +7,7 @@ from typing import Any
 import click
 
 from geockm.cli import NOT_VALID, console, flags
-from geockm.cli.run import Run
+from geockm.cli.invocation import Invocation
 from geockm.options import Options, ReplanOptions
 from geockm.outputs.saving import plan_files
 
@@ -66,7 +64,7 @@ def plan_command(
     """Call the function of this name, and save, draw and print its plan."""
     from geockm import api
 
-    run = Run(**rest)
+    run = Invocation(**rest)
     output = output or {"check": None, "cover": run.default("cover.gpkg")}.get(name, run.default_plan())
     map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
     fits = partial(plan_files.check_plan_fits, path=output) if output else None

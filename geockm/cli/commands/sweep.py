@@ -1,14 +1,12 @@
 """The command that compares several limits."""
 
-# ruff: noqa: ANN401 - click hands each command its options as keywords of many types
-
 from pathlib import Path
 from typing import Any
 
 import click
 
 from geockm.cli import console, flags
-from geockm.cli.run import Run
+from geockm.cli.invocation import Invocation
 from geockm.options import SweepOptions
 from geockm.outputs.saving import plan_files
 
@@ -33,7 +31,7 @@ def sweep(
     from geockm import api
     from geockm.pipeline import sweep_rows
 
-    run = Run(**rest)
+    run = Invocation(**rest)
     if not (chart or no_chart):
         chart = output.with_suffix(".png") if output else run.default("sweep.png")
     saved = (

@@ -5,19 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from geockm.core.problem import Bools, Floats
 from geockm.errors import InputError
-from geockm.geometry.arrays import (
-    Floats,
-    Index,
-    Mask,
-    Pairs,
-    Shapes,
-    classes,
-    components,
-    distinct,
-    least,
-    lengths,
-)
+from geockm.geometry.arrays import Index, Pairs, Shapes, classes, components, distinct, least, lengths
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.shapes import TOUCH, linework, segments
 
@@ -53,7 +43,7 @@ class Network(NamedTuple):
 
 
 def build_network(
-    streets: Shapes, covered: Mask, shapes: Shapes, depot: Shapes, barriers: Barriers
+    streets: Shapes, covered: Bools, shapes: Shapes, depot: Shapes, barriers: Barriers
 ) -> Network:
     """Join the lines, and attach the areas and any depot to those that are not `covered`."""
     xy, edges = _joined(linework(streets)[0])  # exports turn squares and some closed ways into polygons
@@ -151,7 +141,7 @@ def _foot(xy: Floats, ends: Floats) -> Floats:
 
 
 def _nearest_streets(
-    lines: Shapes, allowed: Mask, shapes: Shapes, anchors: Floats, barriers: Barriers
+    lines: Shapes, allowed: Bools, shapes: Shapes, anchors: Floats, barriers: Barriers
 ) -> tuple[Index, Floats]:
     """Each shape's nearest allowed segment that no barrier hides, or -1, and its distance."""
     lines, ends = lines.copy(), shapely.get_coordinates(lines).reshape(-1, 2, 2)

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from geockm.core.problem import Floats
 from geockm.core.routing.travel import StreetGraph, Travel
-from geockm.geometry.arrays import Floats, Pairs, components, distinct, lengths, spanning
+from geockm.geometry.arrays import Pairs, components, distinct, lengths, spanning
 from geockm.geometry.barriers import Barriers
 from geockm.geometry.delaunay import delaunay
 from geockm.geometry.streets.network import Network

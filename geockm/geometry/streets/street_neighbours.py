@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geockm.geometry.arrays import Floats, Index, Pairs, Shapes, classes, components, distinct
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index, Pairs, Shapes, classes, components, distinct
 from geockm.geometry.colocated import list_links
 from geockm.geometry.gaps import shortest_joins
 from geockm.geometry.neighbours import Neighbours

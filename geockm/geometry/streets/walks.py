@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from scipy.sparse.csgraph import dijkstra
 
-from geockm.geometry.arrays import Floats, Index, Pairs, distinct, least, lengths, matrix, pair_keys, spanning
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index, Pairs, distinct, least, lengths, matrix, pair_keys, spanning
 from geockm.geometry.streets.network import Network
 
 SHARED = 100.05
@@ -16,7 +17,7 @@ the error of any projection."""
 EMPTY = 500.0
 """A walk of more metres than this without a stop is a detour, unless it is the way to some stop."""
 
-BATCH = 256
+_BATCH = 256
 """Stops whose short walks are searched in one call."""
 
 
@@ -79,7 +80,7 @@ class Walks:
 
     def _batches(self, nodes: Index) -> Iterator[Index]:
         """Split nodes into small groups that lie close together."""
-        if len(nodes) <= BATCH:
+        if len(nodes) <= _BATCH:
             yield nodes
             return
         xy = self._xy[nodes]

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs.column_lookup import NUMBER_LIKE, as_text, fold
 from geockm.inputs.numbers import Notation, find_notation, parse_numbers
 from geockm.inputs.positions import is_place
 from geockm.inputs.table import Request, Table, distinct_names
+from geockm.phrases import first_few
 
 HEAD = 50
 """Rows searched for the header, and from the end for totals and notes."""

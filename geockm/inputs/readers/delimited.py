@@ -12,11 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from geockm.errors import InputError, first_few
+from geockm.errors import InputError
 from geockm.inputs.column_lookup import fold
 from geockm.inputs.readers.cells import HEAD, find_start, to_table
 from geockm.inputs.readers.file_bytes import count_in_file, to_utf8
 from geockm.inputs.table import Request, Table
+from geockm.phrases import first_few
 
 _SEPARATORS = "\t;|,"  # the likelier to occur within a value, the later
 _FORMULA_GUARD = r"^'(\s*[-=+@])"

@@ -1,19 +1,15 @@
 """The words and figures that go with a picture of a plan."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from geockm import report
-from geockm.errors import counted, figure, first_few
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from geockm.plan_data import PlanData
+from geockm.core.problem import TOLERANCE
+from geockm.phrases import counted, first_few, span
+from geockm.plan_data import PlanData
 
 
 class Loads(NamedTuple):
@@ -39,7 +35,7 @@ def days(plan: PlanData) -> Loads | None:
     if "minutes" not in plan.territories:
         return None
     minutes, limit = (plan.territories[name].to_numpy(float) for name in ("minutes", "day"))
-    over = minutes > limit * (1 + 1e-9)
+    over = minutes > limit * (1 + TOLERANCE)
     return Loads(
         "Minutes",
         np.where(over, np.fmax(minutes.round(), np.floor(limit) + 1), np.fmin(minutes.round(), limit)),
@@ -47,17 +43,12 @@ def days(plan: PlanData) -> Loads | None:
     )
 
 
-def absent(plan: PlanData) -> list[str]:
-    """Those whose rounds the plan covers; none for an ordinary plan."""
-    return list(plan.options.get("absent", ()))
-
-
 def title(plan: PlanData) -> str:
     """What the plan is of: its input file, without the folder."""
     return plan.sources[0].name if plan.sources else "Territories"
 
 
-def headline(plan: PlanData) -> str:
+def crew(plan: PlanData) -> str:
     """How many postmen the plan needs."""
     return counted(plan.postmen, "postman", "postmen")
 
@@ -66,7 +57,7 @@ def verdict(plan: PlanData) -> str:
     """How good the plan is, in a few words."""
     if plan.faults:
         return counted(len(plan.faults), "fault")
-    if names := absent(plan):
+    if names := plan.absent:
         return f"covering for {first_few(names, len(names))}"
     if not _limited(plan):
         return "sharing the work"
@@ -78,7 +69,7 @@ def verdict(plan: PlanData) -> str:
 def facts(plan: PlanData) -> dict[str, str]:
     """The plan's main figures, by their captions."""
     table = plan.territories
-    found = {"Lower bound": f"{plan.lower_bound:,}"} if _limited(plan) and not absent(plan) else {}
+    found = {"Lower bound": f"{plan.lower_bound:,}"} if _limited(plan) and not plan.absent else {}
     found["Areas"] = f"{len(plan.areas):,}"
     if plan.n_territories != plan.postmen:
         found["Territories"] = f"{plan.n_territories:,}"
@@ -109,10 +100,5 @@ def _limited(plan: PlanData) -> bool:
 
 def _spans(load: NDArray[np.float64], capacity: NDArray[np.float64]) -> list[str]:
     """From the least to the most of the loads, and of the capacities if there are any."""
-    return [
-        " to ".join(
-            dict.fromkeys(figure(end, np.fmax.reduce(others)) for end in (np.nanmin(own), np.nanmax(own)))
-        )
-        for own, others in ((load, capacity), (capacity, load))
-        if np.isfinite(own).any()
-    ]
+    pairs = (load, capacity), (capacity, load)
+    return [span(own, np.fmax.reduce(others)) for own, others in pairs if np.isfinite(own).any()]

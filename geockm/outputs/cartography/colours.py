@@ -1,17 +1,13 @@
 """The territories' colours, which the web map, the stills, the handouts and the QGIS styles share."""
 
-from __future__ import annotations
-
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
-from geockm.outputs.cartography.longitudes import Shapes, unwrapped, western_edge
-
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
+from geockm.geometry.arrays import Shapes
+from geockm.outputs.cartography.longitudes import unwrapped, western_edge
+from geockm.plan_data import PlanData
 
 PALETTE = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00")
 """Okabe and Ito's colours, which stay apart under the common kinds of colour blindness."""

@@ -5,7 +5,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-Shapes = NDArray[np.object_]
+from geockm.geometry.arrays import Shapes
 
 
 def western_edge(shapes: gpd.GeoSeries) -> float | None:

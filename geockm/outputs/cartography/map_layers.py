@@ -1,27 +1,22 @@
 """What there is to draw of a plan, in whichever coordinates a picture uses."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from geockm.errors import counted
+from geockm.geometry.arrays import Shapes
 from geockm.outputs.cartography.captions import texts
 from geockm.outputs.cartography.colours import territory_colours
-from geockm.outputs.cartography.longitudes import Shapes
+from geockm.phrases import counted
+from geockm.plan_data import PlanData
 
-if TYPE_CHECKING:
-    import geopandas as gpd
-
-    from geockm.plan_data import PlanData
-
-MOST_AREAS = 100_000
+MOST_DRAWN = 100_000
 """A picture of a larger plan shows outlines only."""
 
 _MOST_FITTED_LABELS = 5_000
@@ -73,9 +68,9 @@ class MapLayers:
         self.moved = np.array([] if plan.moved is None else plan.moved.index, dtype=int)
         self.new = np.flatnonzero([] if plan.new is None else plan.new)
 
-        self.complete = every_area or len(plan.areas) <= MOST_AREAS
+        self.complete = every_area or len(plan.areas) <= MOST_DRAWN
         singled_out = np.unique(np.concatenate([self.flagged, self.moved, self.new]))
-        self.rows = np.arange(len(plan.areas)) if self.complete else singled_out[:MOST_AREAS]
+        self.rows = np.arange(len(plan.areas)) if self.complete else singled_out[:MOST_DRAWN]
 
     @cached_property
     def colours(self) -> list[str]:
@@ -176,9 +171,9 @@ class MapLayers:
 
 def size_notices(plan: PlanData) -> list[str]:
     """Say so if the plan is too large for its areas to be drawn."""
-    if len(plan.areas) <= MOST_AREAS:
+    if len(plan.areas) <= MOST_DRAWN:
         return []
-    return [f"The map shows outlines only, as the plan has more than {MOST_AREAS:,} areas."]
+    return [f"The map shows outlines only, as the plan has more than {MOST_DRAWN:,} areas."]
 
 
 def middles(shapes: Shapes) -> NDArray[np.float64]:

@@ -23,7 +23,7 @@ Holds = Callable[[pa.Array], bool]
 """Tells whether a format can store a column's values as they are."""
 
 
-def attributes(
+def without_shapes(
     frame: pd.DataFrame, *, ignore_case: bool, width: int | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The frame without its geometry, under distinct names of at most `width` bytes, and the notices."""
@@ -39,7 +39,7 @@ def attributes(
     # Ours choose first, then those that fit, so that as few as possible change.
     turns = [(name not in _OURS, _cut(name, width) != name) for name in given]
     for column in sorted(range(len(given)), key=turns.__getitem__):
-        names[column] = free_name(given[column] or "unnamed", taken, fold, width)
+        names[column] = unused_name(given[column] or "unnamed", taken, fold, width)
         taken.add(fold(names[column]))
     table.columns = pd.Index(names, dtype=object)
     changes = [f"{old!r} as {new!r}" for old, new in zip(given, names, strict=True) if old != new]
@@ -47,7 +47,7 @@ def attributes(
     return table, [f"Column names were {why}: {', '.join(changes)}."] if changes else []
 
 
-def free_name(
+def unused_name(
     name: str, taken: Container[str], fold: Callable[[str], str] = str.lower, width: int | None = None
 ) -> str:
     """`name`, or the first of ``name_2``, ``name_3``... that, once folded, is not taken."""

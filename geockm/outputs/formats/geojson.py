@@ -9,7 +9,7 @@ import pyarrow as pa
 import shapely
 from pyarrow import compute, types
 
-from geockm.geometry.arrays import Floats
+from geockm.core.problem import Floats
 from geockm.geometry.plane import Plane
 from geockm.outputs.formats import column_types
 
@@ -20,7 +20,7 @@ _ROUNDING = 1e-9  # degrees, or a tenth of a millimetre
 
 def write(frame: gpd.GeoDataFrame, layer: str, path: Path, record: str) -> list[str]:
     """Write one layer, and return the notices."""
-    table, notices = column_types.attributes(frame, ignore_case=False)
+    table, notices = column_types.without_shapes(frame, ignore_case=False)
     if frame.crs is None:
         notices.append("GeoJSON is meant to hold degrees, so other programs may misplace these planar areas.")
     shapes = shapely.orient_polygons(_in_degrees(frame.geometry).to_numpy())  # RFC 7946: anticlockwise

@@ -44,11 +44,11 @@ def write(plan: PlanData, layers: Mapping[str, gpd.GeoDataFrame], path: Path, re
     legend = qgis_styles.legend(plan)
     for layer, frame in layers.items():
         check(frame)
-        table, renamed = column_types.attributes(frame, ignore_case=True)
+        table, renamed = column_types.without_shapes(frame, ignore_case=True)
         notices += renamed
         # The format's own two columns give way to the user's.
         taken = {name.lower() for name in table.columns}
-        key, geometry = column_types.free_name("fid", taken), column_types.free_name("geom", taken)
+        key, geometry = column_types.unused_name("fid", taken), column_types.unused_name("geom", taken)
         gdal.write_layer(
             _rows(table),
             frame.geometry,

@@ -1,23 +1,19 @@
 """Rounds for a phone: a waypoint for each stop, and a track for each round."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree as ET
 
 import geopandas as gpd
 import shapely
 
-from geockm.address_runs import AddressBook, Rows, Texts, members
+from geockm.address_runs import AddressBook, Texts, members
 from geockm.errors import OutputError
+from geockm.geometry.arrays import Index
 from geockm.outputs.saving.fingerprint import MARK
 from geockm.outputs.saving.safety import staged
-
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
+from geockm.plan_data import PlanData
 
 Spot = tuple[str, str]
 
@@ -54,7 +50,7 @@ def write_gpx(plan: PlanData, path: Path, territories: Sequence[int]) -> list[st
     return ["The GPX file has waypoints but no tracks, since rounds need --streets."] * (plan.routes is None)
 
 
-def _add_stops(root: ET.Element, plan: PlanData, rows: Rows, labels: Texts, territory: str) -> None:
+def _add_stops(root: ET.Element, plan: PlanData, rows: Index, labels: Texts, territory: str) -> None:
     rows = rows if plan.located is None else rows[plan.located[rows]]
     stops = plan.areas.iloc[rows]
     minutes = stops["minute"].tolist() if "minutes" in plan.territories else None

@@ -18,11 +18,11 @@ def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list
     """Write one layer, and return the notices."""
     from pyarrow import parquet
 
-    table, notices = column_types.attributes(frame, ignore_case=False)
+    table, notices = column_types.without_shapes(frame, ignore_case=False)
     for name, column in table.items():
         if not _holds(column):
             table[name] = pd.array(column_types.texts(column), dtype="str")
-    geometry = column_types.free_name(str(frame.active_geometry_name), table.columns, str)
+    geometry = column_types.unused_name(str(frame.active_geometry_name), table.columns, str)
     table[geometry] = frame.geometry.array
     # geopandas saves a frame's attributes only from 1.2 on, so the record is added to what it writes.
     plain = pa.BufferOutputStream()

@@ -9,8 +9,9 @@ import pyogrio
 import shapely
 from pyarrow import compute, types
 
-from geockm.errors import OutputError, first_few
+from geockm.errors import OutputError
 from geockm.outputs.formats import column_types, gdal
+from geockm.phrases import first_few
 
 _NAME_BYTES, _MOST_COLUMNS = 10, 255
 _REMEDY = "Write a GeoPackage (.gpkg) instead."
@@ -18,7 +19,7 @@ _REMEDY = "Write a GeoPackage (.gpkg) instead."
 
 def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list[str]:
     """Write one layer, and return the notices."""
-    table, notices = column_types.attributes(frame, ignore_case=True, width=_NAME_BYTES)
+    table, notices = column_types.without_shapes(frame, ignore_case=True, width=_NAME_BYTES)
     if len(table.columns) > _MOST_COLUMNS:
         raise OutputError(f"A shapefile holds {_MOST_COLUMNS} columns, not {len(table.columns)}. {_REMEDY}")
     if len(families := gdal.families(frame.geometry)) > 1 or "GeometryCollection" in families:
@@ -28,7 +29,7 @@ def write(frame: gpd.GeoDataFrame, layer: str, path: Path, _record: str) -> list
     rows = column_types.to_arrow(
         table, lambda array: column_types.is_plain(array) or array.type == pa.date32()
     )
-    geometry = column_types.free_name("geometry", {name.lower() for name in table.columns})
+    geometry = column_types.unused_name("geometry", {name.lower() for name in table.columns})
     gdal.write_layer(rows, frame.geometry, path, geometry, encoding="UTF-8")
 
     with gdal.failing_as_files_do():

@@ -16,9 +16,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv
 
-from geockm.errors import OutputError, first_few
+from geockm.errors import OutputError
 from geockm.outputs.formats import column_types
 from geockm.outputs.saving.fingerprint import MARK
+from geockm.phrases import first_few
 
 _FORMULA = r"^\s*[=+@-]"
 _SIGNED_NUMBER = r"^\s*[+-]\d*[.,]?\d*([eE][+-]?\d+)?\s*$"
@@ -92,10 +93,10 @@ def _as_text(array: pa.Array) -> pa.Array:
 
 def _flat(frame: pd.DataFrame, most_letters: int | None = None) -> tuple[pd.DataFrame, list[str]]:
     """The frame with its shapes as text, and the notices. A long shape goes on in further columns."""
-    table, notices = column_types.attributes(frame, ignore_case=False)
+    table, notices = column_types.without_shapes(frame, ignore_case=False)
     if not isinstance(frame, gpd.GeoDataFrame):
         return table, notices
-    name = column_types.free_name(
+    name = column_types.unused_name(
         "WKT", {re.sub(r"_(crs|part_\d+)$", "", name.lower()) for name in table.columns}
     )
     wkt = pd.Series(

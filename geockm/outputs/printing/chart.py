@@ -1,21 +1,16 @@
 """The chart of a sweep: what each capacity, day, scale or number of territories leads to."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from geockm.errors import figure
 from geockm.outputs.cartography.colours import INK, PALETTE, STREET
 from geockm.outputs.maps import PICTURES
 from geockm.outputs.printing.figure_files import saved_figure
 from geockm.outputs.saving.safety import check_suffix, check_target
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+from geockm.phrases import figure
 
 _BLUE, _ORANGE = PALETTE[5], PALETTE[1]
 _TITLES = ("Postmen", "Loads", "Distance in km (less is more compact)", "Silhouette (more is better)")

@@ -1,26 +1,19 @@
 """A comparison as a PDF: the totals and both maps, each postman's figures, and what each gains and loses."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from geockm.comparison import wording
+from geockm.comparison import ComparisonData, wording
 from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import UNASSIGNED
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.listing import LONGEST_NAME, Column, Listing
-from geockm.outputs.printing.page_layout import GUTTER, LEFT, QUIET, frame_width, saved_document
+from geockm.outputs.printing.page_layout import GUTTER, LEFT, QUIET, Document, frame_width, saved_document
 from geockm.outputs.printing.static_map import StaticMap
 from geockm.outputs.printing.territory_map import print_overview
-
-if TYPE_CHECKING:
-    from geockm.comparison import ComparisonData
-    from geockm.outputs.printing.page_layout import Document
 
 _MAP_HEIGHT = 250
 

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import components
 from geockm.outputs.printing.label_space import LabelSpace
 from geockm.outputs.printing.page_layout import GUTTER, frame_width
 
-Floats = NDArray[np.float64]
 Size = tuple[float, ...]
 
 NUMBER_SIZE = 6.5
@@ -43,7 +42,7 @@ AROUND = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 """The directions in which a label may stand from its spot, the best first."""
 
 
-class View(NamedTuple):
+class Window(NamedTuple):
     """A part of the plane, in metres, as it is shown in a frame of `size` points."""
 
     middle: Floats
@@ -51,7 +50,7 @@ class View(NamedTuple):
     size: Size
 
     @classmethod
-    def around(cls, xy: Floats, size: Size) -> View:
+    def around(cls, xy: Floats, size: Size) -> Window:
         """The closest view that holds these positions."""
         low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)
         metres_a_point = ((high - low) / (np.array(size) - 2 * _MARGIN)).max()
@@ -84,7 +83,7 @@ class View(NamedTuple):
         return space
 
 
-def height_of(enlargements: Sequence[View]) -> float:
+def height_of(enlargements: Sequence[Window]) -> float:
     """How much paper they take from top to bottom, with the small ones in pairs."""
     small = sum(view.size == SMALL for view in enlargements)
     return (2 * (len(enlargements) - small) + ceil(small / 2)) * (SMALL[1] + GUTTER / 2)
@@ -110,7 +109,7 @@ class Detail(NamedTuple):
     paces: Floats
 
     def place_numbers(
-        self, view: View, space: LabelSpace, shown: NDArray[np.bool_], leaders: Size = _LONG_LEADERS
+        self, view: Window, space: LabelSpace, shown: NDArray[np.bool_], leaders: Size = _LONG_LEADERS
     ) -> Floats:
         """The middle of each number that is `shown`, in points; NaN where there is no room."""
         steps = np.concatenate([np.zeros((int(self.solid), 2)), *(AROUND * reach for reach in leaders)])
@@ -123,13 +122,12 @@ class Detail(NamedTuple):
             middles[at] = np.nan if middle is None else middle
         return middles
 
-    def enlargements(self, view: View) -> list[View]:
+    def enlargements(self, view: Window) -> list[Window]:
         """Closer views of all that is too dense in `view`: the large ones first, and then as they are met."""
         dense = self._too_dense(view)
         pairs = KDTree(view.points(dense)).query_pairs(_CLUSTER_REACH, output_type="ndarray").T
-        links = sparse.coo_array((np.ones(pairs.shape[1]), pairs), (len(dense), len(dense)))
-        _, cluster = connected_components(links, directed=False)
-        views: list[View] = []
+        cluster = components(len(dense), pairs)
+        views: list[Window] = []
         for each in np.argsort(-np.bincount(cluster), kind="stable"):
             spots = dense[cluster == each]
             for shown in views:
@@ -138,7 +136,7 @@ class Detail(NamedTuple):
         views = views[:_MOST_ENLARGEMENTS]
         return sorted(views, key=lambda view: (view.size == SMALL, view.holds(self.spots).argmax()))
 
-    def _too_dense(self, view: View) -> Floats:
+    def _too_dense(self, view: Window) -> Floats:
         """The positions in a view of numbers that find no room, and of doors that cannot be made out."""
         shown = view.holds(self.spots)
         homeless = self.spots[
@@ -154,14 +152,14 @@ class Detail(NamedTuple):
         tangled = (paces * PACE_M * view.scale > _MOST_ROUND) & (crowd > _MOST_DOORS / 4)
         return np.concatenate([homeless, doors[(crowd > _MOST_DOORS) | tangled]])
 
-    def _covering(self, spots: Floats, least_scale: float) -> Iterator[View]:
+    def _covering(self, spots: Floats, least_scale: float) -> Iterator[Window]:
         """Views in which all of `spots` can be read: a small one, or else a large one, or else several."""
         if not len(spots) or least_scale > _LARGEST_SCALE:
             return
         # No closer than need be, since what lies around a spot is how one finds it.
         first = np.clip(_LEGIBLE_SCALE, least_scale, 2 * least_scale)
         for size in (SMALL, LARGE):
-            closest = View.around(spots, size)
+            closest = Window.around(spots, size)
             for scale in np.unique(np.minimum(first * np.array([1, 2, 4, 16, np.inf]), closest.scale)):
                 view = closest._replace(scale=scale)
                 if scale >= _LARGEST_SCALE or (scale >= least_scale and not len(self._too_dense(view))):

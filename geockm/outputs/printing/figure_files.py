@@ -1,7 +1,5 @@
 """Saving matplotlib figures: marked as geockm's, and the same whatever the user's settings or the date."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path

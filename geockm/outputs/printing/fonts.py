@@ -1,7 +1,5 @@
 """Setting users' text in any script, with the fonts that the system has."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -12,7 +10,7 @@ from pathlib import Path
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font, LoadFlags, StyleFlags
 
-from geockm.errors import first_few
+from geockm.phrases import first_few
 
 _USUAL = "DejaVu Sans"  # comes with matplotlib
 _BLANK = "\N{WHITE SQUARE}"

@@ -1,15 +1,12 @@
 """One PDF: an overview, then for each postman a map and the list to walk by."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from geockm.address_runs import AddressBook, members
-from geockm.errors import counted, figure
+from geockm.core.problem import TOLERANCE
 from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
 from geockm.outputs.cartography.colours import FAULT, INK
@@ -24,16 +21,15 @@ from geockm.outputs.printing.page_layout import (
     PAGE,
     QUIET,
     RULE,
+    Document,
     frame_width,
     saved_document,
 )
 from geockm.outputs.printing.run_lists import RunLists
 from geockm.outputs.printing.static_map import StaticMap
 from geockm.outputs.printing.territory_map import TerritoryMap, print_overview
-
-if TYPE_CHECKING:
-    from geockm.outputs.printing.page_layout import Document
-    from geockm.plan_data import PlanData
+from geockm.phrases import counted, figure
+from geockm.plan_data import PlanData
 
 _LOWEST_MAP, _LOW_MAP, _USUAL_MAP, _KEY = 280, 340, 520, 18  # in points
 _GONE_HEADING, _GONE_SIZE = 20, 8.5
@@ -72,7 +68,7 @@ class _Handouts:
 
     def print_overview(self, document: Document) -> None:
         plan, table = self.plan, self.plan.territories
-        document.begin(captions.headline(plan), captions.verdict(plan))
+        document.begin(captions.crew(plan), captions.verdict(plan))
         facts = captions.facts(plan)
         document.paragraph(_DOT.join(f"{caption}: {text}" for caption, text in facts.items()), 9)
         self._print_faults(document, [fault.message for fault in plan.faults])
@@ -91,7 +87,7 @@ class _Handouts:
     def print_territory(self, document: Document, territory: int) -> None:
         plan, name, rows = self.plan, self.layers.names[territory], self.members[territory]
         aside = self.groups[territory : territory + 1]
-        aside += [captions.verdict(plan)] if captions.absent(plan) else []
+        aside += [captions.verdict(plan)] if plan.absent else []
         document.begin(f"Territory {name}", ", ".join(aside), self.layers.colours[territory])
         self._print_workloads(document, territory)
         lost = self.static.lost_rows(territory)
@@ -136,7 +132,7 @@ class _Handouts:
             text = figure(load, capacity) + (f" of {figure(capacity, load)} ({share:.0%})" if limited else "")
             room = width / 10 - self.fonts.width(text) - 1
             document.write(x, 82, f"{self.fonts.clean(name, room)} {text}", 10)
-            over = share > 1 + 1e-9 and not captions.absent(self.plan)
+            over = share > 1 + TOLERANCE and not self.plan.absent
             document.box(x, 88, width, 4, RULE)
             document.box(x, 88, width * min(share, 1), 4, FAULT if over else INK)
         document.y = 94

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product, zip_longest
 from math import ceil
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from geockm.outputs.cartography.colours import INK
-from geockm.outputs.printing.page_layout import BOTTOM, LEFT, PAGE, QUIET, RIGHT, RULE
-
-if TYPE_CHECKING:
-    from geockm.outputs.printing.fonts import Fonts
-    from geockm.outputs.printing.page_layout import Document
+from geockm.outputs.printing.fonts import Fonts
+from geockm.outputs.printing.page_layout import BOTTOM, LEFT, PAGE, QUIET, RIGHT, RULE, Document
 
 LONGEST_NAME = 22
 """Times the font's size. One name must not decide how long a whole list is."""

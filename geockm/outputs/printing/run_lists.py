@@ -1,20 +1,16 @@
 """What the list on a handout says: the runs to serve, which of them are new, and what is gone."""
 
-from __future__ import annotations
-
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from geockm.address_runs import AddressBook, Rows, Run
-from geockm.errors import figure
+from geockm.address_runs import AddressBook, Run
+from geockm.geometry.arrays import Index
+from geockm.outputs.cartography.map_layers import MapLayers
+from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.listing import LONGEST_NAME, Column
-
-if TYPE_CHECKING:
-    from geockm.outputs.cartography.map_layers import MapLayers
-    from geockm.outputs.printing.fonts import Fonts
+from geockm.phrases import figure
 
 _LONGEST_WORD = 9  # times the font's size: of a demand's name, or of the territory that a run comes from
 
@@ -36,7 +32,7 @@ class RunLists:
         if (moved := self._plan.moved) is not None:
             self.origin[moved.index] = [f"from {name}" for name in moved["before"]]
 
-    def runs(self, rows: Rows) -> list[Run]:
+    def runs(self, rows: Index) -> list[Run]:
         """The lines of a list. What is new to the postman never shares one with what is not."""
         tell = self._book.in_order
         if self._plan.routes is None:
@@ -70,7 +66,7 @@ class RunLists:
             columns.append(Column("New", list(self.origin[firsts]), bold=True, longest=_LONGEST_WORD))
         return columns
 
-    def gone(self, lost: Rows) -> list[str]:
+    def gone(self, lost: Index) -> list[str]:
         """A line for each territory that has taken some of the `lost` rows."""
         lines = []
         for taker, rows in pd.Series(lost).groupby(self._layers.owner[lost]):

@@ -1,29 +1,24 @@
 """A plan's map on matplotlib axes, for the stills and the handouts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import geopandas as gpd
 import numpy as np
 import shapely
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar  # type: ignore[import-untyped] # ships no types
 from numpy.typing import NDArray
 
+from geockm.geometry.arrays import Shapes
 from geockm.outputs.cartography.colours import BARRIER, FAULT, GAINED, INK, LOST, STREET, UNASSIGNED, mix
-from geockm.outputs.cartography.longitudes import Shapes
 from geockm.outputs.cartography.map_layers import LINE, POINT, POLYGON, MapLayers, middles, simplified
+from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.label_space import LabelSpace
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-
-    from geockm.outputs.printing.fonts import Fonts
 
 _OTHERS, _PAVEMENT = "#c7ccd0", "#a9b1b9"
 _MOST_ROUNDS = 40  # more of them on one map are a tangle

@@ -1,13 +1,11 @@
 """The still picture of a plan."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import geopandas as gpd
 import numpy as np
 import shapely
+from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from geockm.geometry import Plane
@@ -17,13 +15,9 @@ from geockm.outputs.cartography.longitudes import unwrapped, western_edge
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.printing.fonts import Fonts
 from geockm.outputs.printing.static_map import StaticMap, legend, scale_bar
+from geockm.plan_data import PlanData
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from geockm.plan_data import PlanData
-
-SIZE = (9, 9)
+STILL_INCHES = (9, 9)
 """Of a new figure, in inches."""
 
 
@@ -45,7 +39,7 @@ def plot(plan: PlanData, ax: Axes | None = None) -> Axes:
     if ax is None:
         import matplotlib.pyplot as plt  # it picks a window system, which a file does not need
 
-        ax = plt.subplots(figsize=SIZE)[1]
+        ax = plt.subplots(figsize=STILL_INCHES)[1]
     draw_still(plan, ax)
     return ax
 
@@ -61,7 +55,7 @@ def draw_still(plan: PlanData, ax: Axes) -> list[str]:
     static_map.draw(ax, _padded(layers.bounds, np.array([east, north])))
     static_map.label(ax)
     scale_bar(ax, east)
-    ax.set_title(f"{captions.headline(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
+    ax.set_title(f"{captions.crew(plan)}, {captions.verdict(plan)}", loc="left", color=INK, weight="bold")
     legend(ax, static_map.key(ax))
     if notes := layers.notes():
         ax.text(0, -0.05, " ".join(notes), transform=ax.transAxes, va="top", size=8, color=STREET)

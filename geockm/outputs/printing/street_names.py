@@ -1,19 +1,16 @@
 """Streets' names, written along them on a map."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import shapely
 from scipy.spatial import KDTree
 
-if TYPE_CHECKING:
-    from geockm.outputs.printing.enlargements import Floats, View
-    from geockm.outputs.printing.label_space import LabelSpace
-    from geockm.outputs.printing.static_map import StaticMap
+from geockm.core.problem import Floats
+from geockm.outputs.printing.enlargements import Window
+from geockm.outputs.printing.label_space import LabelSpace
+from geockm.outputs.printing.static_map import StaticMap
 
 # In points on the paper.
 NAME_SIZE = 6.5
@@ -26,7 +23,7 @@ _LONGEST = 20  # times the size
 
 
 def place_street_names(
-    static: StaticMap, view: View, space: LabelSpace, doors: Floats
+    static: StaticMap, view: Window, space: LabelSpace, doors: Floats
 ) -> Iterator[tuple[str, Floats, float]]:
     """Each name that finds room, with its middle in points and its angle. Those beside `doors` come first."""
     found, lines = static.streets_within(view.bounds)

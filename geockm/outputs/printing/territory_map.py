@@ -1,34 +1,28 @@
 """One postman's map: the streets by name, the round with its direction, and the list's numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
+from geockm.address_runs import Run
+from geockm.core.problem import Floats
+from geockm.geometry.arrays import Index
 from geockm.outputs.cartography.colours import INK, ROUND
 from geockm.outputs.cartography.map_layers import POLYGON, middles
-from geockm.outputs.printing.enlargements import AROUND, NUMBER_SIZE, PACE_M, SMALL, Detail, Floats, View
-from geockm.outputs.printing.page_layout import HEIGHT, QUIET, frame_width
-from geockm.outputs.printing.static_map import scale_bar
+from geockm.outputs.printing.enlargements import AROUND, NUMBER_SIZE, PACE_M, SMALL, Detail, Window
+from geockm.outputs.printing.label_space import LabelSpace
+from geockm.outputs.printing.page_layout import HEIGHT, QUIET, Document, frame_width
+from geockm.outputs.printing.static_map import StaticMap, scale_bar
 from geockm.outputs.printing.street_names import NAME_SIZE, place_street_names
-
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-
-    from geockm.address_runs import Rows, Run
-    from geockm.outputs.printing.label_space import LabelSpace
-    from geockm.outputs.printing.page_layout import Document
-    from geockm.outputs.printing.static_map import StaticMap
 
 _FRAME = "#a1006b"  # of an enlargement: unlike any border, street or round
 
@@ -72,11 +66,11 @@ class TerritoryMap:
         """The height beyond which a map across the page gains nothing in scale."""
         return self._view(HEIGHT).height_for(self._extent)
 
-    def enlargements(self, height: float) -> list[View]:
+    def enlargements(self, height: float) -> list[Window]:
         """The closer views that a map of this `height` needs."""
         return self._detail.enlargements(self._view(height))
 
-    def print_in(self, document: Document, height: float, enlargements: Sequence[View]) -> None:
+    def print_in(self, document: Document, height: float, enlargements: Sequence[Window]) -> None:
         """Print the whole territory, with a frame and a letter for each of its `enlargements`."""
         (ax,), view = document.frames(height), self._view(height)
         space, shown = view.label_space(), np.ones(len(self._detail.spots), bool)
@@ -93,7 +87,7 @@ class TerritoryMap:
         key += [Line2D([], [], color=ROUND, lw=1, ls="--", label="To and from the depot")] * bool(self._trips)
         self._static.furnish(ax, key, self._territory)
 
-    def print_enlargements(self, document: Document, enlargements: Sequence[View]) -> None:
+    def print_enlargements(self, document: Document, enlargements: Sequence[Window]) -> None:
         """Print the closer views, the small ones in pairs."""
         frames: list[Axes] = []
         for at, view in enumerate(enlargements):
@@ -105,10 +99,10 @@ class TerritoryMap:
             self._draw(document, ax, view, view.label_space(), view.holds(self._detail.spots))
             scale_bar(ax)
 
-    def _view(self, height: float) -> View:
-        return View.around(self._extent, (frame_width(1), height))
+    def _view(self, height: float) -> Window:
+        return Window.around(self._extent, (frame_width(1), height))
 
-    def _draw(self, document: Document, ax: Axes, view: View, space: LabelSpace, shown: np.ndarray) -> None:
+    def _draw(self, document: Document, ax: Axes, view: Window, space: LabelSpace, shown: np.ndarray) -> None:
         """Draw a view, and give its room to the numbers that are `shown`, and then to other labels."""
         self._static.draw(ax, view.bounds, self._territory)
         ax.plot(*_with_gaps(self._drives), color=ROUND, lw=0.4, ls=":", zorder=1)
@@ -136,7 +130,7 @@ class TerritoryMap:
             document.stamp(origin + middle, name, NAME_SIZE, (INK, "#ffffffd0"), angle)
         self._name_neighbours(document, ax, view, space)
 
-    def _name_neighbours(self, document: Document, ax: Axes, view: View, space: LabelSpace) -> None:
+    def _name_neighbours(self, document: Document, ax: Axes, view: Window, space: LabelSpace) -> None:
         """Name each neighbour within the part of it that shows."""
         layers = self._static.layers
         visible = shapely.clip_by_rect(layers.outlines, *view.bounds)
@@ -150,12 +144,12 @@ class TerritoryMap:
 
 def print_overview(static: StaticMap, ax: Axes) -> None:
     """Fill a frame with the whole plan."""
-    static.draw(ax, View.around(static.layers.bounds.reshape(2, 2), tuple(ax.bbox.size)).bounds)
+    static.draw(ax, Window.around(static.layers.bounds.reshape(2, 2), tuple(ax.bbox.size)).bounds)
     static.label(ax)
     static.furnish(ax)
 
 
-def _numbers(doors: Floats, run: Rows) -> tuple[list[str], Floats]:
+def _numbers(doors: Floats, run: Index) -> tuple[list[str], Floats]:
     """A number at the first door of each `run`. Those that follow each other on one spot share a label."""
     runs, first_door = np.unique(run, return_index=True)
     xy = doors[first_door]
@@ -187,7 +181,7 @@ def _legs(route: shapely.Geometry | None, ends: np.ndarray, depot: bool) -> tupl
     return xy[start : end + 1], [xy[: start + 1], xy[end:]]
 
 
-def _draw_way(ax: Axes, view: View, xy: Floats, style: str) -> None:
+def _draw_way(ax: Axes, view: Window, xy: Floats, style: str) -> None:
     """Draw a line a little to the right of its course, with arrows."""
     points = view.points(xy) @ [1, 1j] + complex(*ax.bbox.p0)  # as complex numbers, which turn by a product
     points = points[np.abs(np.diff(points, prepend=np.inf)) > 1e-3]

@@ -1,22 +1,18 @@
 """Shapes as the page holds them: small whole steps on a grid over the map."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import geopandas as gpd
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from geockm.geometry import Plane
-from geockm.outputs.cartography.longitudes import Shapes, unwrapped, western_edge
+from geockm.geometry.arrays import Shapes
+from geockm.outputs.cartography.longitudes import unwrapped, western_edge
 from geockm.outputs.cartography.map_layers import runs, simplified
-
-if TYPE_CHECKING:
-    import geopandas as gpd
-
-    from geockm.plan_data import PlanData
+from geockm.plan_data import PlanData
 
 MOST_VERTICES = 600_000
 """A layer with more is simplified."""

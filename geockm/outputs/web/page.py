@@ -1,12 +1,10 @@
 """A folium map that carries Leaflet, the panel and the plan within itself."""
 
-from __future__ import annotations
-
 import base64
 import json
 import re
 from importlib.resources import files
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import folium
 from branca.element import CssLink, Element, JavascriptLink
@@ -17,11 +15,8 @@ from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.fingerprint import MARK
 from geockm.outputs.web.grid import Grid, projection
 from geockm.outputs.web.page_data import Json, assignment, setting
+from geockm.plan_data import PlanData
 
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
-
-_ASSETS = files(__package__) / "assets"
 _LEAFLET = files("xstatic.pkg.leaflet") / "data"
 _STYLES = ("panel", "map", "paper")
 # A page that is opened from disk cannot import modules, so the scripts share one scope, in this order.
@@ -121,24 +116,25 @@ class _Map(folium.Map):
 
 
 def _head() -> str:
-    styles = "".join(_asset(f"{name}.css") for name in _STYLES)
+    styles = "".join(asset(f"{name}.css") for name in _STYLES)
     return f'<meta name="generator" content="{MARK}">{_leaflet()}<style>{styles}</style>'
 
 
 def _body(data: Json, extension: Extension) -> str:
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     text = text.replace("<", "\\u003c")  # so that no text of the user's can end the element that holds it
-    scripts = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    scripts = "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     return (
-        f"{_asset('panel.html')}{extension.markup}"
+        f"{asset('panel.html')}{extension.markup}"
         f'<script type="application/json" id="geockm-plan">{text}</script>\n'
         f'<script>const startPage = (() => {{\n"use strict";\n{scripts}\n{extension.script}\n'
         f"return {extension.start};\n}})();</script>"
     )
 
 
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")
+def asset(name: str, package: str = __package__) -> str:
+    """The text of a script, a style sheet or markup."""
+    return (files(package) / "assets" / name).read_text("utf-8")
 
 
 def _leaflet() -> str:
@@ -152,5 +148,5 @@ def _leaflet() -> str:
     )
     script = (_LEAFLET / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
     pin, shadow = picture("images/marker-icon-2x.png"), picture("images/marker-shadow.png")
-    stand_ins = f'{_asset("stand_ins.js")}standIn("{pin}", "{shadow}");'
+    stand_ins = f'{asset("stand_ins.js")}standIn("{pin}", "{shadow}");'
     return f"<style>{style}</style><script>{script}\n{stand_ins}</script>"

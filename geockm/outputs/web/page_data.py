@@ -3,10 +3,8 @@
 Areas and territories are columns, and refer to each other by position.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -17,9 +15,7 @@ from numpy.typing import ArrayLike
 from geockm.outputs.cartography import captions, colours
 from geockm.outputs.cartography.map_layers import MapLayers
 from geockm.outputs.web.grid import Grid
-
-if TYPE_CHECKING:
-    from geockm.plan_data import Fault, PlanData
+from geockm.plan_data import Fault, PlanData
 
 Json = dict[str, Any]
 
@@ -68,7 +64,7 @@ def assignment(layers: MapLayers, grid: Grid, drawn: MapLayers | None = None) ->
     return {
         "heading": {
             "title": captions.title(plan),
-            "headline": captions.headline(plan),
+            "headline": captions.crew(plan),
             "verdict": captions.verdict(plan),
             "standing": "fault" if plan.faults else "proven" if plan.is_minimal else "open",
             "facts": list(captions.facts(plan).items()),

@@ -223,7 +223,7 @@ def test_a_row_without_geometry_is_counted_and_found(visit):
 
 
 def test_a_large_plan_shows_outlines_and_faults_only(visit, monkeypatch):
-    monkeypatch.setattr(map_layers, "MOST_AREAS", 5)
+    monkeypatch.setattr(map_layers, "MOST_DRAWN", 5)
     seen = visit(judged(town(territory=[1, 2, 3, 1, 2, None])))
     assert "outlines only" in seen.page.text_content("#notes")
     assert "Mill Lane" not in seen.page.content()

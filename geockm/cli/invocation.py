@@ -13,10 +13,10 @@ from geockm.outputs.saving import plan_files, safety
 FOLDER = Path("maps")
 
 
-class Run:
+class Invocation:
     """The options that every command has. The other `keywords` are for the API."""
 
-    def __init__(self, source: str, as_json: bool, quiet: bool, force: bool, **keywords: Any) -> None:  # noqa: ANN401 - of many types
+    def __init__(self, source: str, as_json: bool, quiet: bool, force: bool, **keywords: Any) -> None:
         self.source, self.keywords = source, keywords
         self.as_json, self.quiet, self.force = as_json, quiet, force
         self.sources = files_read(source, keywords)
