@@ -136,11 +136,8 @@ class CapacitatedKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clust
         verdict = core.judge(problem, self.labels_)
         if not verdict.valid:
             raise AssertionError(f"The search returned an invalid clustering: {verdict.faults[0]}")
-        self.cluster_centers_, self.loads_, self.distance_ = (
-            verdict.centre,
-            verdict.load[:, 0],
-            verdict.distance,
-        )
+        self.cluster_centers_, self.distance_ = verdict.centre, verdict.distance
+        self.loads_ = verdict.load[:, 0]
         self.n_clusters_ = self._n_features_out = len(verdict.labels)
         self.inertia_ = float(((problem.xy - verdict.centre[self.labels_]) ** 2).sum())
         return self

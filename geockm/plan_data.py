@@ -156,11 +156,9 @@ class PlanData:
     @property
     def territory_groups(self) -> pd.Series | None:
         """With ``by``, each territory's group, in a series that is named after the input's column."""
-        return (
-            None
-            if self.groups is None
-            else self.territories[self.group_column].rename(self.groups.index.name)
-        )
+        if self.groups is None:
+            return None
+        return self.territories[self.group_column].rename(self.groups.index.name)
 
     @property
     def load_suffixes(self) -> list[str]:

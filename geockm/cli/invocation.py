@@ -1,14 +1,14 @@
 """One run of a command, and the files that it will write. They are all checked before any work."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from geockm.errors import InputError, OutputError
 from geockm.options import files_read
 from geockm.outputs import maps
-from geockm.outputs.saving import plan_files, safety
+from geockm.outputs.saving import plan_files
 
 FOLDER = Path("maps")
 
@@ -39,12 +39,6 @@ class Invocation:
         if os.path.realpath(path) in self._taken:
             raise OutputError(f"Two outputs are both called {path}. Give each a name of its own.")
         self._taken.add(os.path.realpath(path))
-
-    def claim_picture(self, path: Path | None, what: str, suffixes: Sequence[str] = maps.PICTURES) -> None:
-        """Claim a chart or the handouts."""
-        if path is not None:
-            safety.check_suffix(path, what, suffixes)
-        self.claim(path, safety.check_target)
 
     def claim_plan(
         self, output: Path | None, map_file: Path | None, *, no_map: bool, show: bool, tiles: str | None

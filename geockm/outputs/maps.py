@@ -9,21 +9,17 @@ from typing import TYPE_CHECKING
 from geockm.errors import InputError
 from geockm.options.rules import listed
 from geockm.outputs.cartography.tiles import background
-from geockm.outputs.saving.safety import check_suffix, check_target, staged
+from geockm.outputs.saving.safety import HANDOUTS, MAP, staged
 from geockm.phrases import first_few
 
 if TYPE_CHECKING:
     from geockm.plan_data import PlanData
 
-PICTURES = (".png", ".svg", ".pdf")
-HANDOUTS = (".pdf", ".gpx")
-
 
 def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles: str | None = None) -> None:
     """Raise now whatever would stop `write_map` after the search."""
-    check_suffix(path, "a map", (".html", *PICTURES))
     background(tiles)
-    check_target(path, sources=sources, force=force)
+    MAP.check(path, sources=sources, force=force)
 
 
 def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bool = False) -> list[str]:
@@ -32,7 +28,7 @@ def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bo
     from geockm.outputs.cartography.map_layers import size_notices
 
     check_map_target(path, sources=plan.sources, force=force, tiles=tiles)
-    if path.suffix.lower() in PICTURES:
+    if path.suffix.lower() != ".html":
         from geockm.outputs.printing.figure_files import saved_figure
         from geockm.outputs.printing.stills import STILL_INCHES, draw_still
 
@@ -51,8 +47,7 @@ def write_handouts(
     plan: PlanData, path: Path, *, only: Sequence[object] = (), force: bool = False
 ) -> list[str]:
     """Write a PDF to print or GPX for a phone, of all territories or `only` some, and return the notices."""
-    check_suffix(path, "handouts", HANDOUTS)
-    check_target(path, sources=plan.sources, force=force)
+    HANDOUTS.check(path, sources=plan.sources, force=force)
     names = [str(name) for name in plan.territories["territory"]]
     position = {name.casefold(): at for at, name in enumerate(names)}
     wanted = {(name := str(given).strip()): position.get(name.casefold(), -1) for given in listed(only)}

@@ -114,17 +114,12 @@ def _rows(plan: PlanData) -> Iterator[tuple[str, str]]:
         yield f"Loads ({name})", _loads(table[f"load{suffix}"], table[f"capacity{suffix}"], table["postmen"])
     if "walk_m" in table:
         depot = f"; {length(table['depot_m'].sum())} to and from the depot" if plan.depots is not None else ""
-        yield (
-            "Walking",
-            f"{length(table['walk_m'].sum())} in all, {length(table['walk_m'].mean())} a round{depot}",
-        )
+        walks = table["walk_m"]
+        yield "Walking", f"{length(walks.sum())} in all, {length(walks.mean())} a round{depot}"
     if len(gaps := plan.crossings["length_m"]):
         yield "Crossings", f"{len(gaps):,} (gaps within a territory), the longest {length(gaps.max())}"
-    if plan.crossing_minutes:
-        yield (
-            "Off the streets",
-            f"{plan.crossing_minutes:,.1f} minutes in all, straight across gaps between them",
-        )
+    if minutes := plan.crossing_minutes:
+        yield "Off the streets", f"{minutes:,.1f} minutes in all, straight across gaps between them"
     yield from _shape_rows(plan)
 
 

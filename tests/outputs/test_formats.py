@@ -12,7 +12,8 @@ import pytest
 import shapely
 
 from geockm.errors import OutputError
-from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_fits, write_table
+from geockm.outputs.saving.plan_files import check_plan_fits, write_table
+from geockm.outputs.saving.safety import PLAN
 from tests.inputs.helpers import read
 from tests.outputs.handmade import save, saved_areas, saved_columns, sql
 from tests.support import EAST, NORTH, UTM, grid, square
@@ -96,7 +97,7 @@ def test_values_without_a_type_become_text_that_loses_nothing(tmp_path, suffix):
     assert [json.loads(text) for text in saved["nested"]] == columns["nested"]
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 def test_an_index_is_saved_only_if_it_has_a_name(tmp_path, suffix):
     save(tmp_path / f"named{suffix}", grid([1, 2, 3], code=list("cab")).set_index("code"))
     save(tmp_path / f"plain{suffix}", grid([1, 2, 3]).set_axis([5, 5, 2]))

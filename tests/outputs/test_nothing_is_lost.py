@@ -12,7 +12,8 @@ from PIL import Image, PngImagePlugin
 
 from geockm.errors import OutputError
 from geockm.outputs.saving import fingerprint, safety
-from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target, write_plan
+from geockm.outputs.saving.plan_files import check_plan_target, write_plan
+from geockm.outputs.saving.safety import PLAN
 from tests.outputs.handmade import contents, plan_of, save, saved_areas, saved_columns, sql, with_rounds
 from tests.support import points
 
@@ -61,7 +62,7 @@ def test_other_files_with_the_name_of_the_routes_are_left_alone(tmp_path):
     assert theirs.read_bytes() == before
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 def test_saving_again_and_again_keeps_the_plan_from_before_the_first_time(tmp_path, suffix):
     save(path := tmp_path / f"plan{suffix}")
     first = write_plan(plan_of(labels=OTHER), path, force=True)
@@ -147,7 +148,7 @@ def test_a_geopackage_that_is_being_edited_is_left_alone_even_with_force(plan):
 
 
 @pytest.mark.parametrize(
-    "name", [*(f"plan{suffix}" for suffix in PLAN_SUFFIXES), "plan_outlines.csv", "plan.dbf"]
+    "name", [*(f"plan{suffix}" for suffix in PLAN.suffixes), "plan_outlines.csv", "plan.dbf"]
 )
 @pytest.mark.parametrize("content", [b"", b"someone's work"])
 def test_a_file_without_the_mark_is_replaced_only_with_force(tmp_path, name, content):

@@ -17,7 +17,7 @@ from openpyxl.utils.escape import unescape
 
 import geockm
 from geockm.errors import OutputError
-from geockm.outputs.saving.plan_files import PLAN_SUFFIXES
+from geockm.outputs.saving.safety import PLAN
 from tests.outputs.handmade import save, saved_areas, saved_columns
 from tests.support import grid
 
@@ -78,7 +78,7 @@ def same(given_value, saved, suffix):
     return float(saved) == (pytest.approx(given_value, rel=1e-9, abs=0) if suffix == ".shp" else given_value)
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 @settings(deadline=None, derandomize=True, max_examples=30, database=None)
 @given(st.dictionaries(NAMES, COLUMNS, min_size=1, max_size=4))
 def test_every_column_and_value_arrives(suffix, table):
@@ -103,7 +103,7 @@ def test_every_column_and_value_arrives(suffix, table):
         assert all(same(*pair, suffix) for pair in zip(values, column, strict=True)), (values, column)
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 @settings(deadline=None, derandomize=True, max_examples=8, database=None)
 @given(st.lists(st.tuples(st.floats(-180, 180), st.floats(-90, 90)), min_size=3, max_size=3))
 def test_coordinates_keep_every_bit(suffix, xy):
@@ -117,7 +117,7 @@ def test_coordinates_keep_every_bit(suffix, xy):
     assert np.array_equal(shapely.get_coordinates(shapes), xy)
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 def test_geockm_reads_back_what_it_saved(tmp_path, suffix):
     frame = grid([10, 20, 30], code=["007", "=1+1", "境港"])
     frame["geometry"] = frame.segmentize([100, 0.07, 100])  # too long for a spreadsheet's cell
@@ -131,7 +131,7 @@ def test_geockm_reads_back_what_it_saved(tmp_path, suffix):
     assert areas.to_crs(frame.crs).hausdorff_distance(frame, align=False).max() < 1e-6
 
 
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 def test_the_keys_of_a_geopackage_and_of_geojson_features_arrive(tmp_path, suffix):
     frame = grid([1, 2, 3], id=list("abc"))
     frame.assign(fid=[7, 20, 31]).to_file(tmp_path / "town.gpkg")

@@ -15,7 +15,8 @@ import pytest
 
 from geockm.errors import OutputError
 from geockm.outputs.saving import atomic, fingerprint, safety
-from geockm.outputs.saving.plan_files import PLAN_SUFFIXES, check_plan_target
+from geockm.outputs.saving.plan_files import check_plan_target
+from geockm.outputs.saving.safety import PLAN
 from tests.outputs.handmade import contents, save, saved_columns
 from tests.support import ROOT, points
 
@@ -64,7 +65,7 @@ def room_for(size):
 
 
 @posix
-@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("suffix", PLAN.suffixes)
 def test_wherever_the_disk_fills_up_the_earlier_plan_stays_whole(tmp_path, scratch, suffix):
     frame, path = points([(x, x % 7) for x in range(1000)]), tmp_path / f"plan{suffix}"
     save(path, frame, [2] * 1000)

@@ -3,7 +3,7 @@
 import click
 
 from geockm.cli import BAD_INPUT, NOT_VALID, console
-from geockm.cli.commands import compare, cover, edit, handouts, plans, qgis_plugin, sweep
+from geockm.cli.commands import compare, edit, handouts, plans, qgis_plugin, sweep
 from geockm.errors import GeockmError, NoPlanError
 from geockm.version import __version__
 
@@ -32,7 +32,7 @@ class _Commands(click.Group):
         plans.replan,
         sweep.sweep,
         compare.compare,
-        cover.cover,
+        plans.cover,
         edit.edit,
         handouts.handouts,
         qgis_plugin.qgis_plugin,

@@ -9,7 +9,7 @@ from geockm.cli import console, flags
 from geockm.cli.invocation import Invocation
 from geockm.options import Options
 from geockm.outputs import maps
-from geockm.outputs.comparison_files import check_comparison_target
+from geockm.outputs.saving.safety import COMPARISON
 
 
 @click.command(
@@ -34,7 +34,7 @@ def compare(*, new: str, output: Path | None, map_file: Path | None, tiles: str 
 
     run = Invocation(**rest)
     run.sources += (Path(new).expanduser().absolute(),)
-    run.claim(output, check_comparison_target)
+    run.claim(output, COMPARISON.check)
     run.claim(map_file, maps.check_map_target, tiles=tiles)
     with console.progress_display(run.quiet) as progress:
         comparison = api.compare(run.source, new, progress=progress, **run.keywords)

@@ -9,7 +9,7 @@ from geockm import report
 from geockm.cli import console, flags
 from geockm.cli.invocation import Invocation
 from geockm.options import Options
-from geockm.outputs.maps import HANDOUTS
+from geockm.outputs.saving.safety import HANDOUTS
 from geockm.phrases import counted
 
 
@@ -31,7 +31,7 @@ def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None
 
     run = Invocation(**rest)
     output = output or run.default("handouts_only.pdf" if only else "handouts.pdf")
-    run.claim_picture(output, "handouts", HANDOUTS)
+    run.claim(output, HANDOUTS.check)
     with console.progress_display(run.quiet) as progress:
         plan = open_plan(run.source, progress=progress, **run.keywords)
         progress("Writing the handouts", None)

@@ -1,4 +1,4 @@
-"""The commands that end with one plan: assign, check and replan."""
+"""The commands that end with one plan: assign, check, replan and cover."""
 
 from functools import partial
 from pathlib import Path
@@ -11,8 +11,8 @@ from geockm.cli.invocation import Invocation
 from geockm.options import Options, ReplanOptions
 from geockm.outputs.saving import plan_files
 
-PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
-_PLAN_OUTPUT = flags.output(f"{PLAN_FILE} Default: maps/<input>_territories.gpkg.")
+_PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
+_PLAN_OUTPUT = flags.output(f"{_PLAN_FILE} Default: maps/<input>_territories.gpkg.")
 
 
 @click.command(
@@ -23,12 +23,12 @@ _PLAN_OUTPUT = flags.output(f"{PLAN_FILE} Default: maps/<input>_territories.gpkg
 )
 def assign(**given: Any) -> None:
     """Make a plan with the fewest territories."""
-    plan_command("assign", **given)
+    _plan_command("assign", **given)
 
 
 @click.command(
     cls=flags.Command,
-    params=flags.parameters("PLAN", *flags.api_flags(Options), flags.output(PLAN_FILE), *flags.MAP),
+    params=flags.parameters("PLAN", *flags.api_flags(Options), flags.output(_PLAN_FILE), *flags.MAP),
 )
 def check(**given: Any) -> None:
     """Judge any plan, such as one edited in QGIS.
@@ -36,7 +36,7 @@ def check(**given: Any) -> None:
     It writes nothing unless asked: -o saves the plan with fresh outlines and loads, and --map draws its
     faults. Columns and limits that the plan remembers need not be repeated.
     """
-    plan_command("check", **given)
+    _plan_command("check", **given)
 
 
 @click.command(
@@ -48,10 +48,36 @@ def replan(**given: Any) -> None:
 
     Columns and limits that the earlier plan remembers need not be repeated.
     """
-    plan_command("replan", **given)
+    _plan_command("replan", **given)
 
 
-def plan_command(
+@click.command(
+    cls=flags.Command,
+    params=flags.parameters(
+        "PLAN",
+        flags.Flag(
+            ["--absent"],
+            "Limits",
+            multiple=True,
+            required=True,
+            metavar="NAME",
+            help="A postman, or territory, whose round the others share. Repeat it for each.",
+        ),
+        *flags.api_flags(Options, without=flags.SEARCH),
+        flags.output(f"{_PLAN_FILE} Default: maps/<plan>_cover.gpkg."),
+        *flags.MAP,
+    ),
+)
+def cover(**given: Any) -> None:
+    """Share out absent postmen's rounds for a day.
+
+    Everyone else keeps their areas, and a few take a piece of an absent round as well, so that the worst
+    overtime is small. Columns and limits that the plan remembers need not be repeated.
+    """
+    _plan_command("cover", **given)
+
+
+def _plan_command(
     name: str,
     *,
     output: Path | None,

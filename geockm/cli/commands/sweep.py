@@ -8,7 +8,7 @@ import click
 from geockm.cli import console, flags
 from geockm.cli.invocation import Invocation
 from geockm.options import SweepOptions
-from geockm.outputs.saving import plan_files
+from geockm.outputs.saving import plan_files, safety
 
 
 @click.command(
@@ -34,13 +34,10 @@ def sweep(
     run = Invocation(**rest)
     if not (chart or no_chart):
         chart = output.with_suffix(".png") if output else run.default("sweep.png")
-    saved = (
-        [plans / run.default(f"{name}.gpkg").name for name in sweep_rows.Sweep(run.keywords).names]
-        if plans
-        else []
-    )
-    run.claim(output, plan_files.check_table_target)
-    run.claim_picture(chart, "a chart")
+    names = sweep_rows.Sweep(run.keywords).names
+    saved = [plans / run.default(f"{name}.gpkg").name for name in names] if plans else []
+    run.claim(output, safety.TABLE.check)
+    run.claim(chart, safety.CHART.check)
     for path in saved:
         run.claim(path, plan_files.check_plan_target)
     with console.progress_display(run.quiet) as progress:

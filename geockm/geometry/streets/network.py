@@ -112,10 +112,8 @@ def _cut(xy: Floats, edges: Pairs, edge: Index, points: Floats) -> tuple[Floats,
     """Put a node at each point, on its `edge`. Return nodes, edges, and the node of all `xy` and points."""
     every, start = np.arange(edges.shape[1]), xy[edges[0]]
     xy = np.vstack([xy, points])
-    on, chain = (
-        np.r_[every, edge, every],
-        np.r_[edges[0], len(xy) - len(points) + np.arange(len(points)), edges[1]],
-    )
+    on = np.r_[every, edge, every]
+    chain = np.r_[edges[0], len(xy) - len(points) + np.arange(len(points)), edges[1]]
     order = np.lexsort([np.hypot(*(xy[chain] - start[on]).T), on])
     steps = np.array([order[:-1], order[1:]])
     first, node = classes(*xy.round(SAME_NODE).T)
@@ -147,11 +145,8 @@ def _nearest_streets(
     lines, ends = lines.copy(), shapely.get_coordinates(lines).reshape(-1, 2, 2)
     lines[~allowed] = None
     tree = shapely.STRtree(lines)
-    points, street, distance = (
-        shapely.points(anchors),
-        np.full(len(anchors), -1),
-        np.full(len(anchors), np.inf),
-    )
+    points = shapely.points(anchors)
+    street, distance = np.full(len(anchors), -1), np.full(len(anchors), np.inf)
 
     def attach(area: Index, segment: Index) -> None:
         feet = _foot(anchors[area], ends[segment])

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -11,6 +12,7 @@ from geockm.errors import InputError
 
 _REMEDY = "save the file as UTF-8, or give --encoding for the areas"
 _FOREIGN_WORDS = re.compile(rb"(?<![@-\xff])[@-\x7f]*+[\x80-\xff](?: ?[@-\xff])*")
+_ENOUGH_WORDS = 10_000
 
 
 def first_bytes(path: Path) -> bytes:
@@ -40,7 +42,7 @@ def detect_encoding(data: bytes, notices: list[str], among: Sequence[str] | None
     """The encoding of text that declares none; any but UTF-8 is reported."""
     # A table's numbers would drown the few letters that tell. UTF-16, with its NULs, has no such words.
     if not (data.isascii() or b"\0" in data):
-        data = b"\n".join(_FOREIGN_WORDS.findall(data))
+        data = b"\n".join(word[0] for word in islice(_FOREIGN_WORDS.finditer(data), _ENOUGH_WORDS))
     encoding = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sys.maxsize, include_encodings=among
     )["encoding"]

@@ -8,16 +8,12 @@ from geockm.inputs.readers.file_bytes import detect_encoding
 
 _ANSI = 0x57  # a .dbf header's code for Windows-1252, which programs also put on UTF-8
 # How a schema declares a column of numbers, and one of text.
+_XSD_NUMBERS = rb"""((?:base|type)=["'](?:\w+:)?)(?:decimal|double|float|integer|int|long|short)\b"""
+_MIF_NUMBERS = rb"(?im)^([ \t]*\S+[ \t]+)(?:float|integer|smallint|largeint|decimal *\(.*\))(?=\s*$)"
 _DECLARATIONS = {
-    ".xsd": (
-        rb"""((?:base|type)=["'](?:\w+:)?)(?:decimal|double|float|int(?:eger)?|long)\b""",
-        b"string",
-    ),
+    ".xsd": (_XSD_NUMBERS, b"string"),
     ".gfs": (rb"(<Type>)(?:Real|Integer|Integer64)(?=<)", b"String"),
-    ".mif": (
-        rb"(?im)^([ \t]*\S+[ \t]+)(?:float|integer|\w+int|decimal *\(.*\))(?=\s*$)",
-        b"Char(254)",
-    ),
+    ".mif": (_MIF_NUMBERS, b"Char(254)"),
 }
 
 DECLARING = (".gml", ".xml", ".mif", ".mid")

@@ -36,11 +36,8 @@ def days(plan: PlanData) -> Loads | None:
         return None
     minutes, limit = (plan.territories[name].to_numpy(float) for name in ("minutes", "day"))
     over = minutes > limit * (1 + TOLERANCE)
-    return Loads(
-        "Minutes",
-        np.where(over, np.fmax(minutes.round(), np.floor(limit) + 1), np.fmin(minutes.round(), limit)),
-        limit,
-    )
+    shown = np.where(over, np.fmax(minutes.round(), np.floor(limit) + 1), np.fmin(minutes.round(), limit))
+    return Loads("Minutes", shown, limit)
 
 
 def title(plan: PlanData) -> str:

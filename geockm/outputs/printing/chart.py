@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from geockm.outputs.cartography.colours import INK, PALETTE, STREET
-from geockm.outputs.maps import PICTURES
 from geockm.outputs.printing.figure_files import saved_figure
-from geockm.outputs.saving.safety import check_suffix, check_target
+from geockm.outputs.saving.safety import CHART
 from geockm.phrases import figure
 
 _BLUE, _ORANGE = PALETTE[5], PALETTE[1]
@@ -20,8 +19,7 @@ _MOST_NAMED_ROWS = 12
 
 def write_chart(table: pd.DataFrame, path: Path, *, force: bool = False) -> None:
     """Chart the postmen, loads, distance and silhouette of a sweep's table."""
-    check_suffix(path, "a chart", PICTURES)
-    check_target(path, sources=(), force=force)
+    CHART.check(path, force=force)
     swept = table.attrs["swept"]
     timed = "max_minutes" in table
     table = table.sort_values(swept)

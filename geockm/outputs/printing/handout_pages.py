@@ -61,10 +61,8 @@ class _Handouts:
         texts = [*layers.names, *layers.street_names, *self.groups, *book.texts, *plan.ids, *plan.demand]
         texts += [captions.title(plan), captions.verdict(plan), *(fault.message for fault in plan.faults)]
         self.fonts = Fonts(map(str, [*texts, *([] if plan.moved is None else plan.moved["before"])]))
-        self.static, self.lists = (
-            StaticMap(layers, self.fonts, paper=True),
-            RunLists(layers, book, self.fonts),
-        )
+        self.static = StaticMap(layers, self.fonts, paper=True)
+        self.lists = RunLists(layers, book, self.fonts)
 
     def print_overview(self, document: Document) -> None:
         plan, table = self.plan, self.plan.territories

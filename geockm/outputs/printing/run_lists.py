@@ -45,12 +45,8 @@ class RunLists:
         plan, firsts = self._plan, [run.rows[0] for run in runs]
         columns = [Column("No.", [str(count + 1) for count in range(len(runs))], 1, bold=True)]
         doors = any(len(run.rows) > 1 for run in runs)
-        if (
-            plan.id_column is not None
-            and plan.addresses is None
-            and not doors
-            and self._book.has_names(firsts)
-        ):
+        known_by_id = plan.id_column is not None and plan.addresses is None
+        if known_by_id and not doors and self._book.has_names(firsts):
             columns.append(Column("Id", list(map(str, plan.ids.iloc[firsts]))))
         columns.append(Column("Where", [self._name(run) + run.numbers for run in runs], longest=np.inf))
         if doors:

@@ -191,17 +191,8 @@ def _draw_way(ax: Axes, view: Window, xy: Floats, style: str) -> None:
     heading = steps / np.abs(steps)
     aside = np.column_stack([points[:-1], points[1:]]) - 1j * _ASIDE * heading[:, None]
     width, every = (1.1, _ARROW_EVERY) if style == "-" else (0.9, 2 * _ARROW_EVERY)
-    ax.add_line(
-        Line2D(
-            aside.real.ravel(),
-            aside.imag.ravel(),
-            color=ROUND,
-            lw=width,
-            ls=style,
-            transform=None,
-            zorder=1.5,
-        )
-    )
+    x, y = aside.real.ravel(), aside.imag.ravel()
+    ax.add_line(Line2D(x, y, color=ROUND, lw=width, ls=style, transform=None, zorder=1.5))
     so_far = np.cumsum(np.abs(steps))
     marks = np.arange(min(every, so_far[-1]) / 2, so_far[-1], every)
     step = np.searchsorted(so_far, marks)

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
     from geockm.plan_data import PlanData
 
-PLAN_SUFFIXES = (".gpkg", ".geojson", ".shp", ".parquet", ".csv", ".xlsx")
-TABLE_SUFFIXES = (".csv", ".xlsx")
-
 _WITH_ROUTES_FILE = (".geojson", ".parquet")
 """The one-layer formats with a record, by which routes that have gone stale are told from a user's own."""
 
@@ -39,7 +36,7 @@ class Written:
 
 def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool, routes: bool = False) -> None:
     """Raise OutputError unless a plan, with `routes` or without, can be written with nothing lost."""
-    safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
+    safety.PLAN.check_suffix(path)
     sources = tuple(sources)
     for file in _all_files(path, routes or _has_routes_file(path)):
         safety.check_target(file, sources=sources, force=force)
@@ -59,18 +56,12 @@ def check_plan_fits(areas: gpd.GeoDataFrame, path: Path) -> None:
                 shapefile.write(areas, "areas", folder / "trial.shp", "")
 
 
-def check_table_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
-    """Raise OutputError unless a table can be written to `path` with nothing lost."""
-    safety.check_suffix(path, "a table", TABLE_SUFFIXES)
-    safety.check_target(path, sources=sources, force=force)
-
-
 def write_plan(plan: PlanData, path: Path, *, force: bool, supersedes: Written | None = None) -> Written:
     """Save `plan`. An earlier, different plan at `path` is kept beside it.
 
     One that the caller wrote itself and now `supersedes` is simply replaced, unless it has changed since.
     """
-    safety.check_suffix(path, "a plan", PLAN_SUFFIXES)
+    safety.PLAN.check_suffix(path)
     with safety.scratch_folder(path) as folder:
         draft = folder / f"draft{path.suffix.lower()}"
         notices, routes = _write_drafts(plan, draft), plan.routes is not None
@@ -93,7 +84,7 @@ def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
     """Save a table without geometry."""
     from geockm.outputs.formats import sheets
 
-    check_table_target(path, sources=(), force=force)
+    safety.TABLE.check(path, force=force)
     with safety.staged(path) as draft:
         if draft.suffix == ".csv":
             sheets.write_csv(frame, "table", draft, "")

@@ -14,8 +14,7 @@ _FOLDER = "geockm_qgis"
 
 def write_plugin(path: Path, *, force: bool) -> None:
     """Write the zip for QGIS's "Install from ZIP"."""
-    safety.check_suffix(path, "the plugin", [".zip"])
-    safety.check_target(path, sources=(), force=force)
+    safety.PLUGIN.check(path, force=force)
     package = Path(__file__).parents[2]
     files = {file.name: file.read_text("utf-8") for file in sorted((package / "qgis_plugin").glob("[!.]*.*"))}
     files["metadata.txt"] = files["metadata.txt"].format(version=__version__)

@@ -6,9 +6,10 @@ import os
 import sqlite3
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from geockm import record
 from geockm.errors import OutputError
@@ -18,11 +19,31 @@ _ORIGINALS = "GEOCKM_ORIGINALS"
 """The variable in which the QGIS plugin, which passes copies of its inputs, lists their files as JSON."""
 
 
-def check_suffix(path: Path, what: str, suffixes: Sequence[str]) -> None:
-    """Raise OutputError unless `path` ends in one of `suffixes`, which name the formats of `what`."""
-    if path.suffix.lower() not in suffixes:
-        choice = " or ".join(", ".join(suffixes).rsplit(", ", 1))
-        raise OutputError(f"Cannot write {what} to {path}. End its name in {choice}.")
+class FileKind(NamedTuple):
+    """What geockm writes, in the words of a message, and the suffixes of its formats."""
+
+    what: str
+    suffixes: tuple[str, ...]
+
+    def check_suffix(self, path: Path) -> None:
+        """Raise OutputError unless `path` names one of the formats."""
+        if path.suffix.lower() not in self.suffixes:
+            choice = " or ".join(", ".join(self.suffixes).rsplit(", ", 1))
+            raise OutputError(f"Cannot write {self.what} to {path}. End its name in {choice}.")
+
+    def check(self, path: Path, *, sources: Iterable[Path] = (), force: bool) -> None:
+        """Raise OutputError unless one such file can be written to `path` with nothing lost."""
+        self.check_suffix(path)
+        check_target(path, sources=sources, force=force)
+
+
+PLAN = FileKind("a plan", (".gpkg", ".geojson", ".shp", ".parquet", ".csv", ".xlsx"))
+TABLE = FileKind("a table", (".csv", ".xlsx"))
+MAP = FileKind("a map", (".html", ".png", ".svg", ".pdf"))
+CHART = FileKind("a chart", (".png", ".svg", ".pdf"))
+HANDOUTS = FileKind("handouts", (".pdf", ".gpx"))
+COMPARISON = FileKind("a comparison", (".xlsx", ".pdf"))
+PLUGIN = FileKind("the plugin", (".zip",))
 
 
 def check_target(path: Path, *, sources: Iterable[Path], force: bool) -> None:
