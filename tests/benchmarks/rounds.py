@@ -8,6 +8,7 @@ import re
 import resource
 import runpy
 import sys
+import time
 
 import geopandas as gpd
 import numpy as np
@@ -44,22 +45,54 @@ def generated(doors=200_000, side=110):
     return files
 
 
+def nearest_first(tenths, door, day):
+    """Rounds, as lists of doors, that always go on to the nearest door while the day lasts."""
+    left, rounds, here, spent = np.arange(1, len(tenths)), [[]], 0, 0
+    while len(left):
+        following = left[tenths[here, left].argmin()]
+        if spent + tenths[here, following] + door + tenths[following, 0] > day:
+            rounds, here, spent = [*rounds, []], 0, 0
+        rounds[-1].append(following - 1)
+        left, here, spent = left[left != following], following, spent + tenths[here, following] + door
+    return rounds
+
+
 def peer(case, streets, seconds):
-    """PyVRP's postmen and minutes of travel. A postman costs a whole day, so that the count comes first."""
+    """PyVRP's postmen and minutes of travel after so many CPU seconds.
+
+    Left to its defaults it needs a third more postmen: it starts from random rounds, seldom empties one, and
+    begins with a penalty for overtime that allows none. So it gets a sensible start and a mild penalty,
+    and in each quarter of its time a postman fewer, until that fails.
+    """
     import pyvrp
 
     metres = streets.between(np.r_[streets.depot, streets.node])
     speed = np.full(metres.shape, float(case.speed))
     speed[0] = speed[:, 0] = case.depot_speed
-    tenths, day = np.rint(36 * metres / speed).astype(np.int64), round(600 * case.day)
-    clients = [
-        pyvrp.Client(door + 1, service_duration=round(10 * case.door)) for door in range(len(streets.node))
-    ]
-    postmen = pyvrp.VehicleType(len(clients) // 50, fixed_cost=day, shift_duration=day)
+    tenths, day, door = (
+        np.rint(36 * metres / speed).astype(np.int64),
+        round(600 * case.day),
+        round(10 * case.door),
+    )
+    clients = [pyvrp.Client(place, service_duration=door) for place in range(1, len(metres))]
     places = [pyvrp.Location(0, 0) for _ in metres]
-    data = pyvrp.ProblemData(places, clients, [pyvrp.Depot(0)], [postmen], [tenths], [tenths])
-    best = pyvrp.solve(data, pyvrp.stop.MaxRuntime(seconds), display=False).best
-    return (best.num_routes(), best.distance() / 600) if best.is_feasible() else ("none", "")
+    mild = pyvrp.SolveParams(penalty=pyvrp.PenaltyParams(max_penalty=30))
+
+    def improved(rounds, seconds):
+        postmen = pyvrp.VehicleType(len(rounds), fixed_cost=day, shift_duration=day)
+        data = pyvrp.ProblemData(places, clients, [pyvrp.Depot(0)], [postmen], [tenths], [tenths])
+        start, end = pyvrp.Solution(data, rounds), time.process_time() + seconds
+        found = pyvrp.solve(
+            data, lambda _: time.process_time() > end, params=mild, initial_solution=start
+        ).best
+        rounds = [[stop.idx for stop in route if stop.is_client()] for route in found.routes()]
+        return (sorted(rounds, key=len), found.distance() / 600) if found.is_feasible() else None
+
+    best, may_shrink = improved(nearest_first(tenths, door, day), seconds / 4), True
+    for _ in range(3):
+        found = improved(best[0][may_shrink:], seconds / 4)
+        best, may_shrink = found or best, may_shrink and found is not None
+    return len(best[0]), best[1]
 
 
 def cpu_seconds():
