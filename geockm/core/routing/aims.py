@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.problem import NONE, Floats, Problem
+from geockm.core.problem import NONE, Floats, Ints, Problem
 from geockm.core.routing.rounds import Routed
 from geockm.core.routing.tuning import AIMS
 from geockm.core.settings import Settings
@@ -19,6 +19,8 @@ class Aims(NamedTuple):
     ----------
     pull, split, away
         A metre from an area to its centre, a border within a stretch of street, and an area that is moved.
+    border, crossing
+        A metre of border between territories, and a link across a gap within one.
     even
         Days are wanted within this share of their mean.
     """
@@ -26,6 +28,8 @@ class Aims(NamedTuple):
     pull: float
     split: float
     away: float
+    border: float
+    crossing: float
     even: float
 
     @classmethod
@@ -38,11 +42,34 @@ class Aims(NamedTuple):
             pull=getattr(AIMS, settings.objective) * travel / (verdict.distance or 1),
             split=AIMS.split * travel / len(verdict.labels) * practical,
             away=AIMS.away * minutes / len(problem.xy) * (problem.home is not None),
+            border=AIMS.border * travel / (verdict.border or np.inf) * practical,
+            crossing=AIMS.crossing * travel / len(verdict.labels) * practical,
             even=AIMS.shared if problem.shares_work else AIMS.even if practical else np.inf,
         )
 
+    def lean(self, stalls: int) -> Self:
+        """The aims while a number of postmen has no valid plan yet: they give way, since that comes first."""
+        left = AIMS.leaner**stalls
+        return self._replace(pull=self.pull * AIMS.lean * left, split=self.split * left, border=0)
+
+    def bonds(self, problem: Problem) -> tuple[Ints, Floats]:
+        """Pairs of areas, and the minutes that are gained if a pair shares a territory."""
+        pairs, minutes = [np.empty((0, 2), np.int32)], [np.empty(0)]
+        others, links = problem.other_borders or (None, None), problem.links
+        gaps = None if problem.gap is None else problem.gap > 0
+        for (ends, amount), worth in (
+            ((links, problem.border), self.border),
+            (others, self.border),
+            ((links, gaps), -self.crossing),
+        ):
+            if ends is not None and amount is not None:
+                counts = worth * amount != 0
+                pairs.append(ends[counts])
+                minutes.append(worth * amount[counts])
+        return np.concatenate(pairs), np.concatenate(minutes)
+
     def costs(self, problem: Problem, plan: Routed, verdict: Verdict) -> Floats:
-        """Per round: minutes + pull * distance + split * its splits + away * its moves + uneven minutes."""
+        """Per round: minutes + pull * distance + split * splits + away * moves - bonds + uneven minutes."""
         row, minutes, size = (
             verdict.labels.searchsorted(plan.labels),
             verdict.minutes,
@@ -55,6 +82,8 @@ class Aims(NamedTuple):
             # Each round on a stretch pays for one border, and the stretch's first is the same in any plan.
             sharers = np.unique(problem.stretch.astype(np.int64) * len(size) + row, return_index=True)[1]
             per_area[sharers] += self.split * (problem.stretch[sharers] != NONE)
+        pairs, worth = self.bonds(problem)
+        per_area -= np.bincount(pairs[:, 0], worth * np.equal(*row[pairs.T]), len(row))
         fair = minutes.sum() / size.sum() * size
         uneven = (np.abs(minutes - fair) - min(self.even, 1) * fair).clip(0)
         weight = AIMS.unshared if problem.shares_work else AIMS.uneven * (problem.home is None)

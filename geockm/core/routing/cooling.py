@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from geockm.core.problem import Ints
+from geockm.core.routing.kernels.grafting import graft
 from geockm.core.routing.kernels.rerouting import TURNS, reroute
 from geockm.core.routing.kernels.tours import measure
 from geockm.core.routing.layout import Layout
@@ -47,14 +48,20 @@ def _run_epoch(layout: Layout, temperature: float, steps: float, budget: Budget)
     borders = _borders(layout, budget.rng)
     # Ports are visited in turn, so every one has its chance only in whole sweeps.
     per_task = TURNS * max(round(steps / count / TURNS), 1)
+    allowances = temperature * _QUANTILES - 1e-9
+    may_graft = tours.rules["connected"][0] and not tours.rules["ordered"][0]
 
     def work(tasks: Ints, share: Budget) -> None:
         rolls = share.rng.bit_generator.random_raw(per_task * len(tasks)).view(np.int64)
         within = borders[(zone[borders] == zone[tasks[0]]).all(axis=1)]
-        reroute(tours, layout.desk, tasks, within, rolls, temperature * _QUANTILES - 1e-9)
+        reroute(tours, layout.desk, tasks, within, rolls, allowances)
+        if may_graft:
+            graft(tours, layout.desk, within, rolls[: TASKS.grafts * len(within)], allowances)
         share.spend(len(rolls))
 
-    budget.map(work, np.split(order, np.flatnonzero(np.diff(zone[order])) + 1), steps)
+    # The largest go first, so that the threads end together.
+    zones = np.split(order, np.flatnonzero(np.diff(zone[order])) + 1)
+    budget.map(work, sorted(zones, key=len, reverse=True), steps)
     measure(tours)
 
 

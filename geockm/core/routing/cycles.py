@@ -1,17 +1,19 @@
 """Annealing at a given number of postmen: of the whole plan, or zone by zone, keeping the gains."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
 
 from geockm.core import graph
-from geockm.core.problem import NONE, Floats, Ints, Problem
+from geockm.core.problem import Floats, Ints, Problem
 from geockm.core.routing.aims import Aims
+from geockm.core.routing.fleet_tuning import FLEET
 from geockm.core.routing.pricing import Prices
 from geockm.core.routing.rounds import Rounds, Routed
 from geockm.core.routing.trading import trade
-from geockm.core.routing.tuning import AIMS, FLEET, PRICES, ZONES, Cycle
+from geockm.core.routing.tuning import AIMS, PRICES, ZONES, Cycle
 from geockm.core.routing.zones import grow_zones
 from geockm.core.search.budget import Budget
 from geockm.core.validity import Verdict, judge
@@ -24,8 +26,6 @@ class Judged:
     plan: Routed
     verdict: Verdict
     breaches: Floats
-    moored: Ints | None = None
-    """The labels of rounds that were just halved."""
 
     @classmethod
     def of(cls, problem: Problem, plan: Routed) -> Self:
@@ -46,24 +46,25 @@ class Judged:
         """Its number of territories."""
         return len(self.verdict.labels)
 
+    @cached_property
+    def row(self) -> Ints:
+        """Per area, its round's row in the verdict."""
+        return self.verdict.labels.searchsorted(self.plan.labels)
+
+
+def touching(problem: Problem, judged: Judged) -> Ints:
+    """The rows of rounds that are neighbours, once for each link between them."""
+    pairs = judged.row[graph.nearby_links(problem.xy) if problem.links is None else problem.links]
+    return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]])
+
 
 def reshape(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
-    """Anneal the whole plan, so that work can flow from one end of it to the other.
-
-    Rounds that were just halved keep their middle, or one might leave the very pocket that needed both.
-    """
-    if current.moored is not None:
-        labels, verdict = current.plan.labels, current.verdict
-        lock = np.full(len(labels), NONE) if problem.lock is None else problem.lock.copy()
-        distance = graph.lengths(problem.xy - verdict.centre[verdict.labels.searchsorted(labels)])
-        for label in current.moored:
-            lock[np.where(labels == label, distance, np.inf).argmin()] = label
-        problem = replace(problem, lock=lock)
+    """Anneal the whole plan, so that work can flow from one end of it to the other."""
     return _annealed(problem, current, aims, FLEET.whole, None, budget)
 
 
 def spread(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Judged:
-    """Anneal the whole plan gently, to bring room from afar to where zones cannot help themselves."""
+    """Anneal the whole plan gently, so that work flows far but what has been solved stays so."""
     return _annealed(problem, current, aims, FLEET.gentle, None, budget)
 
 
@@ -73,10 +74,8 @@ def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Jud
     One long annealing ends wherever chance had it freeze. Many short ones do better, if each part of
     town keeps its best.
     """
-    verdict, urgent = current.verdict, current.breaches > 0
-    row = verdict.labels.searchsorted(current.plan.labels)
-    touching = row[graph.nearby_links(problem.xy) if problem.links is None else problem.links]
-    zone = grow_zones(touching, verdict.centre, urgent, budget.rng)
+    verdict, row, urgent = current.verdict, current.row, current.breaches > 0
+    zone = grow_zones(touching(problem, current), verdict.centre, urgent, budget.rng)
     # Zones are grown around the urgent rounds first. Balance is the one limit that needs all the others.
     busy = zone < (
         max(zone[urgent].max() + 1, ZONES.busy) if urgent.any() and problem.balance is None else len(zone)

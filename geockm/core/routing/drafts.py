@@ -8,11 +8,12 @@ import numpy as np
 
 from geockm.core import graph
 from geockm.core.problem import NONE, Floats, Ints, Problem, Solution, UnsolvedError
+from geockm.core.routing.fleet_tuning import DRAFTS
 from geockm.core.routing.ordering import order_rounds
 from geockm.core.routing.rounds import Routed, closed_up, share_minutes, trip_minutes
 from geockm.core.routing.tasks import Tasks, cut_streets
 from geockm.core.routing.trading import fullness
-from geockm.core.routing.tuning import FLEET, ORDER
+from geockm.core.routing.tuning import ORDER
 from geockm.core.settings import Settings
 
 
@@ -56,13 +57,13 @@ class Drafts:
         """A plan with so many territories, whose minutes are about right."""
         problem, hired = self._problem, self.postmen()[:count]
         quick, careful = replace(self._quick, seed=seed), replace(self._careful, seed=seed)
-        for room in (*FLEET.draft_room, np.inf):
+        for room in (*DRAFTS.room, np.inf):
             additive = self._additive(hired, room)
             with suppress(UnsolvedError):
                 # Whole tasks are quicker, but a replan counts the areas moved, and tight limits need them.
                 if problem.home is None and room < np.inf:
                     share, keys = (
-                        FLEET.draft_tasks * fullness(problem, self.minutes, count),
+                        DRAFTS.tasks * fullness(problem, self.minutes, count),
                         [problem.lock, problem.together],
                     )
                     tasks = cut_streets(problem.route, share, keys, links=problem.links)
@@ -99,7 +100,7 @@ class Drafts:
     def _first_estimate(self) -> Floats:
         """From the earlier rounds, or else from loops through all the areas, part by part."""
         problem, travel = self._problem, self._problem.route
-        labels = np.argsort(graph.spatial_order(problem.xy)) // FLEET.rough_round
+        labels = np.argsort(graph.spatial_order(problem.xy)) // DRAFTS.rough_round
         known = np.zeros(len(labels), bool) if problem.home is None else problem.home != NONE
         loops = replace(travel, depot=NONE)
         minutes = share_minutes(loops, labels, order_rounds(loops, labels, None, ORDER.sketch))
@@ -118,7 +119,7 @@ class Drafts:
         most = min(room, size.sum() / size.min()) * (self.minutes.sum() or 1) / size.sum() * size
         if problem.home is not None and not problem.shares_work:
             days = problem.days(hired) if problem.balance is None else most
-            most = np.maximum(most / FLEET.draft_room[0] * FLEET.replan_room, days).clip(max=2 * most.sum())
+            most = np.maximum(most / DRAFTS.room[0] * DRAFTS.replan_room, days).clip(max=2 * most.sum())
         demand = np.c_[self.minutes.clip(max=most.max()), problem.demand]
         limits = np.c_[most, problem.capacities(hired)]
         additive = replace(

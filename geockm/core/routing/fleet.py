@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -14,12 +13,17 @@ from geockm.core.problem import Problem, Solution
 from geockm.core.routing.aims import Aims
 from geockm.core.routing.cycles import Judged, refine, reshape, spread
 from geockm.core.routing.drafts import Drafts
-from geockm.core.routing.rounds import Routed, share_minutes, trip_minutes
-from geockm.core.routing.tuning import AIMS, FLEET, ZONES
+from geockm.core.routing.fleet_tuning import FLEET
+from geockm.core.routing.headcount import Headcount
+from geockm.core.routing.rounds import Routed, share_minutes
+from geockm.core.routing.staffing import dismiss, hire
+from geockm.core.routing.tasks import cut_streets
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.settings import Settings, Stage
 from geockm.core.silhouettes import silhouette
 from geockm.core.validity import Verdict
+
+_Cycle = Callable[[Problem, Judged, Aims, Budget], Judged]
 
 
 def search_rounds(
@@ -38,9 +42,10 @@ def search_rounds(
     solve
         Solves problems in which minutes do not count.
     """
-    areas, restarts, began = len(problem.xy), settings.restarts or 1, time.monotonic()
-    work = getattr(FLEET, settings.effort) * max(areas, math.sqrt(areas * FLEET.few_areas))
-    work /= math.hypot(1, areas / FLEET.most_areas)
+    restarts, began = settings.restarts or 1, time.monotonic()
+    tasks = cut_streets(problem.route, np.full(len(problem.xy), 1 / FLEET.task_areas), []).count
+    work = getattr(FLEET, settings.effort) * max(tasks, math.sqrt(tasks * FLEET.few_tasks))
+    work /= math.hypot(1, tasks / FLEET.most_tasks)
     if settings.time_limit is not None:
         work = FLEET.per_second * settings.time_limit / restarts
     drafts, stages, fleets = Drafts(problem, settings, solve), list[Stage](), list[_Fleet]()
@@ -73,12 +78,8 @@ class _Fleet:
 
     def __init__(self, problem: Problem, settings: Settings, counts: range, drafts: Drafts) -> None:
         self._problem, self._settings, self._drafts = problem, settings, drafts
-        # A replan keeps the postmen that it has.
-        self._counts = range(min(max(counts.start, problem.present), counts[-1]), counts.stop)
-        self._door = float(problem.route.door_minutes.sum())
-        self._trip = float(trip_minutes(problem.route).mean()) * FLEET.trip
+        self._headcount = Headcount(problem, counts, drafts)
         self._aims: Aims | None = None
-        self._stalled = 0.0
         self.best: Judged | None = None
 
     def note(self, judged: Judged) -> Judged:
@@ -95,72 +96,81 @@ class _Fleet:
         return count, judged.verdict.distance if self._settings.select == "distance" else cost
 
     def search(self, budget: Budget) -> None:
-        """Try the number that the minutes promise, add postmen until a plan is valid, and improve that."""
-        current = self._try_counts(self._first(budget), budget)
-        for _ in range(FLEET.hirings):
-            if self.best is not None and self.best.count <= current.count + 1:
+        """Attempt numbers of postmen while the work lasts, make sure of a valid plan, and polish the best."""
+        current = self._first(budget)
+        if not self._suffices(current):
+            current = self._attempt(reshape, current, budget)
+        while self._has_time(current, budget, FLEET.gentle.work):
+            if (following := self._following(current, budget)) is None:
                 break
-            if (hired := self._hire(current, budget)) is current and budget.used >= 1:
-                break
-            current = self._mended(hired, budget)
-        if self.best is not None and not self._suffices(self.best):
-            self._polish(self.best, budget)
+            current = self._attempt(*following, budget)
+        self._secure(current, budget)
+        until = budget.used + np.clip(1 - budget.used, *FLEET.polish) - FLEET.zonal.work / 2
+        while self.best and not self._suffices(self.best) and budget.used < until and not budget.is_late:
+            self._cycle(refine, self.best, budget)
 
-    def _try_counts(self, current: Judged, budget: Budget) -> Judged:
-        """Go up to a number of postmen that has a valid plan, then down while the minutes give hope."""
-        reached: dict[int, Judged] = {}
-        least = self._counts.start
-        while budget.used < FLEET.patience and not self._suffices(current):
-            before, is_new = current, current.count not in reached
-            current = self._cycle(reshape, current, budget) if is_new else self._mend(current, budget)
-            reached[current.count] = current
-            has_stalled = not is_new and current.breach > FLEET.stall * before.breach
-            if has_stalled and current.breach > FLEET.hopeless:
-                least = min(current.count + 1, self._counts[-1])
-            is_anxious = has_stalled and self.best is None and budget.used > FLEET.anxious
-            hoped = max(self._hoped(current.verdict), least, 0 if current.verdict.valid else current.count)
-            if self.best is not None and hoped >= self.best.count:
+    def _attempt(self, cycle: _Cycle, current: Judged, budget: Budget) -> Judged:
+        """Anneal a plan, then refine the zones that break a limit for as long as that makes headway."""
+        current = self._cycle(cycle, current, budget)
+        breach, stalls = current.breach, 0
+        while not current.verdict.valid and self._has_time(current, budget):
+            most = 1 if current.breach > FLEET.hopeless * math.sqrt(current.count) else FLEET.stalls
+            if stalls >= most or self._headcount.hoped(current.verdict) > current.count:
                 break
-            if hoped == current.count + 1 or is_anxious:
-                current = self._mended(self._hire(current, budget), budget)
-                reached[current.count] = current
-            elif hoped != current.count:
-                following = reached.get(hoped) or self._draft(hoped, budget)
-                if following is None and current.verdict.valid:
-                    break
-                current = following or current
+            current = self._cycle(refine, current, budget, stalls)
+            is_better = current.breach <= FLEET.headway * breach
+            breach, stalls = (current.breach, 0) if is_better else (breach, stalls + 1)
         return current
 
-    def _polish(self, valid: Judged, budget: Budget) -> None:
-        """Improve the best plan; with time to spare, first its shape, which was made to reach a count."""
-        until = budget.used + np.clip(1 - budget.used, *FLEET.polish)
-        if until - budget.used > 2 * FLEET.whole.work and not budget.is_late:
-            self._mended(self._cycle(reshape, valid, budget), budget)
-        while budget.used < until and not budget.is_late:
-            self._cycle(refine, self.best or valid, budget)
+    def _following(self, current: Judged, budget: Budget) -> tuple[_Cycle, Judged] | None:
+        """How the next attempt begins, if one is worthwhile.
 
-    def _mended(self, current: Judged, budget: Budget) -> Judged:
-        """The plan after a short while of mending."""
-        until = budget.spent + FLEET.mending * budget.work
-        while not (current.verdict.valid or budget.is_late) and budget.spent < until:
-            current = self._mend(current, budget)
-        return current
+        A small plan hangs on a few choices that no zone can undo, so at the same count it is drafted anew.
+        """
+        best, count = self.best, self._next_count(current.verdict, budget.rng)
+        is_settled = best is not None and count == best.count
+        if best is not None and is_settled and (self._suffices(best) or budget.used > FLEET.redrafting):
+            return None
+        is_again = is_settled or count == current.count
+        if is_again and count <= FLEET.few_rounds and (draft := self._draft(count, budget)):
+            return reshape, draft
+        return None if is_settled else (spread, self._restaffed(current, count, budget))
 
-    def _mend(self, current: Judged, budget: Budget) -> Judged:
-        """Work on the zones that break a limit, and once that has stalled for a while, on the whole plan."""
-        spent, mended = budget.spent, self._cycle(refine, current, budget)
-        self._stalled += budget.spent - spent
-        if mended.breach <= FLEET.stall * current.breach:
-            self._stalled = 0
-        if self._stalled < FLEET.gentle.work * budget.work:
-            return mended
-        self._stalled = 0
-        if mended.count > ZONES.most or (draft := self._draft(mended.count, budget)) is None:
-            other = self._cycle(spread, mended, budget)
-        else:
-            # A plan that is all one zone has nothing afar to draw on, and does better to begin again.
-            other = self._cycle(reshape, draft, budget)
-        return min(mended, other, key=lambda judged: judged.breach)
+    def _next_count(self, last: Verdict, rng: np.random.Generator) -> int:
+        """More postmen until a plan is valid, then half the way down from the best to the hoped for."""
+        headcount = self._headcount
+        if self.best is not None:
+            gap = self.best.count - headcount.hoped(last)
+            return self.best.count - max(gap // 2, gap > 0)
+        is_uneven = all(fault.kind == "unbalanced" for fault in last.faults)
+        more = not is_uneven or rng.random() < FLEET.evening
+        return min(max(headcount.ample(last), len(last.labels) + more), headcount.most)
+
+    def _restaffed(self, current: Judged, count: int, budget: Budget) -> Judged:
+        """The plan with so many rounds. Even if that is no more, the worst gets a postman from elsewhere."""
+        problem, drafts = self._problem, self._drafts
+        current = hire(problem, drafts, current, max(count - current.count, not current.verdict.valid))
+        if current.count > count and not current.verdict.valid:
+            current = self._cycle(refine, current, budget)
+        for _ in range(current.count - count):
+            current = dismiss(problem, drafts, self.note(current), budget.rng)
+        return self.note(current)
+
+    def _has_time(self, current: Judged, budget: Budget, work: float = 0) -> bool:
+        """Whether attempts may go on. They get longer if the alternative is no plan at all."""
+        may_hire = current.count < self._headcount.most and self._problem.balance is None
+        until = FLEET.patience if may_hire or self.best is not None else FLEET.cornered
+        return budget.used + work < until and not budget.is_late
+
+    def _secure(self, current: Judged, budget: Budget) -> None:
+        """With no work left for attempts, halve ever more of the rounds that break a limit."""
+        for hiring in range(1, FLEET.hirings + 1):
+            share = 1 if budget.is_late else min(hiring * FLEET.hurry, 1)
+            most = self._headcount.most if self.best is None else self.best.count - 1
+            more = min(math.ceil(share * np.count_nonzero(current.breaches)), most - current.count)
+            if more <= 0:
+                return
+            current = self._cycle(refine, self.note(hire(self._problem, self._drafts, current, more)), budget)
 
     def _suffices(self, judged: Judged) -> bool:
         """Whether annealing would only move areas that should stay, or pursue what is not wanted."""
@@ -173,69 +183,30 @@ class _Fleet:
         problem, base = self._problem, None
         if np.isfinite(problem.largest).any() or {"max_radius", "lock"} & {*problem.limits}:
             base = self.note(Judged.of(problem, self._drafts.regardless()))
-            self._counts = range(base.count, self._counts.stop)
-        rough = round(self._drafts.minutes.sum() / problem.longest_day)
-        hoped = self._needed(self._drafts.minutes.sum(), rough, FLEET.rough * (problem.home is None))
+            self._headcount.least = base.count
+        hoped = self._headcount.rough()
         if base is not None and (base.verdict.valid or (base.count == hoped and problem.home is None)):
             return base
         draft = self._draft(hoped, budget)
         if draft is None:
             return base or self.note(Judged.of(problem, self._drafts.regardless()))
-        hoped = self._needed(draft.verdict.minutes.sum(), draft.count, FLEET.drafted)
+        hoped = self._headcount.drafted(draft.verdict)
         if problem.home is None and hoped != draft.count:
             self._drafts.minutes = share_minutes(problem.route, *draft.plan)
             return self._draft(hoped, budget) or draft
         return draft
 
-    def _hoped(self, verdict: Verdict) -> int:
-        """The number of postmen that a plan promises which has been annealed."""
-        minutes, size = verdict.minutes, self._problem.sizes(verdict.labels)
-        # Annealing fills every round that the ground allows it to, so what it leaves empty stays so; and
-        # the overtime that it leaves can only be moved by detours. With a valid plan in hand, hope is free.
-        empty = (FLEET.filled * minutes.sum() / size.sum() * size - minutes).clip(0).sum()
-        lost = (empty + (minutes - verdict.day).clip(0).sum()) * (self.best is None)
-        saving = FLEET.slack if verdict.valid else FLEET.pressed
-        return self._needed(minutes.sum() + lost, len(minutes), saving)
-
-    def _needed(self, minutes: float, count: int, saving: float) -> int:
-        """The number of postmen for the minutes of so many rounds, if this share of their travel is saved."""
-        days = self._problem.days(self._drafts.postmen()) * FLEET.fullest
-        work = minutes - saving * (minutes - self._door) - count * self._trip
-        needed = np.searchsorted(np.cumsum((days - self._trip).clip(0)), work) + 1
-        return int(np.clip(needed, self._counts.start, self._counts[-1]))
-
     def _draft(self, count: int, budget: Budget) -> Judged | None:
         plan = self._drafts.draft(count, int(budget.rng.integers(2**31)))
         return plan and self.note(Judged.of(self._problem, plan))
 
-    def _hire(self, current: Judged, budget: Budget) -> Judged:
-        """Halve the round that is furthest beyond its limits, or more if it is late, and spread the work."""
-        verdict, plan = current.verdict, current.plan
-        beyond = current.breaches
-        hurry = 1 if budget.is_late else min(budget.used - 1, 1)
-        lacking = self._needed(verdict.minutes.sum(), current.count, 0) - current.count
-        wanted = min(
-            max(1, round(hurry * np.count_nonzero(beyond)), lacking), self._counts[-1] - current.count
-        )
-        for label in verdict.labels[np.lexsort((-verdict.minutes, -beyond))].tolist():
-            if wanted and (halved := self._drafts.halved(plan, label)):
-                plan, wanted = halved, wanted - 1
-        if plan is current.plan:
-            return current
-        hired = self.note(Judged.of(self._problem, plan))
-        halves = np.union1d(
-            *(labels[plan.labels != current.plan.labels] for labels in (plan.labels, current.plan.labels))
-        )
-        return self._cycle(reshape, replace(hired, moored=halves), budget)
-
-    def _cycle(
-        self, cycle: Callable[[Problem, Judged, Aims, Budget], Judged], current: Judged, budget: Budget
-    ) -> Judged:
+    def _cycle(self, cycle: _Cycle, current: Judged, budget: Budget, stalls: int = 0) -> Judged:
         problem, began, spent = self._problem, time.monotonic(), budget.spent
         aims = self._aims_like(current)
         if self.best is None or self.best.count > current.count:
-            aims = aims._replace(pull=aims.pull * AIMS.lean)
+            aims = aims.lean(stalls)
         found = self.note(cycle(problem, current, aims, budget))
+        budget.spend(FLEET.judging * len(problem.xy))
         gain = (current.verdict.minutes.sum() - found.verdict.minutes.sum()) / problem.route.pace
         budget.meter.stages.append(
             Stage(cycle.__name__, time.monotonic() - began, budget.spent - spent, 0, gain)
@@ -252,4 +223,4 @@ class _Fleet:
     def _rank(self, judged: Judged) -> tuple[int, float]:
         """Lower is better."""
         cost = self._aims_like(judged).costs(self._problem, judged.plan, judged.verdict).sum()
-        return max(judged.count, self._counts.start), float(cost)
+        return max(judged.count, self._headcount.least), float(cost)

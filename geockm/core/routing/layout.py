@@ -56,7 +56,7 @@ class Layout:
         )
 
         task = np.zeros(every, tours.TASK)
-        task["before"] = task["after"] = task["tied"] = np.arange(every)
+        task["tied"] = np.arange(every)
         task["label"], task["home"] = np.r_[row[tasks.first], :rounds][:every], NONE
         centre = graph.means(tasks.of, xy)
         task["x"][:count], task["y"][:count], task["size"][:count] = *centre.T, np.diff(tasks.start)
@@ -85,6 +85,7 @@ class Layout:
             near,
             metres * travel.pace,
             neighbours.indices.astype(np.int64),
+            np.zeros(0, tours.BOND),
             memo,
             rules,
             self._streets.chains,
@@ -106,6 +107,15 @@ class Layout:
         self.tours.port["turn"][: 2 * self.tasks.count] = stop[self.tasks.ends]
         self.tours.task["home"][: self.tasks.count] = home[self.tasks.first]
         self.tours.rules["ordered"] = (stop != NONE).any()
+
+    def bind(self, pairs: Ints, minutes: Floats) -> None:
+        """Make it worth so many minutes that each of these pairs of tasks shares a round."""
+        task = self.tours.task
+        matrix = graph.as_matrix(pairs, len(task), minutes)
+        bond = np.zeros(matrix.nnz, tours.BOND)
+        bond["other"], bond["minutes"] = matrix.indices, matrix.data
+        task["first_bond"], task["last_bond"] = matrix.indptr[:-1], matrix.indptr[1:]
+        self.tours = self.tours._replace(bond=bond)
 
     def snapshot(self) -> Ints:
         """Per task, its round and the rank of its first port."""

@@ -71,12 +71,15 @@ def _lay_out(
     nearby = graph.nearby_links(problem.xy) if links is None else links
     layout = Layout(travel, tasks, plan, xy=problem.xy, demand=demand, links=nearby)
     task, rules = layout.tours.task, layout.tours.rules
-    rules["pull"], rules["split"], rules["away"], rules["connected"] = *aims[:3], links is not None
+    rules["pull"], rules["away"], rules["connected"] = aims.pull, aims.away, links is not None
     rules["slack"] = layout.typical_leg + aims.split + aims.away * task["size"].mean()
     layout.keep_order(np.where(np.isin(home, labels), labels.searchsorted(home), NONE), turn)
+    pairs, worth = aims.bonds(problem)
+    pairs = tasks.of[pairs]
     if problem.stretch is not None and pass_.by_street:
-        one, other = _successors(problem.stretch, tasks)
-        task["after"][one], task["before"][other] = other, one
+        along = np.column_stack(_successors(problem.stretch, tasks))
+        pairs, worth = np.r_[pairs, along], np.r_[worth, np.full(len(along), aims.split)]
+    layout.bind(pairs, worth)
     if problem.together is not None:
         one, other = _successors(problem.together, tasks)
         task["tied"][one] = other

@@ -1,4 +1,4 @@
-"""The tuning of routing. `tests.benchmarks.rounds` shows the effect of each number."""
+"""The tuning of the annealing of rounds, and of their bound. `tests.benchmarks.rounds` shows its effect."""
 
 # ruff: noqa: RUF009 - the defaults are named tuples, which cannot be changed
 
@@ -60,6 +60,8 @@ class TaskParameters:
         How many legs are remembered for each port. A power of two; fewer are searched more often.
     roads
         How many links between two rounds are tried in an epoch, however many there are.
+    grafts
+        And how often each is tried as the way into a branch.
     """
 
     gap: float = 0.4
@@ -67,6 +69,7 @@ class TaskParameters:
     typical: int = 4
     memo: int = 128
     roads: int = 16
+    grafts: int = 2
 
 
 @dataclass(frozen=True)
@@ -120,12 +123,17 @@ class AimParameters:
     ----------
     practical, distance
         For each objective: all areas' distance to their centres weighs this share of all travel.
-    lean
-        The share of that which is left until a number of postmen has a valid plan, since it comes first.
+    lean, leaner
+        The share of that which is left until a number of postmen has a valid plan, and the share of the
+        rest after each cycle that stalls.
     tiny
         For a handful of areas, a metre of that distance weighs so many of travel.
     split
         A border within a stretch of street weighs this share of one round's travel.
+    border
+        All metres of border weigh this share of all travel.
+    crossing
+        A link across a gap within a territory weighs this share of one round's travel.
     away
         In a replan, moving an area weighs this share of the minutes that it takes.
     even, shared
@@ -136,11 +144,14 @@ class AimParameters:
         And a minute beyond a limit, when neither plan is valid.
     """
 
-    practical: float = 0.35
-    lean: float = 0.65
+    practical: float = 0.4
+    lean: float = 0.6
+    leaner: float = 0.6
     distance: float = 2.0
     tiny: float = 0.02
     split: float = 0.008
+    border: float = 0.025
+    crossing: float = 0.1
     away: float = 1.0
     even: float = 0.035
     shared: float = 0.004
@@ -167,13 +178,15 @@ class PriceParameters:
         The highest mean price of a zone.
     wish, need
         The most minutes of travel that are given for a minute of evenness, and for a minute of a limit.
+        The latter is high because on scattered streets a minute less for one round is several more for the
+        next, and these rates multiply on the way to a round that has room.
     inner, most_spare
         The share of the spare room that is kept free at the end of a pass, up to this share of the limit.
     firm
         From this share of a pass on, a breach of a limit is also charged by itself.
-    first, growth, decay, most_charge
-        That charge per minute rises by `growth` times itself plus `first` in each epoch that it lasts,
-        and falls by the factor `decay` in any other; it has an upper limit.
+    first, growth, decay
+        That charge per minute rises by `growth` times itself plus `first` in each epoch that it lasts, up to
+        `need`, and falls by the factor `decay` in any other.
     jump
         The least breach that is charged, as a share of a day; without it the last seconds never go.
     inside
@@ -184,115 +197,17 @@ class PriceParameters:
     stiffen: float = 6
     margin: float = 0.003
     common: float = 1.5
-    gain: float = 0.3
+    gain: float = 0.4
     wish: float = 0.7
-    need: float = 5
+    need: float = 20
     inner: float = 0.65
     most_spare: float = 0.008
-    most_charge: float = 15
     firm: float = 0.6
-    first: float = 0.04
+    first: float = 0.1
     growth: float = 1.1
     decay: float = 0.9
     jump: float = 0.002
     inside: float = 0.02
-
-
-@dataclass(frozen=True)
-class FleetParameters:
-    """How the number of postmen is searched.
-
-    Attributes
-    ----------
-    fast, normal, thorough
-        Moves per area in a whole search, at each effort.
-    few_areas, most_areas
-        Below the one, the moves fall only with the root of the areas; beyond the other they stop growing.
-    per_second
-        About the moves that one core tries. It only sizes the cycles of a search that has a time limit.
-    patience
-        The share of the work after which a number of postmen that has no valid plan yet is given up.
-    anxious
-        From this share on, a search that stalls without any valid plan first adds a postman, to have one.
-    hopeless
-        It is given up at once if it stalls with breaches that add up to this share of a day.
-    stall
-        A cycle has stalled if it leaves this share of the breaches.
-    hirings, mending
-        How often postmen are then added, and the share that is given each time to make the plan valid.
-    polish
-        The least and most that is spent on improving the valid plan.
-    rough, drafted, slack, pressed
-        The share of travel that is expected to be saved on the first estimate, on a draft, and on an
-        annealed plan that is valid or is not.
-    trip
-        The share of the mean trip to the depot that one round fewer is expected to save.
-    filled
-        What an annealed day lacks of this share of the mean is taken to be lost to the ground.
-    fullest
-        Days are not expected to be fuller than this on average.
-    rough_round
-        Areas in each loop of the first estimate.
-    draft_tasks, draft_room
-        A draft has so many tasks to a round, and days up to so many times their mean: the first that works.
-    replan_room
-        In a replan they may fill the day, or be so many times their mean if that is more.
-    whole, zonal, gentle
-        The cycles for a new number of postmen, for improving a plan, and for one that has stalled.
-    replan
-        The passes of any cycle in a replan.
-    """
-
-    fast: float = 5e3
-    normal: float = 4.5e4
-    thorough: float = 3e5
-    few_areas: float = 2000
-    most_areas: float = 50_000
-    per_second: float = 1e7
-    patience: float = 0.9
-    anxious: float = 0.45
-    hopeless: float = 0.08
-    stall: float = 0.8
-    hirings: int = 10
-    mending: float = 0.08
-    polish: tuple[float, float] = (0.1, 0.45)
-    rough: float = 0.12
-    drafted: float = 0.06
-    slack: float = 0.012
-    pressed: float = 0.005
-    trip: float = 0.8
-    filled: float = 0.94
-    fullest: float = 0.998
-    rough_round: int = 1000
-    draft_tasks: int = 30
-    draft_room: tuple[float, ...] = (1.04, 1.3)
-    replan_room: float = 1.01
-    whole: Cycle = Cycle(
-        0.16,
-        (
-            Pass(12, False, Cooling(1.2, 0.2, 60), (0, 0.3), 0.15),
-            Pass(25, False, Cooling(0.7, 0.15, 60), (0.1, 0.4), 0.23),
-            Pass(30, True, Cooling(0.55, 0.11, 100), (0.2, 1), 0.55),
-            Pass(100, True, Cooling(0.3, 0.1, 30), (1, 1), 0.07),
-        ),
-    )
-    zonal: Cycle = Cycle(
-        0.05,
-        (
-            Pass(25, False, Cooling(0.6, 0.15, 25), (0, 0.5), 0.45),
-            Pass(30, True, Cooling(0.3, 0.1, 25), (0.5, 1), 0.4),
-            Pass(100, True, Cooling(0.2, 0.1, 12), (1, 1), 0.15),
-        ),
-    )
-    gentle: Cycle = Cycle(
-        0.08,
-        (
-            Pass(25, False, Cooling(0.3, 0.15, 100), (0.3, 0.7), 0.35),
-            Pass(30, True, Cooling(0.28, 0.1, 100), (0.6, 1), 0.45),
-            Pass(100, True, Cooling(0.2, 0.1, 40), (1, 1), 0.2),
-        ),
-    )
-    replan: tuple[Pass, ...] = (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),)
 
 
 @dataclass(frozen=True)
@@ -325,4 +240,4 @@ class ProofParameters:
 
 
 TASKS, ZONES, ORDER, AIMS = TaskParameters(), ZoneParameters(), OrderParameters(), AimParameters()
-PRICES, FLEET, PROOFS = PriceParameters(), FleetParameters(), ProofParameters()
+PRICES, PROOFS = PriceParameters(), ProofParameters()

@@ -11,7 +11,7 @@ import pytest
 
 from geockm import core
 from geockm.core import NONE
-from tests.core.routing.networks import served, town
+from tests.core.routing.networks import road, served, town
 from tests.support import ROOT
 
 FAST = core.Settings(effort="fast")
@@ -95,6 +95,19 @@ def test_a_replan_keeps_the_order_of_what_stays_and_moves_little(seed, shorter):
     # The areas of new postmen must move, and about half as many again to bring the work to them.
     assert np.mean(stayed == NONE) < 0.12 + 1.5 * (1 - 6 / len(after.labels))
     assert after.minutes.mean() > 0.8 * problem.day
+
+
+@pytest.mark.parametrize(
+    ("given", "objective", "first"),
+    [("border", "practical", 49), ("gap", "practical", 49), ("border", "distance", 50)],
+)
+def test_two_rounds_meet_at_a_gap_or_a_short_border(given, objective, first):
+    streets, place = road(*range(0, 1000, 10)), np.arange(100)
+    travel, links = core.Travel(streets, place, door=np.full(100, 60.0)), streets.edges.astype(np.int32)
+    per_link = {"border": np.where(place[1:] == 49, 1.0, 50), "gap": np.where(place[1:] == 49, 10.0, 0)}
+    problem = core.Problem(streets.xy, np.ones((100, 1)), np.array([np.inf]), links, travel=travel, day=80)
+    found, _ = solved(replace(problem, **{given: per_link[given]}), replace(FAST, objective=objective))
+    assert ((found.labels == found.labels[0]) == (place < first)).all()
 
 
 def test_the_plan_does_not_depend_on_the_threads():

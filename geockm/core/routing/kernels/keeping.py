@@ -34,10 +34,11 @@ def keeps_ties(tasks: Records, moved: Ints) -> bool:
 @inline
 def _want(tasks: Records, queue: Ints, task: int, label: int, stamp: int) -> int:
     """Mark a task of the territory as one to be found, and to search from; return 1 if it is a new one."""
-    if tasks[task].label != label or tasks[task].size == 0 or tasks[task].mark == stamp:
+    if tasks[task].label != label or tasks[task].size == 0:
         return 0
+    is_new = tasks[task].mark != stamp
     tasks[task].mark, queue[0] = stamp, task
-    return 1
+    return int(is_new)
 
 
 @routine
@@ -46,14 +47,16 @@ def in_one_piece(
 ) -> bool:
     """Whether a territory is still in one piece, given that it was before these tasks came or went.
 
-    It is if one search finds all that came, all that touch one that went, and the task `kept`.
+    It is if a search from the task `kept` finds all that came and all that touch one that went. If it is
+    not, the piece that holds `kept` is left with the mark `stamp` + 1.
     """
-    wanted = _want(tasks, queue, kept, label, stamp)
+    wanted = 0
     for task in moved:
         wanted += _want(tasks, queue, task, label, stamp)
         if tasks[task].label != label:
             for way in range(tasks[task].first, tasks[task].last):
                 wanted += _want(tasks, queue, adjacent[way], label, stamp)
+    wanted += _want(tasks, queue, kept, label, stamp)
     tasks[queue[0]].mark, wanted, count, done = stamp + 1, wanted - 1, 1, 0
     while wanted > 0 and done < count:
         own = tasks[queue[done]]

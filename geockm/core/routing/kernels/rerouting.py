@@ -8,7 +8,17 @@ from geockm.core.kernels.compiling import inline, kernel
 from geockm.core.problem import Floats, Ints
 from geockm.core.routing.kernels.keeping import in_one_piece, keeps_order, keeps_ties
 from geockm.core.routing.kernels.paths import NONE
-from geockm.core.routing.kernels.tours import Desk, Tours, burden, join, leg, membership, penalty, renumber
+from geockm.core.routing.kernels.tours import (
+    Desk,
+    Tours,
+    burden,
+    join,
+    leg,
+    membership,
+    penalty,
+    renumber,
+    settle,
+)
 
 TURNS = 16
 """Moves tried from one task before the next, while its surroundings are in the processor's cache."""
@@ -201,13 +211,8 @@ def _exchange(
         for number in range(moved):
             tours.task[desk.moved[number]].label = there if number < came else here
         return
-    for side, label, new in ((0, here, new_here), (1, there, new_there)):
-        tour = tours.round[label]
-        tour.penalty = new
-        tour.ports += (4 * came - 2 * moved) * (1 - 2 * side)
-        renumber(tours, tour.anchor ^ 1, tour.ports)
-        for column in range(shift.shape[1]):
-            tours.account[label, column].load += shift[side, column]
+    settle(tours, here, 2 * came - moved, shift[0], new_here)
+    settle(tours, there, moved - 2 * came, shift[1], new_there)
 
 
 @kernel

@@ -33,11 +33,11 @@ TASK = record(
     mark="i8",  # the last search that visited it
     label="i8",
     home="i4",  # the round in which it pays no penalty for a move
-    before="i4",  # the tasks on either side of it on its stretch of street, or itself
-    after="i4",
     tied="i4",  # the next in a ring of tasks that must share a round; NONE if it may never leave its own
     first="i4",  # its neighbours are adjacent[first:last]
     last="i4",
+    first_bond="i4",  # and its bonds are bond[first_bond:last_bond]
+    last_bond="i4",
 )
 ROUND = record(
     x="f8",  # its centre
@@ -62,7 +62,6 @@ ACCOUNT = record(
 RULES = record(
     pace="f8",  # minutes per metre
     pull="f8",  # cost of a metre between an area and its centre
-    split="f8",  # cost of a border within a stretch of street
     away="f8",  # cost of an area that is not at home
     radius="f8",
     stiffness="f8",  # curvature of the penalties on loads
@@ -73,6 +72,9 @@ RULES = record(
     ordered="i4",  # whether a stored order must be kept
     trading="i4",  # whether tasks may change rounds
 )
+BOND = record(other="i4", minutes="f4")
+"""What it is worth that a task shares its round with another."""
+
 MEMO = record(other="i4", metres="f4")
 
 WAYS = 4
@@ -90,6 +92,7 @@ class Tours(NamedTuple):
     near: Ints  # (ports, a power of two): ports nearby, the nearest first
     near_leg: Floats
     adjacent: Ints
+    bond: Records
     memo: Records  # (ports, a power of two): legs to higher ports that have been searched
     rules: Records  # (1,)
     chains: Chains
@@ -180,18 +183,29 @@ def burden(tours: Tours, label: int, shift: Floats) -> float:
 
 
 @inline
+def settle(tours: Tours, label: int, more: int, shift: Floats, new_penalty: float) -> None:
+    """Bring a round's figures up to date after a trade that left it with so many `more` tasks."""
+    tour = tours.round[label]
+    tour.penalty = new_penalty
+    tour.ports += 2 * more
+    renumber(tours, tour.anchor ^ 1, tour.ports)
+    for column in range(len(shift)):
+        tours.account[label, column].load += shift[column]
+
+
+@inline
 def membership(tours: Tours, task: int, label: int) -> float:
     """What it costs that a task is in a round, whatever its place there.
 
     size * (pull * distance to the centre + away, if not at home) + stray * metres beyond the radius,
-    less `split` for each side on which its stretch of street goes on in this round.
+    less its bonds with the tasks of this round.
     """
     own, tour, rules = tours.task[task], tours.round[label], tours.rules[0]
     distance = math.sqrt((own.x - tour.x) ** 2 + (own.y - tour.y) ** 2)
     cost: float = own.size * (rules.pull * distance + rules.away * (own.home != label))
     cost += tour.stray * max(distance + own.extent - rules.radius, 0.0)
-    for beside in (own.before, own.after):
-        cost -= rules.split * (beside != task and tours.task[beside].label == label)
+    for way in range(own.first_bond, own.last_bond):
+        cost -= tours.bond[way].minutes * (tours.task[tours.bond[way].other].label == label)
     return float(cost)
 
 
