@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import numba
 import numpy as np
@@ -10,11 +11,16 @@ import pytest
 
 from geockm.core import graph
 from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
+from geockm.core.kernels.costs import measure_all
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import AREA, BUNDLES, NONE, RULES, SMALL, measure_all
+from geockm.core.kernels.state import AREA, BUNDLES, NONE, RULES, SMALL
+from geockm.core.search.annealing import anneal_in_regions
+from geockm.core.search.budget import Budget, Meter
+from geockm.core.search.fitting import fit
 from geockm.core.search.load_limits import LoadLimits
+from geockm.core.search.parameters import DRAFT
 from geockm.core.search.starts import bisected_state
-from geockm.core.search.states import AreaGraph, Links, merge
+from geockm.core.search.states import AreaGraph, Links, merge, relabel
 from tests.core import towns
 from tests.support import ROOT
 
@@ -96,6 +102,22 @@ def test_exchanges_keep_the_state_true_and_undo_restores_it(areas, territories, 
             error = 1e-9 if len(members) <= SMALL else 0.02 * moved + 1e-9
             assert estimated["cost"][t] == pytest.approx(row["cost"], rel=error)
     assert moves > 50
+
+
+@pytest.mark.parametrize(("areas", "territories"), [(40, 8), (90, 8), (300, 5)])
+@pytest.mark.parametrize("seed", range(4))
+def test_shifts_and_the_beam_search_keep_pins_and_pieces(areas, territories, seed):
+    rng = np.random.default_rng(seed)
+    state = random_state(rng, areas, territories)
+    state.account["high"] = 1.001 * state.account["load"].mean(axis=0)
+    state.rules["radius"] = 1e4
+    budget = Budget(1e6, rng, Meter(1e6, lambda *_: None))
+    for stage in (partial(anneal_in_regions, schedule=DRAFT), fit):
+        before = state.label.copy()
+        state = stage(relabel(state, before), work=3e5, budget=budget)
+        assert (state.label != before).any()
+        assert not state.area["pinned"][state.label != before].any()
+        assert graph.pieces(AreaGraph.of(state).links(), state.label).max() + 1 == territories
 
 
 def test_the_search_runs_without_the_compiler():

@@ -10,9 +10,10 @@ from geockm.core.bounds.lower_bounds import Bound
 from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.search.coarsening import coarsened
+from geockm.core.search.fitting import fit
 from geockm.core.search.instance import Instance
 from geockm.core.search.objective import priced_links
-from geockm.core.search.parameters import DRAFT
+from geockm.core.search.parameters import DRAFT, MEND
 from geockm.core.search.polishing import polish
 from geockm.core.search.repair import repair, shrink
 from geockm.core.search.states import cost, violation
@@ -34,10 +35,13 @@ def start(problem, count):
     return instance, instance.start(instance.limits, count, budget(1))
 
 
-def test_annealing_leaves_a_cut_nearly_valid():
+def test_soft_annealing_finds_shapes_and_firm_annealing_leaves_them_nearly_valid():
     _, cut = start(towns.filled(600, 30, 0.99), 30)
-    before = violation(cut)
-    assert violation(anneal_multilevel(cut, DRAFT, 1e7, budget(1e7))) < 0.25 * before
+    before = cost(cut)
+    soft = anneal_multilevel(cut, DRAFT, 1e7, budget(1e7))
+    assert cost(soft) < 0.85 * before
+    before = violation(soft)
+    assert violation(anneal_multilevel(soft, MEND, 1e7, budget(1e7))) < 0.25 * before
 
 
 def test_large_territories_are_coarsened_within_their_borders():
@@ -54,6 +58,17 @@ def test_the_auction_carries_overload_along_a_whole_street():
     assert violation(cut) > 0.1
     assert run_auction(cut, 1e7, budget(1e7))
     assert violation(cut) == 0
+
+
+def test_the_beam_search_fills_territories_to_the_brim_at_little_cost():
+    rng = np.random.default_rng(0)
+    demand = rng.lognormal(0, 0.5, 900)
+    _, cut = start(towns.addresses(rng.uniform(0, 8000, (900, 2)), demand.sum() / 45 / 0.999, demand), 45)
+    draft = anneal_multilevel(cut, DRAFT, 1e7, budget(1e7))
+    fitted = fit(draft, 1e7, budget(1e7))
+    assert np.count_nonzero(draft.territory["violation"]) > 10
+    assert violation(fitted) == 0
+    assert cost(fitted) < 1.07 * cost(draft)
 
 
 def test_repair_adds_the_territories_that_are_missing_and_few_more():
@@ -100,10 +115,9 @@ def test_every_stage_gains_in_a_whole_search():
     problem = towns.filled(900, 60, 0.998)
     problem = replace(problem, border=np.full(len(problem.links), 100.0))
     stages = {stage.name: stage for stage in solved(problem, core.Settings(jobs=2))[0].statistics}
-    reshaping = sum(stage.gain for name, stage in stages.items() if name.endswith("in draft"))
-    polishing = sum(stages[name].gain for name in ("relocate", "recut", "melt", "mend", "repack"))
-    assert min(stages["draft"].gain, reshaping, stages["quench"].gain, polishing) > 0
-    assert min(stages["pack"].work, stages["drop"].seconds) > 0
+    polishing = sum(stages[name].gain for name in ("refit", "relocate", "recut", "melt", "mend"))
+    assert min(stages["draft"].gain, polishing) > 0
+    assert min(stages["fit"].work, stages["quench"].work, stages["drop"].seconds) > 0
 
 
 def test_a_replan_after_small_drift_moves_a_handful():

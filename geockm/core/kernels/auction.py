@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
 from geockm.core.kernels.compiling import inline, kernel
+from geockm.core.kernels.costs import measure
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import BUNDLES, NONE, WAITING, SearchState, measure
+from geockm.core.kernels.state import BUNDLES, NONE, WAITING, SearchState
 
 
 class Bidding(NamedTuple):

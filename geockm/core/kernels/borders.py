@@ -5,16 +5,8 @@ one side, as a bit mask. An exchange is a bundle of each side, of which one may 
 """
 
 from geockm.core.kernels.compiling import inline, routine
-from geockm.core.kernels.state import (
-    BUNDLES,
-    NONE,
-    SEATS,
-    SearchState,
-    cost_in,
-    new_stamp,
-    penalty_after,
-    shadow_price,
-)
+from geockm.core.kernels.costs import estimate_shift, penalty_after, shadow_price
+from geockm.core.kernels.state import BUNDLES, NONE, SEATS, SearchState, new_stamp
 
 
 @routine
@@ -58,16 +50,13 @@ def _pack_single(state: SearchState, into: int, segment: int, seat: int, giver: 
     """Make the bundle `into` of one seat alone."""
     a = state.seated[segment, seat]
     bundle, area = state.bundle[into], state.area[a]
-    before, overreach_before = cost_in(state, a, giver)
-    after, overreach_after = cost_in(state, a, taker)
-    cut, touched = 0.0, 0
+    cost, overreach_before, overreach_after = estimate_shift(state, a, giver, taker)
+    touched = 0
     state.rules[0].work += (area.last - area.first) // 8
     for link in range(area.first, area.last if state.rules[0].border_heat else 0):
-        owner = state.label[state.adjacent[link]]
         touched |= 1 << state.area[state.adjacent[link]].seat
-        cut += state.cut_cost[link] * (int(owner == giver) - int(owner == taker))
     bundle.seats, bundle.touched, bundle.seat, bundle.last, bundle.areas = 1 << seat, touched, seat, into, 1
-    bundle.cost = after - before + cut
+    bundle.cost = cost
     bundle.nudge = max(state.rules[0].light - state.demand[a, 0], 0.0) * state.bundle_demand[-1, 0]
     bundle.reduced = bundle.cost + bundle.nudge
     bundle.overreach_from, bundle.overreach_to = -overreach_before, overreach_after

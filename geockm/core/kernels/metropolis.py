@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
 from geockm.core.kernels.compiling import inline, kernel
-from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import (
-    BUNDLES,
-    SMALL,
-    SearchState,
+from geockm.core.kernels.costs import (
+    estimate_shift,
     measure,
+    penalty_after,
     shadow_price,
     typical_load,
-    uniform,
     update_penalty,
 )
+from geockm.core.kernels.moves import exchange, shift, undo
+from geockm.core.kernels.state import BUNDLES, EMPTY, QUEUE, SMALL, SearchState, uniform
 from geockm.core.problem import Ints
 
 _CAUTION = 3.0
@@ -26,6 +25,12 @@ _LEAST_STIFFNESS = 1.6
 
 _STRIDE = 0.7
 """A price heeds at most this many areas of overload in one sweep. More makes loads swing."""
+
+_FROZEN = 8.0
+"""Temperatures that a move must cost for its chance not to be worth a random number."""
+
+_SHIFTS = 3
+"""Sweeps of single areas between two looks at the prices and centres."""
 
 _PARTNERS = 2
 """Equal areas fit in any exchange, so each is offered against just so many, and never in a bundle."""
@@ -45,11 +50,13 @@ class Schedule(NamedTuple):
     learning
         And how far it follows for good, in each sweep.
     depth
-        The most areas in a bundle.
+        The most areas in a bundle. At 0 nothing is exchanged, and single areas shift. That is several times
+        as quick, but needs limits so soft that a load may stray by a few areas.
     reach
         What a bundle of several may cost beyond the whole exchange, as the other may make up for it.
-    jump
-        The areas that are added to any violation.
+    surge
+        A narrow way, such as a bridge, may begin with areas that are dear and empty, and prices dam up before
+        it. Beyond the usual difference, they push a shifting area as if so many average ones followed.
     """
 
     temperature: tuple[float, float]
@@ -58,7 +65,7 @@ class Schedule(NamedTuple):
     learning: tuple[float, float]
     depth: int = 1
     reach: float = 0.0
-    jump: float = 0.0
+    surge: float = 0.0
 
     def part(self, start: float, end: float) -> "Schedule":
         """The part of the schedule between these shares of its work."""
@@ -164,6 +171,45 @@ def _sweep_segment(state: SearchState, s: int, segment: int, schedule: Schedule,
                 break
 
 
+@inline
+def _offer_area(state: SearchState, a: int, s: int, t: int, temperature: float, surge: float) -> None:
+    """Move area `a` to `t` if Metropolis's rule accepts the estimate and, with a branch, the outcome."""
+    giver, taker = state.territory[s], state.territory[t]
+    cost, overreach_before, overreach_after = estimate_shift(state, a, s, t)
+    for j in range(state.demand.shape[1]):
+        state.bundle_demand[EMPTY + 1, j] = state.demand[a, j]
+    cost += penalty_after(state, s, EMPTY + 1, EMPTY, giver.overreach - overreach_before)[0] - giver.penalty
+    cost += penalty_after(state, t, EMPTY, EMPTY + 1, taker.overreach + overreach_after)[0] - taker.penalty
+    rise = state.account[t, 0].price - state.account[s, 0].price
+    nudge = surge * math.copysign(max(abs(rise) - max(giver.unit, taker.unit), 0.0), rise)
+    heat = temperature * min(giver.scale, taker.scale)
+    state.rules[0].work += 3
+    if cost + nudge >= _FROZEN * heat:
+        return
+    allowance = -heat * math.log(uniform(state)) - nudge
+    if cost < allowance:
+        before = giver.cost + taker.cost + giver.penalty + taker.penalty
+        moved = shift(state, a, s, t)
+        if moved > 1 and giver.cost + taker.cost + giver.penalty + taker.penalty - before >= allowance:
+            undo(state, s, t, moved)
+
+
+@inline
+def _sweep_areas(state: SearchState, schedule: Schedule, temperature: float) -> None:
+    """Offer each area on a border to the territory across one of its links."""
+    label = state.label
+    surge = schedule.surge * len(state.territory) / len(label) * state.rules[0].connected
+    for a in range(len(label)):
+        across = 0
+        for link in range(state.area[a].first, state.area[a].last):
+            state.scratch[QUEUE, across] = label[state.adjacent[link]]
+            across += label[state.adjacent[link]] != label[a]
+        if across:
+            t = state.scratch[QUEUE, int(uniform(state) * across)]
+            _offer_area(state, a, label[a] + EMPTY, t, temperature, surge)
+    state.rules[0].work += len(label)
+
+
 @kernel
 def sweep_borders(
     state: SearchState, schedule: Schedule, whole: int, pause: int, best: Ints, record: float
@@ -176,7 +222,9 @@ def sweep_borders(
         share = state.rules[0].work / whole
         temperature = _between(schedule.temperature, share)
         _reprice(state, schedule, share)
-        for s in range(len(state.territory)):
+        for _ in range(0 if schedule.depth else _SHIFTS):
+            _sweep_areas(state, schedule, temperature)
+        for s in range(len(state.territory) if schedule.depth else 0):
             for segment in range(gather_border(state, s)):
                 _sweep_segment(state, s, segment, schedule, temperature)
         cost = violation = 0.0

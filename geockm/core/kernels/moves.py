@@ -1,20 +1,18 @@
 """Shifts and swaps across a border, which keep every territory in one piece."""
 
 from geockm.core.kernels.compiling import inline, routine
+from geockm.core.kernels.costs import cost_in, link_cost, measure, update_penalty
 from geockm.core.kernels.state import (
+    EMPTY,
     MOVED,
     NONE,
     QUEUE,
     SEATS,
     SMALL,
     SearchState,
-    cost_in,
-    link_cost,
     list_area,
-    measure,
     new_stamp,
     unlist_area,
-    update_penalty,
 )
 
 _LONGEST_DETOUR = 400
@@ -75,6 +73,32 @@ def _add_branch(state: SearchState, a: int, end: int) -> int:
     return end
 
 
+@routine
+def is_whole_around(state: SearchState, t: int, moved: int) -> bool:
+    """Whether `t` is still in one piece, after the first `moved` areas in MOVED have changed hands."""
+    if not (state.rules[0].connected and state.territory[t].count):
+        return bool(state.territory[t].count)
+    wanted, visited, unmet, seed = new_stamp(state), new_stamp(state), 0, NONE
+    for i in range(moved):
+        a = state.scratch[MOVED, i]
+        for link in range(state.area[a].first - 1, state.area[a].last):
+            b = a if link < state.area[a].first else state.adjacent[link]
+            if state.label[b] == t and state.area[b].mark != wanted:
+                state.area[b].mark, seed = wanted, b
+                unmet += 1
+    return _explore(state, seed, wanted, visited, unmet)[1] == unmet
+
+
+@inline
+def transfer(state: SearchState, a: int, taker: int) -> None:
+    """Move an area and its load, without booking what that costs."""
+    for j in range(state.demand.shape[1]):
+        state.account[state.label[a], j].load -= state.demand[a, j]
+        state.account[taker, j].load += state.demand[a, j]
+    unlist_area(state, a)
+    list_area(state, a, taker)
+
+
 @inline
 def _touches(state: SearchState, a: int, t: int) -> bool:
     touches = False
@@ -115,14 +139,11 @@ def _hand_over(state: SearchState, s: int, t: int, moved: int) -> None:
         a = state.scratch[MOVED, i]
         giver, taker = (s, t) if state.label[a] == s else (t, s)
         _move_links(state, a, giver, taker)
-        unlist_area(state, a)
-        list_area(state, a, taker)
+        transfer(state, a, taker)
         for side, sign in ((giver, -1.0), (taker, 1.0)):
             cost, overreach = cost_in(state, a, side)
             state.territory[side].cost += sign * cost
             state.territory[side].overreach += sign * overreach
-            for j in range(state.demand.shape[1]):
-                state.account[side, j].load += sign * state.demand[a, j]
     for side in (s, t):
         # The sums above are right to first order in the centre's shift, which a long branch makes large.
         if state.territory[side].count <= max(SMALL, 4 * moved):
@@ -160,6 +181,19 @@ def exchange(state: SearchState, s: int, segment: int, seats: int) -> int:
         gain += 1 if state.label[scratch[MOVED, i]] == s else -1
         state.label[scratch[MOVED, i]] = s + t - state.label[scratch[MOVED, i]]
     if not allowed or state.territory[s].count + gain == 0 or state.territory[t].count == gain:
+        return 0
+    _hand_over(state, s, t, moved)
+    return moved
+
+
+@routine
+def shift(state: SearchState, a: int, s: int, t: int) -> int:
+    """Move an area of `s`, with its branch, to `t`, which it touches. Returns what `exchange` does."""
+    moved, state.scratch[MOVED, 0] = EMPTY + 1, a
+    state.rules[0].work += 8
+    if state.rules[0].connected:
+        moved = _add_branch(state, a, moved)
+    if not 0 < moved < state.territory[s].count or not _are_free(state, EMPTY, moved):
         return 0
     _hand_over(state, s, t, moved)
     return moved

@@ -5,12 +5,22 @@ from functools import partial
 import numpy as np
 
 from geockm.core.kernels.auction import Bidding, auction
+from geockm.core.kernels.costs import measure_all
 from geockm.core.kernels.metropolis import Schedule, sweep_borders
-from geockm.core.kernels.state import SearchState, measure_all
+from geockm.core.kernels.state import SMALL, SearchState
 from geockm.core.problem import Ints
 from geockm.core.search.budget import Budget
 from geockm.core.search.coarsening import coarsened
-from geockm.core.search.parameters import AUCTION, COARSENING, DRAFTING, EFFORT, QUENCH, REFINE
+from geockm.core.search.parameters import (
+    AUCTION,
+    COARSENING,
+    DRAFT,
+    DRAFTING,
+    EFFORT,
+    EQUAL_DRAFT,
+    QUENCH,
+    REFINE,
+)
 from geockm.core.search.regions import across_regions
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel, slack, violation
 
@@ -21,12 +31,11 @@ _SAMPLE = 2000
 def anneal(state: SearchState, schedule: Schedule, work: float, budget: Budget) -> Ints:
     """Anneal the state in place. Returns the labels of the cheapest valid plan met, or else of the last."""
     best, record = state.label.copy(), np.inf if violation(state) else cost(state)
-    _begin(state, schedule.jump, budget)
+    _begin(state, budget)
     whole = int(work) + 1
     while (done := _done(state)) < whole and not budget.is_late:
         record = sweep_borders(state, schedule, whole, min(whole, done + EFFORT.per_call), best, record)
         budget.spend(_done(state) - done + EFFORT.overhead)
-    _end(state)
     return best if np.isfinite(record) else state.label
 
 
@@ -61,6 +70,11 @@ def anneal_multilevel(state: SearchState, schedule: Schedule, work: float, budge
         coarse = anneal_multilevel(coarse, schedule, COARSENING.coarse_share * work, budget)
         state = build_state(AreaGraph.of(state), coarse.label[parent], coarse.territory, coarse.account)
         schedule, work = REFINE, (1 - COARSENING.coarse_share) * work
+    elif schedule is DRAFT and state.rules["equal"][0] and not state.rules["connected"][0]:
+        # A small territory cannot spare an area for a while, so it needs one in return.
+        schedule = EQUAL_DRAFT._replace(depth=int(len(state.label) <= SMALL * len(state.territory)))
+    elif schedule is DRAFT:
+        state.account["price"] = 0  # those of firmer limits would swamp it
     return anneal_in_regions(state, schedule, work, budget)
 
 
@@ -73,10 +87,13 @@ def quench(state: SearchState, work: float, budget: Budget) -> SearchState:
     return state
 
 
-def run_auction(state: SearchState, work: float, budget: Budget, overtime: float = 1) -> bool:
+def run_auction(
+    state: SearchState, work: float, budget: Budget, overtime: float = 1, harm: float = np.inf
+) -> bool:
     """Hold an auction on the state, in place. Returns whether all bidding ended before the work ran out.
 
     While the violation keeps falling and the shapes are not ruined, it may take `overtime` times the work.
+    It is given up once it has raised the cost by the factor `harm`.
     """
     if not violation(state):
         return True
@@ -84,38 +101,33 @@ def run_auction(state: SearchState, work: float, budget: Budget, overtime: float
     unit, price = territory["unit"], np.abs(state.account["price"]).max(axis=1)
     territory["weight"] = np.minimum(territory["weight"], AUCTION.opening * unit) + price - price.min()
     ceiling = AUCTION.ceiling * max(territory["weight"].max(), unit.max())
-    _begin(state, AUCTION.jump, budget)
+    _begin(state, budget)
+    state.rules["jump"] = AUCTION.jump * (state.demand[:, 0].mean() or 1 / size)
+    measure_all(state)
     spread = 0.0 if state.rules["equal"][0] else state.demand.std(axis=0).max()
     ease, waiting, least, until = _ease(state, spread), 1, violation(state), work
     ruined = AUCTION.ruin * cost(state) if len(territory) > AUCTION.many else np.inf
-    while waiting and (done := _done(state)) < until and not (done and budget.is_late):
+    most = harm * cost(state) if harm < np.inf else harm
+    while (
+        waiting and cost(state) <= most and (done := _done(state)) < until and not (done and budget.is_late)
+    ):
         growth = AUCTION.growth + AUCTION.boldness * ease * min(done / work, 1)
         # Pairs offer many more differences in demand, but are slow, so single areas are tried first.
         pairs = bool(spread and done > (0 if size < COARSENING.grain else work))
-        pause = done + int(min(work / 8, EFFORT.per_call)) + 1
+        pause = done + int(min(work / 16, EFFORT.per_call)) + 1
         waiting = auction(state, Bidding(pause, AUCTION.step, growth, ceiling, 1 + pairs))
         budget.spend(_done(state) - done + EFFORT.overhead)
         if cost(state) > ruined:
             until = min(until, work)
         elif violation(state) < least and slack(state) >= 0:
             least, until = violation(state), min(_done(state) + 2 * work, overtime * work)
-    _end(state)
+    state.rules["jump"] = 0
+    measure_all(state)
     return not waiting
 
 
-def _begin(state: SearchState, jump: float, budget: Budget) -> None:
+def _begin(state: SearchState, budget: Budget) -> None:
     state.rules["random"], state.rules["work"] = budget.rng.integers(1, 2**63), 0
-    if jump:
-        state.rules["jump"] = jump * state.demand[:, 0].mean() or jump * len(state.territory) / len(
-            state.label
-        )
-        measure_all(state)
-
-
-def _end(state: SearchState) -> None:
-    if state.rules["jump"][0]:
-        state.rules["jump"] = 0
-        measure_all(state)
 
 
 def _done(state: SearchState) -> int:

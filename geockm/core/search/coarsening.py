@@ -6,8 +6,13 @@ from geockm.core import graph
 from geockm.core.kernels.state import SearchState
 from geockm.core.kernels.traversals import match
 from geockm.core.problem import Ints
-from geockm.core.search.parameters import COARSENING
+from geockm.core.search.parameters import COARSENING, EFFORT
 from geockm.core.search.states import AreaGraph, build_state, merge
+
+
+def sweep_work(areas: int, territories: int) -> float:
+    """The work of a sweep. Large territories are mostly redrawn on a coarser level, for less."""
+    return EFFORT.sweep * min(areas, COARSENING.grain * territories + areas / 10)
 
 
 def coarsened(state: SearchState) -> tuple[SearchState, Ints] | None:

@@ -39,7 +39,6 @@ def banded(state: SearchState, block: Ints) -> SearchState:
 def even_out(state: SearchState, block: Ints, budget: Budget) -> SearchState:
     """A valid plan with its loads brought into the band, and limits that keep them from leaving it again."""
     trial = banded(state, block)
-    band = trial.account.copy()
     if violation(trial) and not budget.is_late:
         if violation(trial) > OBJECTIVE.spread * len(state.territory) / 20:
             trial = anneal_multilevel(
@@ -49,8 +48,13 @@ def even_out(state: SearchState, block: Ints, budget: Budget) -> SearchState:
             run_auction(trial, budget.work / 6, budget)
             trial = with_limits(trial, _widened(trial.account, state.account))
     if violation(trial) or cost(trial) > (1 + OBJECTIVE.price_of_evenness) * cost(state):
-        return with_limits(state, _widened(band, state.account))
+        return hold(state, block)
     return trial
+
+
+def hold(state: SearchState, block: Ints) -> SearchState:
+    """The same plan, with limits that keep its loads from straying further from the band."""
+    return with_limits(state, _widened(banded(state, block).account, state.account))
 
 
 def _widened(band: Records, limits: Records) -> Records:

@@ -9,13 +9,14 @@ from geockm.core.kernels.state import SearchState
 from geockm.core.problem import TOLERANCE
 from geockm.core.search.annealing import anneal_in_regions, anneal_multilevel
 from geockm.core.search.budget import Budget
+from geockm.core.search.coarsening import sweep_work
 from geockm.core.search.evening import banded
 from geockm.core.search.instance import Instance
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, REDRAFT, REPAIR, REPLAN
-from geockm.core.search.polishing import reshape, sweep_work
+from geockm.core.search.packing import pack
+from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, MEND, REPAIR, REPLAN
 from geockm.core.search.regions import across_regions, best
-from geockm.core.search.repair import pack, repair, resize, shrink
+from geockm.core.search.repair import repair, resize, shrink
 from geockm.core.search.states import slack
 
 _STEPS = (0, 0, 1, 2, 3, 5, 8, 13)
@@ -43,7 +44,7 @@ def first_valid(instance: Instance, budget: Budget, persistence: float) -> Searc
 
 def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
     """Draft a plan at the goal, add the territories that it needs to be valid, then try to drop them."""
-    attempts = 1 if instance.goal >= 2 * DRAFTING.territories else 2
+    attempts = _attempts(instance, budget)
     found = [*filter(None, budget.map(partial(_attempt, instance), range(attempts), budget.work / attempts))]
     if not budget.is_late and all(len(state.territory) > instance.goal for state in found):
         for start in instance.special_starts(budget):
@@ -53,14 +54,22 @@ def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
     return budget.record("drop", drop, best(found)) if found else None
 
 
+def _attempts(instance: Instance, budget: Budget) -> int:
+    """Few territories make no regions, and much hangs on their layout, so they get pairs of attempts."""
+    if instance.goal >= 2 * DRAFTING.territories:
+        return 1
+    pair = 2 * DRAFTING.least[0] * sweep_work(len(instance.block), instance.goal)
+    return 2 * int(np.clip(DRAFTING.share * instance.care * budget.work / pair, 1, DRAFTING.pairs))
+
+
 def _attempt(instance: Instance, number: int, budget: Budget) -> SearchState | None:
-    state = _draft(instance, instance.limits, instance.goal, budget, natural=number > 0)
+    state = _draft(instance, instance.limits, instance.goal, budget, natural=number % 2 == 1)
     if instance.goal + 1 in instance.counts and instance.problem.home is None and not _is_large(state):
         state, cornered = pack(state, REPAIR.share * budget.work, budget)
         # When the room is short everywhere, annealing spreads one more territory's better than an auction.
         if not cornered and slack(state) >= 0:
             state = resize(state, instance.limits, instance.goal + 1, budget)
-            state = anneal_multilevel(state, REDRAFT, DRAFTING.share * budget.work / 2, budget)
+            state = anneal_multilevel(state, MEND, DRAFTING.share * budget.work / 2, budget)
     return repair(state, instance.limits, instance.counts[-1], budget)
 
 
@@ -95,18 +104,15 @@ def _draft(
 def _settled(state: SearchState, budget: Budget) -> SearchState:
     areas, keeps = len(state.label), state.rules["keeps"][0]
     sweeps = DRAFTING.least[0] if keeps else DRAFTING.sweeps * areas / len(state.territory)
-    least = min(DRAFTING.least[0] * sweep_work(state), DRAFTING.least[1] * budget.work)
+    least = min(DRAFTING.least[0] * sweep_work(areas, len(state.territory)), DRAFTING.least[1] * budget.work)
     work = min(max(DRAFTING.share * budget.work, least), sweeps * EFFORT.sweep * areas)
     anneal = partial(anneal_multilevel, schedule=KEEP if keeps else DRAFT, work=work, budget=budget)
-    state = budget.record("draft", anneal, state)
-    if keeps or areas < DRAFTING.smallest * len(state.territory):
-        return state
-    return budget.within(DRAFTING.reshape, partial(reshape, state))
+    return budget.record("draft", anneal, state)
 
 
 def _under(limits: LoadLimits, state: SearchState, budget: Budget) -> SearchState | None:
     """A valid plan with as many territories under other limits, starting from this one."""
-    schedule = KEEP if state.rules["keeps"][0] else REDRAFT
+    schedule = KEEP if state.rules["keeps"][0] else MEND
     state = anneal_in_regions(limits.imposed(state), schedule, budget.work / 3, budget)
     return repair(state, limits, len(state.territory), budget)
 

@@ -51,7 +51,7 @@ class Instance:
         self.goal = min(max(problem.present, counts.start), self.counts.stop - 1)
         has_costs = links is not None and links.cut_cost.any()
         self.care = EFFORT.equal if has_costs and not np.ptp(problem.demand, axis=0).any() else 1.0
-        self._growth = self.goal / max(problem.present, 1) - 1
+        self._turnover = abs(self.goal / max(problem.present, 1) - 1)
 
         area = np.zeros(len(tie), AREA)
         area["mass"], area["home"] = 1, NONE if problem.home is None else problem.home
@@ -61,7 +61,7 @@ class Instance:
         rules = np.zeros(1, RULES)
         rules["radius"] = (problem.max_radius or 1e300) * (1 + TOLERANCE / 2)
         rules["replan"] = problem.home is not None
-        rules["keeps"] = problem.home is not None and not (practical and self._growth >= REPLAN.growth)
+        rules["keeps"] = problem.home is not None and not (practical and self._turnover >= REPLAN.growth)
         rules["connected"] = problem.links is not None
         xy = problem.xy - problem.xy.mean(axis=0)
         self.area_graph = merge(area, xy, problem.demand / self.unit, links, rules, self._node)
@@ -89,7 +89,7 @@ class Instance:
             state.rules["move_penalty"] = REPLAN.move_penalty * (state.territory["cost"] / mass).max() or 1
         else:
             state.rules["move_penalty"] = (
-                REPLAN.redraw_penalty / self._growth**0.5 * distance.sum() / mass.sum()
+                REPLAN.redraw_penalty / self._turnover**0.5 * distance.sum() / mass.sum()
             )
         return relabel(state, state.label)
 

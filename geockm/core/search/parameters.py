@@ -4,20 +4,19 @@ from dataclasses import dataclass
 
 from geockm.core.kernels.metropolis import Schedule
 
-DRAFT = Schedule((0.7, 0.22), firmness=(0.25, 10.0), stiffness=(15.0, 100.0), learning=(2.5, 2.5), depth=2)
-"""Lets borders and centres wander, and ends nearly valid."""
+DRAFT = Schedule(
+    (0.8, 0.13), firmness=(0.05, 0.8), stiffness=(0.2, 3.5), learning=(0.1, 0.08), depth=0, surge=2.0
+)
+"""Lets borders and centres wander. Its limits are so soft that shapes form as if any load would fit."""
 
-REDRAFT = DRAFT.part(0.25, 1)
-"""The same for a plan whose layout is to stay."""
+EQUAL_DRAFT = Schedule((0.7, 0.22), (0.25, 10.0), stiffness=(15.0, 100.0), learning=(2.5, 2.5), depth=0)
+"""For equal areas without contiguity. Firm limits hinder them little, and even out far villages."""
 
 REFINE = Schedule((0.35, 0.1), firmness=(0.5, 6.0), stiffness=(15.0, 60.0), learning=(1.0, 0.5))
 """Smooths the borders that a coarser level has left."""
 
-PACK = Schedule((0.4, 0.28), (1.2, 8.0), (12.0, 12.0), (0.3, 0.3), depth=3, reach=1.0, jump=1.0)
-"""Fills territories to the brim with unequal areas. The jump gathers small overloads into a few that roam."""
-
-MEND = Schedule((0.45, 0.25), firmness=(2.0, 30.0), stiffness=(30.0, 150.0), learning=(1.5, 2.0), depth=2)
-"""Mends details of a plan whose shapes are already good."""
+MEND = Schedule((0.5, 0.22), firmness=(0.6, 10.0), stiffness=(24.0, 100.0), learning=(2.5, 2.5), depth=2)
+"""Holds loads close to their limits, and forces them through narrow places."""
 
 KEEP = Schedule((0.27, 0.18), firmness=(0.6, 6.0), stiffness=(15.0, 70.0), learning=(0.2, 0.5))
 """For a replan, where the cost of a move is mostly its penalty."""
@@ -48,21 +47,19 @@ class ObjectiveParameters:
 class EffortParameters:
     """How much work a search gets, in the kernels' steps. More gives better plans, later."""
 
-    fast: float = 1.1e4  # for each area
-    normal: float = 1.25e5
-    thorough: float = 1.25e6
-    distance: float = 1.4  # times that for the distance alone, where tenths of a percent count
+    fast: float = 9e3  # for each area
+    normal: float = 1.1e5
+    thorough: float = 1.1e6
+    distance: float = 1.7  # times that for the distance alone, where tenths of a percent count
     territories: int = 100  # with more there is more to choose, so the work grows with their root
     choice: tuple[float, float] = (0.45, 1.5)  # within these factors
     least_areas: int = 150  # smaller inputs get about as much as this, since it costs so little
-    most_areas: int = 9500  # the work levels off at this size, so that a country does not take all day
+    most_areas: int = 6500  # the work levels off at this size, so that a country does not take all day
     tries: int = 3  # a search that misses its goal is tried again, for this multiple of its work
     retried_areas: tuple[int, int] = (300, 4000)  # but at least and at most for the work of these sizes
     equal: float = 0.35  # share for the practical shapes of equal areas, which no packing spoils
     evening: float = 0.3  # share for evening out the loads
     polishing: float = 0.25  # share that polishing gets, however much the count took
-    enough: tuple[float, float] = (0.001, 0.006)  # least gain for a whole budget, without borders and with
-    memory: tuple[int, int] = (6, 200)  # as judged by the latest passes: so many, and so many territories
     sweep: int = 25  # the work of one sweep, for each area
     per_second: float = 1e8  # on one core; it only sizes the steps under a time limit
     per_call: int = 10_000_000  # less lets an interrupt through sooner
@@ -74,14 +71,12 @@ class EffortParameters:
 class DraftParameters:
     """The first plan. More care here leaves less to repair and to polish."""
 
-    share: float = 0.12  # of the budget, for the annealing
-    least: tuple[int, float] = (400, 0.5)  # but at least so many sweeps, up to this share
+    share: float = 0.15  # of the budget, for the annealing
+    least: tuple[int, float] = (150, 0.5)  # but at least so many sweeps, up to this share
     sweeps: int = 50  # and at most so many for each area of a territory, or small ones drift apart in size
-    reshape: float = 0.25  # of the budget, for moving whole territories
-    smallest: int = 8  # areas of a territory, below which that gains nothing
-    tolerance: float = 30.0  # what it counts for an area too many, in costs of moving one
     region: int = 15_000  # areas; smaller regions suit the cache, but pass load on more slowly
     territories: int = 16  # the fewest in a region; with fewer, whole drafts are made side by side
+    pairs: int = 3  # the most pairs of those, if each still gets its least sweeps
     epochs: int = 24  # how often the regions are cut anew
     light: float = 0.1  # prices push any area as if it had this share of a mean one, or parks bar the way
     fullest: float = 0.98  # by distance alone, spare territories go to sparse ground until others are so full
@@ -95,7 +90,7 @@ class ReplanParameters:
     """What a moved area costs. More moves fewer, but leaves worse shapes."""
 
     move_penalty: float = 4.0  # in mean distances of the widest territory, so that no saving outweighs it
-    growth: float = 0.015  # with this share of new postmen, borders are redrawn and not just mended
+    growth: float = 0.015  # with this share of postmen more or fewer, borders are redrawn and not just mended
     redraw_penalty: float = 0.3  # then it is this many mean distances over the root of that share
     precision: float = 0.03  # work is shared again only until the heaviest load is this close to the mean
 
@@ -127,17 +122,26 @@ class AuctionParameters:
 
 
 @dataclass(frozen=True)
+class PackingParameters:
+    """Making a plan valid without adding a territory. Shares are of the work for one packing."""
+
+    fitting: float = 0.25  # share for each pass of beam searches
+    regions: tuple[float, float, float] = (8, 1.5, 150)  # territories in later passes: first, growth, limit
+    short: int = 10  # sweeps that the auction in such a region is worth
+    auction: float = 0.1  # share for each auction on the whole plan
+    harmless: float = 1.06  # the first gives way to annealing once it has raised the cost by this factor
+    annealing: float = 0.35  # share for that
+    sweeps: int = 40  # which is left out if it pays for fewer sweeps,
+    hopeless: tuple[float, float] = (2.0, 0.05)  # or beyond this violation, and this for each territory
+    brim: float = 3.0  # meanwhile no territory may keep more than this multiple of the mean room
+    progress: float = 0.1  # capacities that a failed auction must have shed to be kept
+
+
+@dataclass(frozen=True)
 class RepairParameters:
     """Adding territories sooner gives a valid plan sooner, but more of them must then be dropped."""
 
     share: float = 0.4  # of the budget, for the first packing; the n-th gets an n-th of that
-    auction: float = 0.1  # of a packing, for each of its auctions
-    annealing: float = 0.35  # and for annealing between them
-    sweeps: int = 40  # which is left out if that pays for fewer sweeps,
-    harmless: float = 1.03  # if the first raised the cost by less than this factor,
-    hopeless: tuple[float, float] = (2.0, 0.05)  # or beyond this violation, and this for each territory
-    progress: float = 0.1  # capacities that a failed auction must have shed to be kept
-    brim: float = 1.5  # while packing, no territory keeps more than this multiple of the mean room
     splits: float = 0.6  # new territories for each capacity of overload
     patience: int = 6  # failures after which more are split at once, or no more are dropped
     drop_until: float = 0.8  # share of the budget after which the count is left as it is
@@ -145,6 +149,37 @@ class RepairParameters:
     drop_region: tuple[float, float] = (10.0, 1.5)  # its territories, and their growth after a poor pass
 
 
+@dataclass(frozen=True)
+class FitParameters:
+    """The beam search. Prices are in the mean cost of moving one area."""
+
+    stiffness: float = 8.0  # against load pushed onto a waiting territory; with less, overloads pile up
+    scarcity: float = 1.0  # for a gap e times as narrow; with less, the room is gone before the last turns
+    ample: float = 0.3  # of a mean area: room for each territory, beyond which more hardly helps
+    violation: float = 15.0  # for any, and again for each area of it
+    toll: tuple[float, float] = (1.0, 0.4)  # less tries more sets, in vain
+    per_plan: int = 5000  # about the work of one turn for one plan in the beam
+    hardest: int = 3  # and how many times that a hard turn may take
+    width: tuple[int, int] = (3, 60)  # the fewest and most plans in it
+
+
+@dataclass(frozen=True)
+class PolishParameters:
+    """Redrawing the regions of a valid plan."""
+
+    opening: tuple[int, float] = (40, 0.05)  # sweeps of quenching to begin with, up to this share of the work
+    passes: int = 4  # the fewest passes that the work is divided among
+    annealing: float = 0.7  # of a region's work; the beam search gets the rest
+    auction: float = 0.25  # and besides
+    quench: float = 0.15  # likewise, for equal areas, which get no beam search
+    curiosity: float = (
+        0.03  # a recipe that gains nothing is still tried, as if with this share of the best yield
+    )
+    enough: tuple[float, float] = (0.0003, 0.003)  # least gain for a whole budget, without borders and with
+    memory: tuple[int, int] = (8, 200)  # as judged by the latest passes: so many, and so many territories
+
+
 OBJECTIVE, EFFORT, DRAFTING = ObjectiveParameters(), EffortParameters(), DraftParameters()
 REPLAN, COARSENING = ReplanParameters(), CoarseningParameters()
-AUCTION, REPAIR = AuctionParameters(), RepairParameters()
+AUCTION, FITTING = AuctionParameters(), FitParameters()
+PACKING, REPAIR, POLISHING = PackingParameters(), RepairParameters(), PolishParameters()

@@ -10,7 +10,7 @@ from geockm.core.problem import Ints
 from geockm.core.search.bisection import bisect
 from geockm.core.search.budget import Budget
 from geockm.core.search.parameters import EFFORT
-from geockm.core.search.states import AreaGraph, build_state, cost, relabel
+from geockm.core.search.states import AreaGraph, build_state, cost, relabel, violation
 
 Step = Callable[[SearchState, Budget], SearchState]
 """Returns a plan for the areas of the state that it is given, which it may change."""
@@ -40,8 +40,8 @@ def across_regions(state: SearchState, size: float, step: Step, work: float, bud
 
 
 def best(states: Sequence[SearchState]) -> SearchState:
-    """Of valid plans, the cheapest with the fewest territories."""
-    return min(states, key=lambda state: (len(state.territory), cost(state)))
+    """Of the plans that are most nearly valid, the cheapest with the fewest territories."""
+    return min(states, key=lambda state: (violation(state), len(state.territory), cost(state)))
 
 
 class _Regions:

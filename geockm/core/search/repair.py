@@ -2,19 +2,18 @@
 
 import itertools
 import math
-from functools import partial
 
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
 from geockm.core.problem import Floats, Ints
-from geockm.core.search.annealing import anneal_in_regions, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.load_limits import LoadLimits
-from geockm.core.search.parameters import AUCTION, EFFORT, KEEP, PACK, REPAIR
+from geockm.core.search.packing import pack
+from geockm.core.search.parameters import AUCTION, EFFORT, REPAIR
 from geockm.core.search.regions import across_regions
 from geockm.core.search.split_merge import dissolve, may_dissolve, relocate, rematch, split
-from geockm.core.search.states import cost, relabel, slack, violation, with_limits
+from geockm.core.search.states import slack, violation
 
 
 def repair(
@@ -46,45 +45,6 @@ def repair(
         if limits.has_roster and not state.rules["replan"][0]:
             state = rematch(state)
     return None
-
-
-def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, bool]:
-    """Try to make the plan valid with the territories that it has.
-
-    Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
-    """
-    trial = relabel(state, state.label)
-    cornered = run_auction(trial, REPAIR.auction * work, budget, AUCTION.overtime)
-    is_large = len(state.territory) > AUCTION.many
-    is_ruined = is_large and cost(trial) > AUCTION.ruin * cost(state)
-    is_hopeless = slack(state) < 0 or violation(state) > np.dot(REPAIR.hopeless, (1, len(state.territory)))
-    is_rushed = budget.is_late or REPAIR.annealing * work < REPAIR.sweeps * EFFORT.sweep * len(state.label)
-    is_done = not violation(trial) and (is_large or cost(trial) <= REPAIR.harmless * cost(state))
-    if is_done or is_hopeless or is_rushed or (is_ruined and not cornered):
-        return _kept(state, trial), cornered
-    state = budget.record("pack", partial(_filled, work=REPAIR.annealing * work, budget=budget), state)
-    second = relabel(state, state.label)
-    ended = run_auction(second, REPAIR.auction * work, budget, AUCTION.overtime)
-    if (violation(second), cost(second)) < (violation(trial), cost(trial)):
-        trial, cornered = second, ended
-    return _kept(state, trial), cornered
-
-
-def _kept(before: SearchState, after: SearchState) -> SearchState:
-    """An auction that fails has churned the shapes, so it is kept only if it got far at a bearable cost."""
-    got_far = violation(after) < violation(before) - REPAIR.progress
-    got_far &= cost(after) < AUCTION.ruin * cost(before)
-    return after if got_far or not violation(after) else before
-
-
-def _filled(state: SearchState, work: float, budget: Budget) -> SearchState:
-    """Anneal to fit. Where room is scarce, keeping much of it counts as a violation too."""
-    brim = state.account.copy()
-    room = (brim["high"] - brim["load"]).mean(axis=0)
-    is_scarce = (room == room.min()) & (room < state.demand.mean(axis=0) / 4) & (not state.rules["keeps"][0])
-    brim["low"] = np.maximum(brim["low"], (brim["high"] - REPAIR.brim * room) * is_scarce)
-    schedule = KEEP if state.rules["keeps"][0] else PACK
-    return with_limits(anneal_in_regions(with_limits(state, brim), schedule, work, budget), state.account)
 
 
 def resize(state: SearchState, limits: LoadLimits, count: int, budget: Budget) -> SearchState:

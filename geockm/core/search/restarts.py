@@ -14,7 +14,7 @@ from geockm.core.kernels.state import SearchState
 from geockm.core.must_link import connect
 from geockm.core.problem import NONE, Ints, Problem
 from geockm.core.search.budget import Budget, Meter, allowance
-from geockm.core.search.evening import even_out
+from geockm.core.search.evening import even_out, hold
 from geockm.core.search.first_plan import first_valid
 from geockm.core.search.instance import Instance
 from geockm.core.search.narrowing import closed_gaps, whole_stretches
@@ -113,6 +113,8 @@ def _finished(instance: Instance, state: SearchState, budget: Budget) -> Ints:
 
     if instance.evens(state):
         state = budget.within(EFFORT.evening, even)
+    elif instance.practical and instance.problem.home is None:
+        state = hold(state, instance.block)
     if budget.meter.period is None:
         left = max(instance.care - budget.used, instance.care * EFFORT.polishing)
         budget.work = budget.spent + left * budget.work
@@ -146,7 +148,7 @@ def _compile_kernels() -> None:
     """Compile or load the kernels by a search of their own, so that a time limit is spent on searching."""
     areas = np.arange(99, dtype=np.int32)
     xy, links = areas[:, None].astype(np.float64), np.c_[areas[1:], areas[:-1]]
-    row = Problem(xy, np.ones((99, 1)), np.array([50.0]), links)
+    row = Problem(xy, 1 + xy % 2, np.array([75.0]), links)
     search(row, Settings("fast"), areas, Bound(2, areas * 0, areas[2:3], ()), range(2, 99), None)
 
 

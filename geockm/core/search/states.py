@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geockm.core import graph
+from geockm.core.kernels.costs import measure_all
 from geockm.core.kernels.state import (
     ACCOUNT,
     AREA,
@@ -17,7 +18,6 @@ from geockm.core.kernels.state import (
     WAITING,
     Records,
     SearchState,
-    measure_all,
 )
 from geockm.core.kernels.traversals import flood
 from geockm.core.problem import NONE, Floats, Ints
