@@ -50,7 +50,11 @@ class Aims(NamedTuple):
     def lean(self, stalls: int) -> Self:
         """The aims while a number of postmen has no valid plan yet: they give way, since that comes first."""
         left = AIMS.leaner**stalls
-        return self._replace(pull=self.pull * AIMS.lean * left, split=self.split * left, border=0)
+        # Borders are left to the polish, which a replan does not get.
+        border = self.border * left * (self.away > 0)
+        return self._replace(
+            pull=self.pull * AIMS.lean * left, split=self.split * left, away=self.away * left, border=border
+        )
 
     def bonds(self, problem: Problem) -> tuple[Ints, Floats]:
         """Pairs of areas, and the minutes that are gained if a pair shares a territory."""

@@ -86,7 +86,10 @@ class FleetParameters:
             Pass(100, True, Cooling(0.2, 0.1, 20), (1, 1), 0.15),
         ),
     )
-    replan: tuple[Pass, ...] = (Pass(100, True, Cooling(0.4, 0.05, 60), (0.3, 1), 1),)
+    replan: tuple[Pass, ...] = (
+        Pass(20, True, Cooling(0.8, 0.15, 60), (0, 0.6), 0.6),
+        Pass(100, True, Cooling(0.3, 0.05, 40), (0.6, 1), 0.4),
+    )
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ class AimParameters:
     split: float = 0.008
     border: float = 0.025
     crossing: float = 0.1
-    away: float = 1.0
+    away: float = 0.35
     even: float = 0.035
     shared: float = 0.004
     uneven: float = 1
