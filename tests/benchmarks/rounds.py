@@ -37,7 +37,7 @@ def generated(doors=200_000, side=110):
     start, end = ends[rng.integers(len(ends), size=doors)].transpose(1, 0, 2)
     xy = start + rng.uniform(0.1, 0.9, (doors, 1)) * (end - start) + rng.normal(0, 4, (doors, 2))
     plane = "+proj=laea +lat_0=50 +lon_0=10 +datum=WGS84"
-    files = scratch("doors.gpkg"), scratch("streets.gpkg")
+    files = scratch(f"doors_{doors}.gpkg"), scratch(f"streets_{doors}.gpkg")
     gpd.GeoDataFrame({"demand": np.ones(doors)}, geometry=shapely.points(xy), crs=plane).to_crs(4326).to_file(
         files[0]
     )
@@ -105,6 +105,8 @@ def main():
     given = arguments(__doc__)
     judge = runpy.run_path(given.data / "score_rounds.py")
     cases = pd.concat([pd.read_csv(given.data / "rounds.csv"), pd.DataFrame(OTHERS, columns=COLUMNS)])
+    doors, lines = generated(200, 4)  # so that no figure includes compiling the kernels of the rounds
+    command("assign", doors, "--streets", lines, "--door", 30, "--day", 60, "-o", scratch("first.gpkg"))
     header(
         *("Town, day", "Postmen", "Target", "Bound", "Travel, min", "Over target", "Distance over most"),
         *(
