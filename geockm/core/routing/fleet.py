@@ -152,8 +152,8 @@ class _Fleet:
         current = hire(problem, drafts, current, max(count - current.count, not current.verdict.valid))
         if current.count > count and not current.verdict.valid:
             current = self._cycle(refine, current, budget)
-        for _ in range(current.count - count):
-            current = dismiss(problem, drafts, self.note(current), budget.rng)
+        if current.count > count:
+            current = dismiss(problem, drafts, self.note(current), current.count - count, budget.rng)
         return self.note(current)
 
     def _has_time(self, current: Judged, budget: Budget, work: float = 0) -> bool:

@@ -8,12 +8,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
 from geockm.core import graph
-from geockm.core.problem import Floats, Problem
+from geockm.core.problem import Floats, Ints, Problem
 from geockm.core.routing.cycles import Judged, touching
 from geockm.core.routing.drafts import Drafts
 from geockm.core.routing.fleet_tuning import STAFF
 from geockm.core.routing.rounds import Routed
-from geockm.core.validity import Verdict
 
 
 def hire(problem: Problem, drafts: Drafts, current: Judged, more: int) -> Judged:
@@ -27,32 +26,46 @@ def hire(problem: Problem, drafts: Drafts, current: Judged, more: int) -> Judged
     return Judged.of(problem, plan)
 
 
-def dismiss(problem: Problem, drafts: Drafts, current: Judged, rng: np.random.Generator) -> Judged:
-    """The plan with one round merged into the nearest, if possible: the one that is missed least."""
-    verdict, labels = current.verdict, current.plan.labels.copy()
-    pairs = touching(problem, current)
+def dismiss(
+    problem: Problem, drafts: Drafts, current: Judged, fewer: int, rng: np.random.Generator
+) -> Judged:
+    """The plan with so many rounds merged into their nearest, if possible: those that are missed least."""
+    verdict, pairs = current.verdict, touching(problem, current)
     borders = graph.as_matrix(pairs, current.count, np.ones(len(pairs)))
-    is_free = ~np.isin(verdict.labels, [key for key in (problem.lock, problem.home) if key is not None])
-    rows = np.flatnonzero(is_free & (np.diff(borders.indptr) > 0))
-    if not len(rows):
-        return current
-    row = rows[(_overflow(verdict, borders)[rows] * rng.uniform(1, STAFF.chance, len(rows))).argmin()]
-    others = borders[[row]].indices
-    heir = verdict.labels[others[graph.lengths(verdict.centre[others] - verdict.centre[row]).argmin()]]
-    labels[current.row == row] = heir
-    stop = np.where(labels == heir, problem.kept_stops(labels), current.plan.stop)
-    # It is the postman hired last who leaves, and the one who was freed takes that round.
-    postmen = drafts.postmen()
-    labels[labels == postmen[np.isin(postmen, verdict.labels[is_free])][-1]] = verdict.labels[row]
-    return Judged.of(problem, Routed(labels, stop))
-
-
-def _overflow(verdict: Verdict, borders: sparse.csr_array) -> Floats:
-    """Per round, how far the others would be over their limits if its work seeped through the borders.
-
-    It spreads like heat, freely across a long border and slowly along a single road.
-    """
     loads, limits = np.c_[verdict.minutes, verdict.load], np.c_[verdict.day, verdict.capacity]
-    usage = (loads / limits.clip(1e-9)).max(axis=1)
-    seepage = np.linalg.inv(np.eye(len(usage)) + STAFF.reach * laplacian(np.sqrt(borders.toarray())))
-    return np.asarray(graph.lengths((seepage @ usage + usage[:, None] * seepage - 1).clip(0)) + 1e-9)
+    usage, seepage = (loads / limits.clip(1e-9)).max(axis=1), _seepage(borders)
+    is_free = ~np.isin(verdict.labels, [key for key in (problem.lock, problem.home) if key is not None])
+    may_go, heir = is_free & (np.diff(borders.indptr) > 0), verdict.labels.copy()
+    for _ in range(fewer):
+        if not len(rows := np.flatnonzero(may_go)):
+            break
+        overflow = graph.lengths((seepage @ usage + usage[rows, None] * seepage[rows] - 1).clip(0)) + 1e-9
+        row = rows[(overflow * rng.uniform(1, STAFF.chance, len(rows))).argmin()]
+        around = borders[[row]].indices
+        heir[row] = heir[around[graph.lengths(verdict.centre[around] - verdict.centre[row]).argmin()]]
+        usage += usage[row] * seepage[row]
+        may_go[np.r_[row, around]] = False
+    labels = heir[current.row]
+    has_grown = np.isin(labels, heir[heir != verdict.labels])
+    stop = np.where(has_grown, problem.kept_stops(labels), current.plan.stop)
+    postmen = drafts.postmen()
+    return Judged.of(
+        problem, Routed(_by_seniority(labels, postmen[np.isin(postmen, verdict.labels[is_free])]), stop)
+    )
+
+
+def _seepage(borders: sparse.csr_array) -> Floats:
+    """Per round, the shares of its work that would end up with each, were it to spread like heat.
+
+    It does so freely across a long border, and slowly along a single road.
+    """
+    return np.linalg.inv(np.eye(borders.shape[0]) + STAFF.reach * laplacian(np.sqrt(borders.toarray())))
+
+
+def _by_seniority(labels: Ints, postmen: Ints) -> Ints:
+    """The labels once those of these postmen who have no round have taken over from the last hired."""
+    has_round, labels = np.isin(postmen, labels), labels.copy()
+    stays = np.arange(len(postmen)) < has_round.sum()
+    for leaving, freed in zip(postmen[has_round & ~stays], postmen[stays & ~has_round], strict=True):
+        labels[labels == leaving] = freed
+    return labels
