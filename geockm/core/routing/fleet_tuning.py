@@ -43,11 +43,11 @@ class FleetParameters:
     """
 
     fast: float = 1e4
-    normal: float = 1.2e5
+    normal: float = 1.05e5
     thorough: float = 8e5
     task_areas: int = 12
     few_tasks: float = 1000
-    most_tasks: float = 20_000
+    most_tasks: float = 30_000
     per_second: float = 1e7
     judging: float = 100
     patience: float = 0.85
@@ -57,7 +57,7 @@ class FleetParameters:
     hopeless: float = 0.015
     evening: float = 0.25
     few_rounds: int = 24
-    redrafting: float = 0.45
+    redrafting: float = 0.35
     hirings: int = 10
     hurry: float = 0.25
     polish: tuple[float, float] = (0.1, 0.45)
