@@ -13,7 +13,8 @@ from geockm.core import graph
 from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundles
 from geockm.core.kernels.costs import measure_all
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import AREA, BUNDLES, NONE, RULES, SMALL
+from geockm.core.kernels.state import AREA, BUNDLES, RULES, SMALL
+from geockm.core.problem import NONE
 from geockm.core.search.annealing import anneal_in_regions
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.search.fitting import fit

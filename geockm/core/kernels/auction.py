@@ -12,7 +12,8 @@ from geockm.core.kernels.borders import estimate_move, gather_border, pack_bundl
 from geockm.core.kernels.compiling import inline, kernel
 from geockm.core.kernels.costs import measure
 from geockm.core.kernels.moves import exchange, undo
-from geockm.core.kernels.state import BUNDLES, NONE, WAITING, SearchState
+from geockm.core.kernels.state import BUNDLES, WAITING, SearchState
+from geockm.core.problem import NONE
 
 
 class Bidding(NamedTuple):

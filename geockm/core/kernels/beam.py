@@ -13,9 +13,9 @@ import numpy as np
 from geockm.core.kernels.compiling import inline, kernel, routine
 from geockm.core.kernels.costs import penalty_after
 from geockm.core.kernels.moves import is_whole_around, transfer
-from geockm.core.kernels.state import EMPTY, MOVED, NONE, Records, SearchState, record
+from geockm.core.kernels.state import EMPTY, MOVED, Records, SearchState, record
 from geockm.core.kernels.trades import MOST_TRADES, Trades, list_trades
-from geockm.core.problem import Floats, Ints
+from geockm.core.problem import NONE, Floats, Ints
 
 _LONGEST = 7
 """The most areas that change hands in one step."""
@@ -250,7 +250,7 @@ def _branch(state: SearchState, beam: Beam, turn: int, parent: int) -> None:
         )
         beam.further[0, i] = trade.cost + pressure
     beam.sums[0, 0], beam.sums[0, 1] = before.promise - _pressure(state, beam, s, 0.0), _room(state, beam, s)
-    _offer(state, beam, turn, parent, key, EMPTY, beam.sums[0, 0])
+    _offer(state, beam, turn, parent, key, 0, beam.sums[0, 0])
     total = 0
     for length in range(1, _LONGEST + 1):
         tried = _try_sets(state, beam, turn, parent, key, count, length)
@@ -274,7 +274,7 @@ def take_turns(state: SearchState, beam: Beam, turn: int, pause: int, most: int)
                 _branch(state, beam, turn, parent)
                 at = parent
         _walk(state, beam, turn, at, beam.step[turn + 1, 0].parent)
-        _toggle(state, beam, turn, EMPTY)
+        _toggle(state, beam, turn, 0)
         turn += 1
     return turn
 

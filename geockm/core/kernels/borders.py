@@ -6,7 +6,8 @@ one side, as a bit mask. An exchange is a bundle of each side, of which one may 
 
 from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.costs import estimate_shift, penalty_after, shadow_price
-from geockm.core.kernels.state import BUNDLES, NONE, SEATS, SearchState, new_stamp
+from geockm.core.kernels.state import BUNDLES, SEATS, SearchState, new_stamp
+from geockm.core.problem import NONE
 
 
 @routine

@@ -50,9 +50,20 @@ def kernel(function: _Function) -> _Function:
 
 def routine(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    return cast(_Function, _compile(function, no_cpython_wrapper=True))
+    return _callee(function)
 
 
 def inline(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
-    return cast(_Function, _compile(function, no_cpython_wrapper=True, forceinline=True))
+    return _callee(function, forceinline=True)
+
+
+def _callee(function: _Function, forceinline: bool = False) -> _Function:
+    """It takes every signed integer as 64 bits, or numba would compile it anew for each width and literal."""
+    compiled = _compile(function, no_cpython_wrapper=True, forceinline=forceinline)
+    if not numba.config.DISABLE_JIT:
+        typed = compiled.get_call_template
+        compiled.get_call_template = lambda args, kws: typed(
+            tuple(numba.int64 if isinstance(a, numba.types.Integer) and a.signed else a for a in args), kws
+        )
+    return cast(_Function, compiled)

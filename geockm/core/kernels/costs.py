@@ -3,7 +3,8 @@
 import math
 
 from geockm.core.kernels.compiling import inline, kernel, routine
-from geockm.core.kernels.state import EMPTY, NONE, SearchState, list_area
+from geockm.core.kernels.state import EMPTY, SearchState, list_area
+from geockm.core.problem import NONE
 
 
 @inline

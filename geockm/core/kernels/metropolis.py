@@ -32,6 +32,9 @@ _FROZEN = 8.0
 _SHIFTS = 3
 """Sweeps of single areas between two looks at the prices and centres."""
 
+_LONE = 1
+"""The bundle that a shifting area borrows."""
+
 _PARTNERS = 2
 """Equal areas fit in any exchange, so each is offered against just so many, and never in a bundle."""
 
@@ -177,9 +180,9 @@ def _offer_area(state: SearchState, a: int, s: int, t: int, temperature: float, 
     giver, taker = state.territory[s], state.territory[t]
     cost, overreach_before, overreach_after = estimate_shift(state, a, s, t)
     for j in range(state.demand.shape[1]):
-        state.bundle_demand[EMPTY + 1, j] = state.demand[a, j]
-    cost += penalty_after(state, s, EMPTY + 1, EMPTY, giver.overreach - overreach_before)[0] - giver.penalty
-    cost += penalty_after(state, t, EMPTY, EMPTY + 1, taker.overreach + overreach_after)[0] - taker.penalty
+        state.bundle_demand[_LONE, j] = state.demand[a, j]
+    cost += penalty_after(state, s, _LONE, EMPTY, giver.overreach - overreach_before)[0] - giver.penalty
+    cost += penalty_after(state, t, EMPTY, _LONE, taker.overreach + overreach_after)[0] - taker.penalty
     rise = state.account[t, 0].price - state.account[s, 0].price
     nudge = surge * math.copysign(max(abs(rise) - max(giver.unit, taker.unit), 0.0), rise)
     heat = temperature * min(giver.scale, taker.scale)
@@ -206,7 +209,7 @@ def _sweep_areas(state: SearchState, schedule: Schedule, temperature: float) -> 
             across += label[state.adjacent[link]] != label[a]
         if across:
             t = state.scratch[QUEUE, int(uniform(state) * across)]
-            _offer_area(state, a, label[a] + EMPTY, t, temperature, surge)
+            _offer_area(state, a, label[a], t, temperature, surge)
     state.rules[0].work += len(label)
 
 

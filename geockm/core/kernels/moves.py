@@ -3,9 +3,7 @@
 from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.costs import cost_in, link_cost, measure, update_penalty
 from geockm.core.kernels.state import (
-    EMPTY,
     MOVED,
-    NONE,
     QUEUE,
     SEATS,
     SMALL,
@@ -14,6 +12,7 @@ from geockm.core.kernels.state import (
     new_stamp,
     unlist_area,
 )
+from geockm.core.problem import NONE
 
 _LONGEST_DETOUR = 400
 """Areas that a search for a way around a moved area visits before it gives the move up."""
@@ -189,11 +188,11 @@ def exchange(state: SearchState, s: int, segment: int, seats: int) -> int:
 @routine
 def shift(state: SearchState, a: int, s: int, t: int) -> int:
     """Move an area of `s`, with its branch, to `t`, which it touches. Returns what `exchange` does."""
-    moved, state.scratch[MOVED, 0] = EMPTY + 1, a
+    moved, state.scratch[MOVED, 0] = 1, a
     state.rules[0].work += 8
     if state.rules[0].connected:
         moved = _add_branch(state, a, moved)
-    if not 0 < moved < state.territory[s].count or not _are_free(state, EMPTY, moved):
+    if not 0 < moved < state.territory[s].count or not _are_free(state, 0, moved):
         return 0
     _hand_over(state, s, t, moved)
     return moved

@@ -1,16 +1,13 @@
 """The arrays that kernels work on."""
 
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from geockm.core.kernels.compiling import inline
-from geockm.core.problem import Floats, Ints
+from geockm.core.problem import NONE, Floats, Ints
 
-NONE = cast(int, np.int64(-1))
-"""No area, or no territory. Constants are numpy's, as numba compiles a callee anew for each literal."""
-
-EMPTY = cast(int, np.int64(0))
+EMPTY = 0
 """The bundle that holds nothing."""
 
 Records: TypeAlias = Any

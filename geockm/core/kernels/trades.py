@@ -10,8 +10,8 @@ import numpy as np
 
 from geockm.core.kernels.compiling import inline, routine
 from geockm.core.kernels.costs import estimate_shift
-from geockm.core.kernels.state import NONE, Records, SearchState, new_stamp, record
-from geockm.core.problem import Floats, Ints
+from geockm.core.kernels.state import Records, SearchState, new_stamp, record
+from geockm.core.problem import NONE, Floats, Ints
 
 MOST_TRADES = 48
 """To choose from in one turn. A set of them is a bit mask, in which this bit is always set."""

@@ -104,16 +104,15 @@ def run_auction(
     _begin(state, budget)
     state.rules["jump"] = AUCTION.jump * (state.demand[:, 0].mean() or 1 / size)
     measure_all(state)
-    spread = 0.0 if state.rules["equal"][0] else state.demand.std(axis=0).max()
-    ease, waiting, least, until = _ease(state, spread), 1, violation(state), work
+    boldness, waiting, least, until = AUCTION.boldness * ease(state), 1, violation(state), work
     ruined = AUCTION.ruin * cost(state) if len(territory) > AUCTION.many else np.inf
     most = harm * cost(state) if harm < np.inf else harm
     while (
         waiting and cost(state) <= most and (done := _done(state)) < until and not (done and budget.is_late)
     ):
-        growth = AUCTION.growth + AUCTION.boldness * ease * min(done / work, 1)
+        growth = AUCTION.growth + boldness * min(done / work, 1)
         # Pairs offer many more differences in demand, but are slow, so single areas are tried first.
-        pairs = bool(spread and done > (0 if size < COARSENING.grain else work))
+        pairs = bool(not state.rules["equal"][0] and done > (0 if size < COARSENING.grain else work))
         pause = done + int(min(work / 16, EFFORT.per_call)) + 1
         waiting = auction(state, Bidding(pause, AUCTION.step, growth, ceiling, 1 + pairs))
         budget.spend(_done(state) - done + EFFORT.overhead)
@@ -134,13 +133,14 @@ def _done(state: SearchState) -> int:
     return int(state.rules["work"][0])
 
 
-def _ease(state: SearchState, spread: float) -> float:
-    """How readily areas with this spread of demands fit into the room that is left, from 0 to 1.
+def ease(state: SearchState) -> float:
+    """How readily the areas fit into the room that is left, from 0 to 1.
 
     Near 0, only patient bids find the rare fits. Near 1 the trouble is the distance to the room, which
     ever bolder bids cover. A territory of n areas offers about (n / 20)² different exchanges, and
     where demands are whole numbers, an exact fit is as likely as one within a unit.
     """
+    spread = 0.0 if state.rules["equal"][0] else state.demand.std(axis=0).max()
     room, size = max(slack(state), 0) / len(state.territory), len(state.label) / len(state.territory)
     steps = np.diff(np.unique(state.demand[:_SAMPLE, 0].round(12)))
     room += steps.min() if len(steps) and slack(state) >= 0 else 0.0

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from geockm.core.kernels.metropolis import Schedule
 from geockm.core.kernels.state import SearchState
 from geockm.core.problem import TOLERANCE
 from geockm.core.search.annealing import anneal_in_regions, anneal_multilevel
@@ -14,7 +15,7 @@ from geockm.core.search.evening import banded
 from geockm.core.search.instance import Instance
 from geockm.core.search.load_limits import LoadLimits
 from geockm.core.search.packing import pack
-from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, MEND, REPAIR, REPLAN
+from geockm.core.search.parameters import DRAFT, DRAFTING, EFFORT, KEEP, MEND, REPAIR, REPLAN, WIDE_DRAFT
 from geockm.core.search.regions import across_regions, best
 from geockm.core.search.repair import repair, resize, shrink
 from geockm.core.search.states import slack
@@ -86,10 +87,11 @@ def _draft(
     if instance.practical and (instance.problem.home is None or instance.evens(state)):
         state = banded(state, instance.block)
     if state.rules["keeps"][0] or not _is_large(state):
-        return limits.imposed(budget.within(instance.care, partial(_settled, state)))
+        schedule = KEEP if state.rules["keeps"][0] else DRAFT
+        return limits.imposed(budget.within(instance.care, partial(_settled, state, schedule)))
 
     def settle(part: SearchState, share: Budget) -> SearchState:
-        part = limits.imposed(share.within(2 * instance.care, partial(_settled, part)))
+        part = limits.imposed(share.within(2 * instance.care, partial(_settled, part, WIDE_DRAFT)))
         if limits.has_roster or len(instance.counts) == 1:
             return part
         # Less than one territory's overload may yet find room in another region.
@@ -101,12 +103,12 @@ def _draft(
     )
 
 
-def _settled(state: SearchState, budget: Budget) -> SearchState:
+def _settled(state: SearchState, schedule: Schedule, budget: Budget) -> SearchState:
     areas, keeps = len(state.label), state.rules["keeps"][0]
     sweeps = DRAFTING.least[0] if keeps else DRAFTING.sweeps * areas / len(state.territory)
     least = min(DRAFTING.least[0] * sweep_work(areas, len(state.territory)), DRAFTING.least[1] * budget.work)
     work = min(max(DRAFTING.share * budget.work, least), sweeps * EFFORT.sweep * areas)
-    anneal = partial(anneal_multilevel, schedule=KEEP if keeps else DRAFT, work=work, budget=budget)
+    anneal = partial(anneal_multilevel, schedule=schedule, work=work, budget=budget)
     return budget.record("draft", anneal, state)
 
 

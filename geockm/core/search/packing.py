@@ -1,11 +1,12 @@
 """Making a nearly valid plan valid, with the territories that it has."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from geockm.core.kernels.state import SearchState
-from geockm.core.search.annealing import anneal_in_regions, run_auction
+from geockm.core.search.annealing import anneal_in_regions, ease, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.fitting import fit, may_fit
 from geockm.core.search.parameters import AUCTION, EFFORT, KEEP, MEND, PACKING
@@ -14,40 +15,45 @@ from geockm.core.search.states import cost, relabel, slack, violation, with_limi
 
 
 def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, bool]:
-    """Fit the loads and auction what is left. If that fails or spoils the shapes, anneal firmly and repeat.
+    """Hold auctions until one succeeds without spoiling the shapes, each after more preparation.
 
     Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
     """
-    annealing = PACKING.annealing * work
-    may_mend = slack(state) >= 0 and annealing >= PACKING.sweeps * EFFORT.sweep * len(state.label)
-    trial, cornered = _packed(state, work, budget, PACKING.harmless if may_mend else np.inf)
-    is_hopeless = violation(trial) > np.dot(PACKING.hopeless, (1, len(state.territory)))
-    if violation(trial) and may_mend and not (is_hopeless or budget.is_late):
-        state = budget.record("firm", partial(_mended, work=annealing, budget=budget), state)
-        trial, cornered = _packed(state, work, budget, np.inf)
-    return trial, cornered
+    preparations: list[Callable[[SearchState, float, Budget], SearchState]] = []
+    needs_fit = not state.rules["equal"][0] and slack(state) >= 0
+    if not needs_fit or ease(state) == 1:
+        preparations.append(lambda state, *_: state)
+    if needs_fit:
+        preparations.append(_fitted)
+    if slack(state) >= 0 and PACKING.annealing * work >= PACKING.sweeps * EFFORT.sweep * len(state.label):
+        preparations.append(_mended)
+    cornered, hopeless = True, np.dot(PACKING.hopeless, (1, len(state.territory)))
+    for prepare in preparations:
+        harm = np.inf if prepare is preparations[-1] or budget.is_late else PACKING.harmless
+        state, cornered = _auctioned(prepare(state, work, budget), work, budget, harm)
+        if not 0 < violation(state) <= hopeless or budget.is_late:
+            break
+    return state, cornered
 
 
-def _packed(state: SearchState, work: float, budget: Budget, harm: float) -> tuple[SearchState, bool]:
-    if violation(state) and slack(state) >= 0 and not (state.rules["equal"][0] or budget.is_late):
-        near = budget.record("fit", partial(_fitted, work=PACKING.fitting * work, budget=budget), state)
-        state = min(near, state, key=violation)
+def _auctioned(state: SearchState, work: float, budget: Budget, harm: float) -> tuple[SearchState, bool]:
     trial = relabel(state, state.label)
     cornered = run_auction(trial, PACKING.auction * work, budget, AUCTION.overtime, harm)
     # An auction that fails has churned the shapes, so it is kept only if it got far at a bearable cost.
-    got_far = violation(trial) < violation(state) - PACKING.progress and cost(trial) < AUCTION.ruin * cost(
-        state
-    )
+    got_far = violation(trial) < violation(state) - PACKING.progress
+    got_far &= cost(trial) < AUCTION.ruin * cost(state)
     return trial if got_far or not violation(trial) else state, cornered
 
 
 def _fitted(state: SearchState, work: float, budget: Budget) -> SearchState:
     """Fit the loads of the whole plan, and then of ever larger regions around those that are left over."""
-    size, growth, largest = PACKING.regions
-    state = fit(state, work, budget) if may_fit(state) else state
-    while violation(state) and size < min(largest, 2 * len(state.territory)) and not budget.is_late:
-        state, size = across_regions(state, size, _refitted, work, budget), size * growth
-    return state
+    (size, growth, largest), work, near = PACKING.regions, PACKING.fitting * work, state
+    if may_fit(state) and (state.territory["violation"] > 0).mean() > PACKING.widespread:
+        near = budget.record("fit", partial(fit, work=work, budget=budget), state)
+    while violation(near) and size < min(largest, 2 * len(state.territory)) and not budget.is_late:
+        refit = partial(across_regions, size=size, step=_refitted, work=work, budget=budget)
+        near, size = budget.record("fit", refit, near), size * growth
+    return min(near, state, key=violation)
 
 
 def _refitted(state: SearchState, budget: Budget) -> SearchState:
@@ -61,10 +67,15 @@ def _refitted(state: SearchState, budget: Budget) -> SearchState:
 
 
 def _mended(state: SearchState, work: float, budget: Budget) -> SearchState:
-    """Anneal under firm limits. Keeping much room is a violation too, which draws it out of dead ends."""
-    if state.rules["keeps"][0]:
-        return anneal_in_regions(state, KEEP, work, budget)
-    brim = state.account.copy()
+    """Anneal under firm limits, and fit the loads again.
+
+    Keeping much room counts as a violation too, which draws it out of dead ends.
+    """
+    brim, keeps = state.account.copy(), state.rules["keeps"][0]
     room = (brim["high"] - brim["load"]).mean(axis=0)
-    brim["low"] = np.maximum(brim["low"], (brim["high"] - PACKING.brim * room) * (room == room.min()))
-    return with_limits(anneal_in_regions(with_limits(state, brim), MEND, work, budget), state.account)
+    is_scarce = (room == room.min()) & (not keeps)
+    brim["low"] = np.maximum(brim["low"], (brim["high"] - PACKING.brim * room) * is_scarce)
+    schedule = KEEP if keeps else MEND
+    anneal = partial(anneal_in_regions, schedule=schedule, work=PACKING.annealing * work, budget=budget)
+    state = with_limits(budget.record("firm", anneal, with_limits(state, brim)), state.account)
+    return state if state.rules["equal"][0] else _fitted(state, work, budget)

@@ -9,10 +9,13 @@ DRAFT = Schedule(
 )
 """Lets borders and centres wander. Its limits are so soft that shapes form as if any load would fit."""
 
+WIDE_DRAFT = DRAFT._replace(stiffness=(1.5, 20.0), learning=(0.5, 1.0))
+"""For very large inputs, whose few sweeps must carry prices across hundreds of territories."""
+
 EQUAL_DRAFT = Schedule((0.7, 0.22), (0.25, 10.0), stiffness=(15.0, 100.0), learning=(2.5, 2.5), depth=0)
 """For equal areas without contiguity. Firm limits hinder them little, and even out far villages."""
 
-REFINE = Schedule((0.35, 0.1), firmness=(0.5, 6.0), stiffness=(15.0, 60.0), learning=(1.0, 0.5))
+REFINE = Schedule((0.35, 0.1), firmness=(0.5, 6.0), stiffness=(15.0, 100.0), learning=(2.0, 1.0))
 """Smooths the borders that a coarser level has left."""
 
 MEND = Schedule((0.5, 0.22), firmness=(0.6, 10.0), stiffness=(24.0, 100.0), learning=(2.5, 2.5), depth=2)
@@ -92,7 +95,7 @@ class ReplanParameters:
     move_penalty: float = 4.0  # in mean distances of the widest territory, so that no saving outweighs it
     growth: float = 0.015  # with this share of postmen more or fewer, borders are redrawn and not just mended
     redraw_penalty: float = 0.3  # then it is this many mean distances over the root of that share
-    precision: float = 0.03  # work is shared again only until the heaviest load is this close to the mean
+    precision: float = 0.2  # work is shared again only until the heaviest load is this close to the mean
 
 
 @dataclass(frozen=True)
@@ -127,9 +130,10 @@ class PackingParameters:
 
     fitting: float = 0.25  # share for each pass of beam searches
     regions: tuple[float, float, float] = (8, 1.5, 150)  # territories in later passes: first, growth, limit
+    widespread: float = 0.1  # with fewer of the territories violated, the pass on the whole plan is left out
     short: int = 10  # sweeps that the auction in such a region is worth
     auction: float = 0.1  # share for each auction on the whole plan
-    harmless: float = 1.06  # the first gives way to annealing once it has raised the cost by this factor
+    harmless: float = 1.06  # all but the last give up once it has raised the cost by this factor
     annealing: float = 0.35  # share for that
     sweeps: int = 40  # which is left out if it pays for fewer sweeps,
     hopeless: tuple[float, float] = (2.0, 0.05)  # or beyond this violation, and this for each territory
@@ -169,13 +173,13 @@ class PolishParameters:
 
     opening: tuple[int, float] = (40, 0.05)  # sweeps of quenching to begin with, up to this share of the work
     passes: int = 4  # the fewest passes that the work is divided among
-    annealing: float = 0.7  # of a region's work; the beam search gets the rest
+    annealing: float = 0.6  # of a region's work; the beam search gets the rest
     auction: float = 0.25  # and besides
     quench: float = 0.15  # likewise, for equal areas, which get no beam search
     curiosity: float = (
         0.03  # a recipe that gains nothing is still tried, as if with this share of the best yield
     )
-    enough: tuple[float, float] = (0.0003, 0.003)  # least gain for a whole budget, without borders and with
+    enough: float = 0.0005  # the least gain for a whole budget, as a share of the cost
     memory: tuple[int, int] = (8, 200)  # as judged by the latest passes: so many, and so many territories
 
 

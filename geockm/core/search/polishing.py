@@ -13,7 +13,7 @@ from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget
 from geockm.core.search.coarsening import sweep_work
 from geockm.core.search.fitting import fit, may_fit
-from geockm.core.search.parameters import DRAFT, KEEP, MEND, POLISHING
+from geockm.core.search.parameters import DRAFT, DRAFTING, KEEP, MEND, POLISHING
 from geockm.core.search.regions import across_regions
 from geockm.core.search.split_merge import recut, relocate_one
 from geockm.core.search.states import AreaGraph, build_state, cost, relabel
@@ -47,21 +47,25 @@ def polish(state: SearchState, budget: Budget) -> SearchState:
     """Make a valid plan cheaper in passes while they pay, favouring the recipes that lately gained most."""
     sweep = sweep_work(len(state.label), len(state.territory))
     work = min(POLISHING.opening[0] * sweep, POLISHING.opening[1] * budget.work)
-    state = budget.record("quench", partial(quench, work=work, budget=budget), state)
+    size = DRAFTING.region * len(state.territory) / len(state.label)
+    opening = partial(across_regions, size=size, step=_quenched, work=work, budget=budget)
+    state = budget.record("quench", opening, state)
     offered = _KEEPING_RECIPES if state.rules["keeps"][0] else _RECIPES
     recipes = [recipe for recipe in offered if recipe.schedule or not state.rules["equal"][0]]
     # With few territories a pass is few tries, so it takes more passes to show that none pays.
     memory = max(POLISHING.memory[0], POLISHING.memory[1] // len(state.territory))
     yields, recent = np.full(len(recipes), np.inf), [np.inf] * memory
-    enough = POLISHING.enough[bool(state.rules["border_heat"][0])]
     while budget.used < 1 and len(state.territory) > 1 and (before := cost(state)) > 0:
-        if budget.meter.period is None and np.mean(recent[-memory:]) * budget.meter.work < enough * before:
+        promise = np.mean(recent[-memory:]) * budget.meter.work
+        if budget.meter.period is None and promise < POLISHING.enough * before:
             break
         untried = np.isinf(yields)
         odds = yields + POLISHING.curiosity * yields.max() + 1e-300
         choice = untried.argmax() if untried.any() else budget.rng.choice(len(recipes), p=odds / odds.sum())
         recipe, spent = recipes[choice], budget.spent
         work = min(recipe.sweeps * sweep, budget.work / POLISHING.passes)
+        if work > 2 * (1 - budget.used) * budget.work:
+            break
         step = partial(
             across_regions, size=recipe.territories, step=partial(_redraw, recipe), work=work, budget=budget
         )
@@ -69,6 +73,10 @@ def polish(state: SearchState, budget: Budget) -> SearchState:
         recent.append(max(before - cost(state), 0) / max(budget.spent - spent, 1))
         yields[choice] = recent[-1] if untried[choice] else (yields[choice] + recent[-1]) / 2
     return state
+
+
+def _quenched(state: SearchState, budget: Budget) -> SearchState:
+    return quench(state, budget.work, budget)
 
 
 def _redraw(recipe: Recipe, state: SearchState, budget: Budget) -> SearchState:
