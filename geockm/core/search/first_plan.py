@@ -51,8 +51,13 @@ def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
         for start in instance.special_starts(budget):
             mended = partial(repair, start, instance.limits, instance.counts[-1])
             found += filter(None, [budget.within(REPAIR.drop_share, mended)])
-    drop = partial(shrink, goal=instance.goal, budget=budget)
-    return budget.record("drop", drop, best(found)) if found else None
+    if not found:
+        return None
+
+    def drop(share: Budget) -> SearchState:
+        return share.record("drop", partial(shrink, goal=instance.goal, budget=share), best(found))
+
+    return budget.within(1, drop)  # however much the repair took, since the count comes first
 
 
 def _attempts(instance: Instance, budget: Budget) -> int:

@@ -20,7 +20,8 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
     Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
     """
     preparations: list[Callable[[SearchState, float, Budget], SearchState]] = []
-    needs_fit = not state.rules["equal"][0] and slack(state) >= 0
+    is_too_wide = state.territory["overreach"].sum() > PACKING.overreach * violation(state)
+    needs_fit = slack(state) >= 0 and not (state.rules["equal"][0] or is_too_wide)
     if not needs_fit or ease(state) == 1:
         preparations.append(lambda state, *_: state)
     if needs_fit:
