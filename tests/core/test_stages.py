@@ -15,7 +15,7 @@ from geockm.core.search.instance import Instance
 from geockm.core.search.objective import priced_links
 from geockm.core.search.parameters import DRAFT, MEND
 from geockm.core.search.polishing import polish
-from geockm.core.search.repair import repair, shrink
+from geockm.core.search.repair import repair, resize, shrink
 from geockm.core.search.states import cost, violation
 from tests.core import towns
 from tests.core.towns import FAST, solved
@@ -82,6 +82,16 @@ def test_territories_are_dropped_down_to_the_goal():
     instance, cut = start(towns.filled(600, 30, 0.98), 36)
     valid = shrink(repair(cut, instance.limits, 36, budget(1e7)), 30, budget(1e8))
     assert (len(valid.territory), violation(valid)) == (30, 0)
+
+
+def test_a_large_plan_drops_a_territory_where_a_split_has_left_room():
+    rng = np.random.default_rng(0)
+    demand = rng.lognormal(0, 0.3, 5000)
+    problem = towns.addresses(rng.uniform(0, 8000, (5000, 2)), demand.sum() / 250 / 0.99, demand)
+    instance, cut = start(problem, 250)
+    valid = repair(anneal_multilevel(cut, DRAFT, 3e7, budget(3e7)), instance.limits, 250, budget(1e8))
+    smaller = shrink(resize(valid, instance.limits, 251, budget(1)), 250, budget(3e8))
+    assert (len(smaller.territory), violation(smaller)) == (250, 0)
 
 
 def test_quenching_and_then_polishing_each_shorten_a_plan():

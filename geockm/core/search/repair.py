@@ -74,9 +74,13 @@ def shrink(state: SearchState, goal: int, budget: Budget) -> SearchState:
     ):
         before = len(state.territory)
         # A region needs a few territories' worth of room. Near the goal that is the whole state.
-        size = max(size, 3 * before / min(surplus, max(slack(state), 1e-9)))
-        if size > before > AUCTION.many and not state.rules["equal"][0]:
-            break  # unequal areas that need all the room of a large plan have just failed to fit into it
+        roomy = 3 * before / min(surplus, max(slack(state), 1e-9))
+        # But unequal areas have just failed to fit into all of a large plan. There, only the room that
+        # a split has left around it can help.
+        if state.rules["equal"][0] or not max(size, roomy) > before > AUCTION.many:
+            size = max(size, roomy)
+        elif size > AUCTION.many:
+            break
         state = across_regions(state, size, _drop_one, REPAIR.drop_share * budget.work, budget)
         if before - len(state.territory) < 0.2 * before / size:
             size *= growth
