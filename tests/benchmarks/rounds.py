@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from tests.benchmarks.common import arguments, command, header, percent, row, scratch
+from tests.benchmarks.common import TREE, arguments, command, header, percent, row, scratch
 
 COLUMNS = ["town", "depot_lon", "depot_lat", "door", "speed", "depot_speed", "day"]
 OTHERS = [
@@ -105,8 +105,9 @@ def main():
     given = arguments(__doc__)
     judge = runpy.run_path(given.data / "score_rounds.py")
     cases = pd.concat([pd.read_csv(given.data / "rounds.csv"), pd.DataFrame(OTHERS, columns=COLUMNS)])
-    doors, lines = generated(200, 4)  # so that no figure includes compiling the kernels of the rounds
-    command("assign", doors, "--streets", lines, "--door", 30, "--day", 60, "-o", scratch("first.gpkg"))
+    sample = TREE / "sample_data"  # is planned first, so that no figure includes compiling
+    place = "--streets", sample / "streets.geojson", "--depot", sample / "depot.geojson"
+    command("assign", sample / "addresses.csv", *place, "--door", 30, "--day", 300, "--force")
     header(
         *("Town, day", "Postmen", "Target", "Bound", "Travel, min", "Over target", "Distance over most"),
         *(
