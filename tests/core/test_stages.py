@@ -15,6 +15,7 @@ from geockm.core.search.instance import Instance
 from geockm.core.search.objective import priced_links
 from geockm.core.search.parameters import DRAFT, MEND
 from geockm.core.search.polishing import polish
+from geockm.core.search.regions import across_regions
 from geockm.core.search.repair import repair, resize, shrink
 from geockm.core.search.states import cost, violation
 from tests.core import towns
@@ -49,6 +50,13 @@ def test_large_territories_are_coarsened_within_their_borders():
     coarse, parent = coarsened(cut)
     assert len(coarse.label) < 0.4 * 3000
     assert np.array_equal(coarse.label[parent], cut.label)
+
+
+def test_regions_are_never_more_than_half_the_territories():
+    _, cut = start(towns.filled(600, 5, 0.9), 5)
+    sizes = []
+    across_regions(cut, 0.1, lambda part, _: sizes.append(len(part.territory)) or part, 1e8, budget(1e8))
+    assert (len(sizes), sum(sizes)) == (2, 5)
 
 
 def test_the_auction_carries_overload_along_a_whole_street():

@@ -17,12 +17,12 @@ Step = Callable[[SearchState, Budget], SearchState]
 
 
 def across_regions(state: SearchState, size: float, step: Step, work: float, budget: Budget) -> SearchState:
-    """Share `work` among regions of about `size` territories, and take the step in each.
+    """Share `work` among regions of about `size` territories, at least two, and take the step in each.
 
     If one region covers the state, two attempts are made side by side, and the better is kept.
     """
     territories = len(state.territory)
-    count = min(round(territories / size), int(work / EFFORT.per_region))
+    count = min(round(territories / size), territories // 2, int(work / EFFORT.per_region))
     if count < 2:
         return best(budget.map(lambda _, share: step(relabel(state, state.label), share), range(2), work))
     # Uneven shares, so that the borders of regions fall elsewhere each time.
