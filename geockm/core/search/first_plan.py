@@ -50,7 +50,8 @@ def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
     if not budget.is_late and all(len(state.territory) > instance.goal for state in found):
         for start in instance.special_starts(budget):
             mended = partial(repair, start, instance.limits, instance.counts[-1])
-            found += filter(None, [budget.within(REPAIR.drop_share, mended)])
+            if all(len(start.territory) < len(state.territory) for state in found):
+                found += filter(None, [budget.within(REPAIR.drop_share, mended)])
     if not found:
         return None
 

@@ -20,13 +20,15 @@ def pack(state: SearchState, work: float, budget: Budget) -> tuple[SearchState, 
     Also returns whether the bidding ended: what violation is left then is cornered, not just slow to go.
     """
     preparations: list[Callable[[SearchState, float, Budget], SearchState]] = []
+    # Fitting and annealing fill territories up, which only harms where the radius binds.
     is_too_wide = state.territory["overreach"].sum() > PACKING.overreach * violation(state)
-    needs_fit = slack(state) >= 0 and not (state.rules["equal"][0] or is_too_wide)
+    may_fill = slack(state) >= 0 and not is_too_wide
+    needs_fit = may_fill and not state.rules["equal"][0]
     if not needs_fit or ease(state) == 1:
         preparations.append(lambda state, *_: state)
     if needs_fit:
         preparations.append(_fitted)
-    if slack(state) >= 0 and PACKING.annealing * work >= PACKING.sweeps * EFFORT.sweep * len(state.label):
+    if may_fill and PACKING.annealing * work >= PACKING.sweeps * EFFORT.sweep * len(state.label):
         preparations.append(_mended)
     cornered, hopeless = True, np.dot(PACKING.hopeless, (1, len(state.territory)))
     for prepare in preparations:

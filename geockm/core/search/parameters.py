@@ -131,7 +131,7 @@ class PackingParameters:
     fitting: float = 0.25  # share for each pass of beam searches
     regions: tuple[float, float, float] = (8, 1.5, 150)  # territories in later passes: first, growth, limit
     widespread: float = 0.1  # with fewer of the territories violated, the pass on the whole plan is left out
-    overreach: float = 0.05  # no pass is made if more of the violation lies beyond the radius
+    overreach: float = 0.05  # only auctions are held if more of the violation lies beyond the radius
     short: int = 10  # sweeps that the auction in such a region is worth
     auction: float = 0.1  # share for each auction on the whole plan
     harmless: float = 1.06  # all but the last give up once it has raised the cost by this factor
@@ -147,7 +147,7 @@ class RepairParameters:
     """Adding territories sooner gives a valid plan sooner, but more of them must then be dropped."""
 
     share: float = 0.4  # of the budget, for the first packing; the n-th gets an n-th of that
-    splits: float = 0.3  # new territories for each capacity of overload
+    splits: float = 0.3  # new territories for each capacity of overload, up to one for each violated one
     patience: int = 6  # failures after which more are split at once, or no more are dropped
     drop_until: float = 0.8  # share of a budget of its own after which dropping territories ends
     drop_share: float = 0.08  # of the budget, for each pass that drops a territory in every region

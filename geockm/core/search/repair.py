@@ -31,7 +31,8 @@ def repair(
         faulty = np.flatnonzero((state.territory["violation"] > 0) & (state.territory["count"] > 1))
         # Splitting more and more at once is what makes this end, as soon none is left to split.
         haste = 1 if budget.is_late else min(1, max(0, attempt / REPAIR.patience - 1) / 3)
-        wanted = max(math.ceil(REPAIR.splits * violation(state)), math.ceil(haste * len(faulty)))
+        needed = np.minimum(REPAIR.splits * state.territory["violation"], 1).sum()
+        wanted = math.ceil(max(needed, haste * len(faulty)))
         worst = faulty[np.argsort(-state.territory["violation"][faulty])[:wanted]]
         if not full and len(worst):
             state = _grow(state, limits, worst[: most - len(state.territory)], budget)
