@@ -100,8 +100,9 @@ def _draft(
         part = limits.imposed(share.within(2 * instance.care, partial(_settled, part, WIDE_DRAFT)))
         if limits.has_roster or len(instance.counts) == 1:
             return part
-        # Less than one territory's overload may yet find room in another region.
-        return repair(part, limits, len(part.label), share, bearable=1) or part
+        # A little overload may yet find room in another region.
+        bearable = max(1, REPAIR.bearable * len(part.territory))
+        return repair(part, limits, len(part.label), share, bearable) or part
 
     size = min(count / 2, max(DRAFTING.territories, count * 4 * DRAFTING.region / len(state.label)))
     return across_regions(

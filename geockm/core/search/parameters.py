@@ -148,6 +148,7 @@ class RepairParameters:
 
     share: float = 0.4  # of the budget, for the first packing; the n-th gets an n-th of that
     splits: float = 0.3  # new territories for each capacity of overload, up to one for each violated one
+    bearable: float = 0.004  # capacities of overload, for each territory, that a region leaves to the whole
     patience: int = 6  # failures after which more are split at once, or no more are dropped
     drop_until: float = 0.8  # share of a budget of its own after which dropping territories ends
     drop_share: float = 0.08  # of the budget, for each pass that drops a territory in every region
