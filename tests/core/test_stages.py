@@ -10,6 +10,7 @@ from geockm.core.bounds.lower_bounds import Bound
 from geockm.core.search.annealing import anneal_multilevel, quench, run_auction
 from geockm.core.search.budget import Budget, Meter
 from geockm.core.search.coarsening import coarsened
+from geockm.core.search.first_plan import first_valid
 from geockm.core.search.fitting import fit
 from geockm.core.search.instance import Instance
 from geockm.core.search.objective import priced_links
@@ -100,6 +101,15 @@ def test_a_large_plan_drops_a_territory_where_a_split_has_left_room():
     valid = repair(anneal_multilevel(cut, DRAFT, 3e7, budget(3e7)), instance.limits, 250, budget(1e8))
     smaller = shrink(resize(valid, instance.limits, 251, budget(1)), 250, budget(3e8))
     assert (len(smaller.territory), violation(smaller)) == (250, 0)
+
+
+def test_a_narrow_plan_loses_its_spare_territory_and_is_otherwise_kept():
+    instance, cut = start(towns.filled(1200, 60, 0.95), 60)
+    valid = repair(anneal_multilevel(cut, DRAFT, 1e7, budget(1e7)), instance.limits, 60, budget(1e7))
+    narrow = instance.labels(resize(valid, instance.limits, 61, budget(1)))
+    labels = instance.labels(first_valid(instance, budget(1e7), 0, narrow))
+    assert len(set(labels)) == 60
+    assert (labels == narrow).mean() > 0.8
 
 
 def test_quenching_and_then_polishing_each_shorten_a_plan():

@@ -7,7 +7,7 @@ import numpy as np
 
 from geockm.core.kernels.metropolis import Schedule
 from geockm.core.kernels.state import SearchState
-from geockm.core.problem import TOLERANCE
+from geockm.core.problem import TOLERANCE, Ints
 from geockm.core.search.annealing import anneal_in_regions, anneal_multilevel
 from geockm.core.search.budget import Budget
 from geockm.core.search.coarsening import sweep_work
@@ -27,13 +27,21 @@ _HALVINGS = 16
 """The most limits on the heaviest load that are tried."""
 
 
-def first_valid(instance: Instance, budget: Budget, persistence: float) -> SearchState | None:
+def first_valid(
+    instance: Instance, budget: Budget, persistence: float, narrow: Ints | None = None
+) -> SearchState | None:
     """A valid plan that meets the aim as well as can be found.
 
     One that misses the goal is tried again until `persistence` work is done; only the last try is paid for.
+    The first drops territories from the labels of a `narrow` instance's plan, and so keeps most of it.
     """
     problem, states, spent = instance.problem, list[SearchState](), 0.0
     aim = _lightest if problem.shares_work else _fewest if problem.balance is None else _balanced
+    if narrow is not None and aim is _fewest and problem.home is None:
+        budget.spent = 0
+        states.append(_dropped(instance, instance.adopt(narrow), budget))
+        if not instance.shortfall(states[0]) or _is_large(states[0]):
+            return states[0]
     while True:
         budget.spent = 0
         states += filter(None, [aim(instance, budget)])
@@ -52,13 +60,16 @@ def _fewest(instance: Instance, budget: Budget) -> SearchState | None:
             mended = partial(repair, start, instance.limits, instance.counts[-1])
             if all(len(start.territory) < len(state.territory) for state in found):
                 found += filter(None, [budget.within(REPAIR.drop_share, mended)])
-    if not found:
-        return None
+    return _dropped(instance, best(found), budget) if found else None
+
+
+def _dropped(instance: Instance, state: SearchState, budget: Budget) -> SearchState:
+    """The plan with as few territories as a whole budget finds, however much is spent already."""
 
     def drop(share: Budget) -> SearchState:
-        return share.record("drop", partial(shrink, goal=instance.goal, budget=share), best(found))
+        return share.record("drop", partial(shrink, goal=instance.goal, budget=share), state)
 
-    return budget.within(1, drop)  # however much the repair took, since the count comes first
+    return budget.within(1, drop)
 
 
 def _attempts(instance: Instance, budget: Budget) -> int:

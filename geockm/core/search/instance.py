@@ -93,6 +93,12 @@ class Instance:
             )
         return relabel(state, state.label)
 
+    def adopt(self, labels: Ints) -> SearchState:
+        """The state of a valid plan that is given in the problem's terms."""
+        names = np.empty_like(self.block)
+        names[self._node] = labels
+        return state_from(self.area_graph, self.limits, names, self.block)
+
     def special_starts(self, budget: Budget) -> Iterator[SearchState]:
         """Further starts, for limits that compact cells of equal load suit badly."""
         areas, limits, radius = self.area_graph, self.limits, self.problem.max_radius

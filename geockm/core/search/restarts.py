@@ -88,7 +88,7 @@ def _first_of(
     instances: _Instances, budget: Budget, persistence: float
 ) -> tuple[Instance, SearchState] | None:
     """The first valid plan that meets its aim, or else the first that comes closest."""
-    found = []
+    found: list[tuple[Instance, SearchState]] = []
     for build in instances:
         instance = build()
         if not instance.counts:
@@ -96,7 +96,8 @@ def _first_of(
         if build is not instances[-1] and budget.meter.period is not None:
             state = budget.within(OBJECTIVE.narrow_time, partial(first_valid, instance, persistence=0))
         else:
-            state = first_valid(instance, budget, persistence)
+            narrow = found[0][0].labels(found[0][1]) if found else None
+            state = first_valid(instance, budget, persistence, narrow)
         if state:
             found.append((instance, state))
             if not instance.shortfall(state) or budget.is_late:
