@@ -32,7 +32,7 @@ QUENCH = Schedule((0.6, 0.05), (1e6, 1e6), (1e-9, 1e-9), learning=(0.0, 0.0), de
 class ObjectiveParameters:
     """What the practical objective pays in distance for each of its other qualities."""
 
-    border: float = 0.115  # for a link of average border, in spacings for each area of a territory
+    border: float = 0.12  # for a link of average border, in spacings for each area of a territory
     border_heat: float = 0.52  # how far borders raise the temperature; with less, they freeze as they start
     split_stretch: float = 0.15  # in about 2.5 times a territory's distance
     crossing: float = 0.1  # likewise
