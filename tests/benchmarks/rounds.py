@@ -27,9 +27,9 @@ MOST_FOR_PEER = 6000
 """PyVRP keeps every pair of doors several times over."""
 
 
-def generated(doors=200_000, side=110):
+def generated():
     """A crooked grid of blocks 90 m wide, with a fifth of its streets missing, and doors along the rest."""
-    rng = np.random.default_rng(0)
+    rng, doors, side = np.random.default_rng(0), 200_000, 110
     corner = np.stack(np.meshgrid(*[np.arange(side) * 90.0] * 2), axis=2) + rng.normal(0, 12, (side, side, 2))
     across = np.stack([corner[:, :-1], corner[:, 1:]], axis=2).reshape(-1, 2, 2)
     along = np.stack([corner[:-1], corner[1:]], axis=2)
@@ -37,7 +37,7 @@ def generated(doors=200_000, side=110):
     start, end = ends[rng.integers(len(ends), size=doors)].transpose(1, 0, 2)
     xy = start + rng.uniform(0.1, 0.9, (doors, 1)) * (end - start) + rng.normal(0, 4, (doors, 2))
     plane = "+proj=laea +lat_0=50 +lon_0=10 +datum=WGS84"
-    files = scratch(f"doors_{doors}.gpkg"), scratch(f"streets_{doors}.gpkg")
+    files = scratch("doors.gpkg"), scratch("streets.gpkg")
     gpd.GeoDataFrame({"demand": np.ones(doors)}, geometry=shapely.points(xy), crs=plane).to_crs(4326).to_file(
         files[0]
     )
