@@ -58,7 +58,7 @@ class AddressBook:
         self._street, self._number = _texts(known["street"]), _texts(known["number"])
         self._names = _texts(blank if plan.names is None else plan.names)
         self._address = _texts(pd.Series(self._street + " " + self._number))
-        self._named = np.array(list(map(_adds_to, self._names, self._address)))
+        self._named = np.array(list(map(_adds_to, self._names, self._address, strict=True)))
         plain = np.where(self._address != "", self._address, _texts(plan.ids))
         self.labels = np.where(self._named, self._names, plain)
         self._numbered = bool(any(self._number))

@@ -1,20 +1,19 @@
 """A plan as users get it, with the methods that show and save it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy import folium
+lazy from matplotlib.axes import Axes
 
 from geockm import report
 from geockm.plan_data import PlanData
-
-if TYPE_CHECKING:
-    import folium
-    from matplotlib.axes import Axes
-
-    from geockm.outputs.saving.plan_files import Written
+lazy from geockm.outputs.maps import write_handouts, write_map
+lazy from geockm.outputs.printing.stills import plot
+lazy from geockm.outputs.saving.plan_files import Written, write_plan
+lazy from geockm.outputs.web import explore
 
 
 class Plan(PlanData):
@@ -39,14 +38,10 @@ class Plan(PlanData):
 
     def explore(self, tiles: str | None = None) -> folium.Map:
         """The interactive map. `tiles` is a background's name or URL, or ``"none"``."""
-        from geockm.outputs.web import explore
-
         return explore(self, tiles=tiles)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the territories with matplotlib, on `ax` or on a new figure."""
-        from geockm.outputs.printing.stills import plot
-
         return plot(self, ax)
 
     def to_file(self, path: str | PathLike[str], *, force: bool = False) -> Written:
@@ -59,24 +54,18 @@ class Plan(PlanData):
         Written
             The `paths` of the files, and `notices` of what the format made necessary.
         """
-        from geockm.outputs.saving.plan_files import write_plan
-
         return write_plan(self, Path(path).expanduser(), force=force)
 
     def to_map(
         self, path: str | PathLike[str], *, tiles: str | None = None, force: bool = False
     ) -> list[str]:
         """Save the map as ``.html``, or as a still ``.png``, ``.svg`` or ``.pdf``, and return any notices."""
-        from geockm.outputs.maps import write_map
-
         return list(write_map(self, Path(path).expanduser(), tiles=tiles, force=force))
 
     def to_handouts(
         self, path: str | PathLike[str], *, only: Sequence[object] = (), force: bool = False
     ) -> list[str]:
         """Save maps and lists for all postmen or `only` some, as ``.pdf`` or ``.gpx``; return any notices."""
-        from geockm.outputs.maps import write_handouts
-
         return write_handouts(self, Path(path).expanduser(), only=only, force=force)
 
     def __repr__(self) -> str:

@@ -1,18 +1,17 @@
 """What a plan holds: its frames, its figures and its faults. `geockm.Plan` adds the methods."""
 
-from __future__ import annotations
+from __future__ import annotations  # or the dataclasses' fields would load the lazy imports
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import geopandas as gpd
-    import numpy as np
-    import pandas as pd
+lazy import geopandas as gpd
+lazy import numpy as np
+lazy import pandas as pd
 
-    from geockm.core.settings import Stage
+lazy from geockm.core.settings import Stage
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """What a saved plan says of itself: its format version, geockm's version, its options and its layers."""
 
-from __future__ import annotations
-
 import html
 import json
 import os
@@ -13,6 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+
+lazy from pyarrow import parquet
 
 from geockm.errors import InputError
 from geockm.version import __version__
@@ -93,8 +93,6 @@ def _around_record(path: Path) -> str:
         with zipfile.ZipFile(path) as archive, archive.open(XLSX_PROPERTIES) as file:
             return html.unescape(file.read(_LONGEST).decode())
     if suffix == ".parquet":
-        from pyarrow import parquet
-
         return str((parquet.read_metadata(path).metadata or {})[PARQUET_ATTRIBUTES].decode())
     if suffix == ".geojson":
         with path.open("rb") as file:

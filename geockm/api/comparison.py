@@ -1,7 +1,5 @@
 """`compare`, and the comparison as users get it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace

@@ -69,7 +69,7 @@ class Cover(Plan):
         return super().to_dict() | {"absent": self.absent, "stand_ins": report.records(self.stand_ins)}
 
 
-def cover(areas: "Source | Plan", absent: str | int | Iterable[str | int], **keywords: object) -> Cover:
+def cover(areas: Source | Plan, absent: str | int | Iterable[str | int], **keywords: object) -> Cover:
     """Share out absent postmen's rounds for a day, so that the worst overtime is small.
 
     Parameters

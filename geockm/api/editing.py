@@ -11,10 +11,15 @@ from geockm.api.reading import limited, planner_of
 from geockm.errors import InputError
 from geockm.options import Source, files_read
 from geockm.plan import Plan
+lazy from geockm.editor.destination import Destination
+lazy from geockm.editor.server import listen, serving
+lazy from geockm.editor.session import Session
+lazy from geockm.editor.unsaved import UnsavedEdits
+lazy from geockm.outputs.saving.plan_files import check_plan_fits
 
 
 def edit(
-    areas: "Source | Plan",
+    areas: Source | Plan,
     *,
     output: str | PathLike[str] | None = None,
     map_file: str | PathLike[str] | None = None,
@@ -48,12 +53,6 @@ def edit(
     Plan
         The plan as it stands at the end, saved or not. Once it has changed, it has no silhouette.
     """
-    from geockm.editor.destination import Destination
-    from geockm.editor.server import listen, serving
-    from geockm.editor.session import Session
-    from geockm.editor.unsaved import UnsavedEdits
-    from geockm.outputs.saving.plan_files import check_plan_fits
-
     if no_map and map_file:
         raise InputError("--no-map cannot go with --map. Leave one out.")
     source = Path(areas).expanduser() if isinstance(areas, str | PathLike) else None

@@ -3,28 +3,25 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 from geockm.options import Options, Source
 from geockm.plan import Plan
 
-P = ParamSpec("P")
-R_co = TypeVar("R_co", covariant=True)
+
+class _Command[**P, R](Protocol):
+    def __call__(self, areas: Source | Plan, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
 
-class _Command(Protocol[P, R_co]):
-    def __call__(self, areas: "Source | Plan", *args: P.args, **kwargs: P.kwargs) -> R_co: ...
-
-
-def keywords_of(options: Callable[P, Options]) -> Callable[[Callable[..., R_co]], _Command[P, R_co]]:
+def keywords_of[**P, R](options: Callable[P, Options]) -> Callable[[Callable[..., R]], _Command[P, R]]:
     """Show the fields of `options` as a function's keywords, to editors, type checkers and `help`."""
 
-    def declare(function: Callable[..., R_co]) -> _Command[P, R_co]:
+    def declare(function: Callable[..., R]) -> _Command[P, R]:
         signature = inspect.signature(function)
         parameters = [signature.parameters["areas"], *inspect.signature(options).parameters.values()]
         listed = "".join(f"\n{o.name}\n    {o.metadata['help']}" for o in fields(cast(Any, options)))
         function.__doc__ = f"{inspect.getdoc(function)}\n\nOther Parameters\n----------------{listed}"
         vars(function)["__signature__"] = signature.replace(parameters=parameters)
-        return cast(_Command[P, R_co], function)
+        return cast(_Command[P, R], function)
 
     return declare

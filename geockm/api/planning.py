@@ -17,7 +17,7 @@ from geockm.plan_data import PlanData
 
 
 @keywords_of(Options)
-def assign(areas: "Source | Plan", **keywords: object) -> Plan:
+def assign(areas: Source | Plan, **keywords: object) -> Plan:
     """Split areas into as few contiguous, compact territories as the search can find.
 
     Parameters
@@ -42,7 +42,7 @@ def assign(areas: "Source | Plan", **keywords: object) -> Plan:
 
 
 @keywords_of(Options)
-def check(areas: "Source | Plan", **keywords: object) -> Plan:
+def check(areas: Source | Plan, **keywords: object) -> Plan:
     """Judge the territories that areas have, whoever drew them.
 
     Parameters
@@ -62,7 +62,7 @@ def check(areas: "Source | Plan", **keywords: object) -> Plan:
 
 
 @keywords_of(ReplanOptions)
-def replan(areas: "Source | Plan", **keywords: object) -> Plan:
+def replan(areas: Source | Plan, **keywords: object) -> Plan:
     """Make an earlier plan valid again, moving few areas and keeping every name.
 
     Parameters
@@ -90,7 +90,7 @@ def replan(areas: "Source | Plan", **keywords: object) -> Plan:
 
 
 @keywords_of(SweepOptions)
-def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
+def sweep(areas: Source | Plan, **keywords: object) -> pd.DataFrame:
     """Make a plan for each of several capacities, numbers of territories, days or scales.
 
     Parameters
@@ -118,7 +118,7 @@ def sweep(areas: "Source | Plan", **keywords: object) -> pd.DataFrame:
     return asked.table(plans)
 
 
-def open_plan(areas: "Source | Plan", *, like: Plan | None = None, **keywords: object) -> Plan:
+def open_plan(areas: Source | Plan, *, like: Plan | None = None, **keywords: object) -> Plan:
     """Like `check`, for showing a plan: no limit is required, and what `replan` moved is known again.
 
     A file that remembers nothing is measured with the columns and limits of the plan that it is `like`.

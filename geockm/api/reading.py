@@ -11,13 +11,13 @@ from geockm.options import Options, Source, WorkingDay, flag_of
 from geockm.pipeline import Planner, earlier
 from geockm.pipeline.input_files import read_inputs
 from geockm.pipeline.run_inputs import RunInputs
-from geockm.pipeline.saved_options import AnyOptions, is_saved, source_of, with_memory
+from geockm.pipeline.saved_options import is_saved, source_of, with_memory
 from geockm.plan import Plan
 
 _ENOUGH_ALONE = ("capacity", "day", "territories", "roster", "max_radius")
 
 
-def limited(options: AnyOptions) -> AnyOptions:
+def limited[AnyOptions: Options](options: AnyOptions) -> AnyOptions:
     """The options, if they have a limit."""
     if all(getattr(options, name) is None for name in _ENOUGH_ALONE):
         raise InputError(
@@ -27,7 +27,7 @@ def limited(options: AnyOptions) -> AnyOptions:
     return options
 
 
-def read(areas: "Source | Plan", options: Options, said: str = "") -> RunInputs:
+def read(areas: Source | Plan, options: Options, said: str = "") -> RunInputs:
     """Read the areas and all else that the options name. `said` tells what a plan remembered."""
     _refuse_half_a_day(options)
     if options.progress:
@@ -61,7 +61,7 @@ def _refuse_half_a_day(options: Options) -> None:
 
 
 def planner_of(
-    areas: "Source | Plan", keywords: Mapping[str, Any], *, strict: bool = True, like: Plan | None = None
+    areas: Source | Plan, keywords: Mapping[str, Any], *, strict: bool = True, like: Plan | None = None
 ) -> tuple[Planner, pd.Series]:
     """A planner for a plan's areas and remembered options, and its labels. `with_memory` has the rest."""
     options, said = with_memory(Options, keywords, areas, strict=strict, like=like)

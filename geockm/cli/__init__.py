@@ -16,11 +16,15 @@ import traceback
 from multiprocessing.connection import Connection, wait
 from typing import NoReturn
 
+lazy from geockm.outputs.saving.atomic import abandon
+
 NOT_VALID, BAD_INPUT, BROKEN, INTERRUPTED = 1, 2, 3, 130
 
 _GRACE_S = 0.5
 _OBJECTS_UNCOLLECTED = 500_000  # more than the imports make: searching those for garbage takes 0.1 s
 _SHOW_CURSOR = "\x1b[?25h"
+# Linux's default, a fork server, starts later and hides the work's time and memory from `time`.
+_PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing
 
 
 def main() -> NoReturn:
@@ -39,7 +43,7 @@ def main() -> NoReturn:
 def _supervise(scratch: str) -> int:
     heard, tell = multiprocessing.Pipe(duplex=False)
     result, report = multiprocessing.Pipe(duplex=False)
-    worker = multiprocessing.Process(target=_work, args=(sys.argv[1:], scratch, heard, report))
+    worker = _PROCESSES.Process(target=_work, args=(sys.argv[1:], scratch, heard, report))
     try:
         worker.start()
         while worker.exitcode is None:
@@ -78,7 +82,7 @@ def _work(arguments: list[str], scratch: str, heard: Connection, report: Connect
 
 def _run(arguments: list[str]) -> None:
     try:
-        from geockm.cli.commands import geockm
+        from geockm.cli.commands import geockm  # which imports this module
 
         geockm(arguments, prog_name="geockm")
     except Exception as error:  # noqa: BLE001 - Python's own status, 1, would pass for "no valid plan"
@@ -92,8 +96,6 @@ def _stop_when_told(heard: Connection, scratch: str) -> None:
     """End this process tidily when its parent says so, or is gone."""
     parent = multiprocessing.parent_process()
     wait([heard, parent.sentinel] if parent else [heard])
-    from geockm.outputs.saving.atomic import abandon
-
     abandon()
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(INTERRUPTED)

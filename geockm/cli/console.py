@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from rich import progress as rich
+lazy from rich.console import Console
 
 from geockm.options import Progress
 
@@ -75,9 +77,6 @@ def _lines() -> Progress:
 
 @contextmanager
 def _bars() -> Iterator[Progress]:
-    from rich import progress as rich
-    from rich.console import Console
-
     columns = (
         rich.SpinnerColumn("line"),
         rich.TextColumn("{task.description}", markup=False),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
+lazy from scipy.optimize import linear_sum_assignment
 
 from geockm.core import graph
 from geockm.core.must_link import find_ties
@@ -190,8 +191,6 @@ def _joined(part: Problem) -> Problem:
 
 def _first_cut(part: Problem, work: _Work, stand_ins: Ints, settings: Settings) -> Ints:
     """Each open area's stand-in, when all get an equal piece as near to them as can be."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and no other command needs it
-
     piece = find_ties(part) % len(stand_ins)  # for areas under `together` that lie tangled among each other
     with suppress(UnsolvedError):
         piece = solve(replace(part, territories=len(stand_ins)), settings).labels

@@ -18,7 +18,7 @@ def pieces(problem: Problem, label: Ints) -> Ints:
     if problem.places is None or not torn.any():
         return piece
     more = links_within(problem.places, np.where(torn, label, NONE))
-    return graph.components(piece[more], piece.max() + 1)[piece]
+    return graph.components(piece[more], int(piece.max()) + 1)[piece]
 
 
 def links_within(places: Places, label: Ints) -> Ints:

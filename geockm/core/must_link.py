@@ -158,14 +158,14 @@ class _Joiner:
             return False
         # The last room is that of a territory which is on no roster, or not locked.
         room = self.room[min(max(self.lock[t], self.lock[other]), len(self.room) - 1)]
-        return all(map(le, map(add, self.load[t], self.load[other]), room))
+        return all(map(le, map(add, self.load[t], self.load[other], strict=True), room, strict=True))
 
     def _absorb(self, t: int, other: int) -> bool:
         if other != t:
             if not self._fits(t, other):
                 return False
             self.parent[other] = t
-            self.load[t] = list(map(add, self.load[t], self.load[other]))
+            self.load[t] = list(map(add, self.load[t], self.load[other], strict=True))
             self.weight[t] += self.weight[other]
             self.lock[t] = max(self.lock[t], self.lock[other])
         return True

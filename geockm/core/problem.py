@@ -1,7 +1,7 @@
 """What the core is asked, and what it answers."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from geockm.core.routing.travel import Travel
 from geockm.core.settings import Stage
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.signedinteger[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.signedinteger[Any]]
+type Bools = NDArray[np.bool_]
 
 NONE = -1
 """The label of an area that has no territory, lock, group or home."""
@@ -183,7 +183,7 @@ class Problem:
             return np.full(len(labels), NONE)
         return np.where(labels == self.home, self.home_stop, NONE)
 
-    def untimed(self) -> "Problem":
+    def untimed(self) -> Problem:
         """The problem without its rounds, and so without the limits on their minutes."""
         balance = None if self.is_timed else self.balance
         return replace(self, travel=None, day=None, roster_day=None, home_stop=None, balance=balance)
@@ -200,7 +200,7 @@ class Problem:
         mean = float(self.demand[:, 0].sum()) / territories
         return np.array([mean * (1 - self.balance), mean * (1 + self.balance)])
 
-    def only(self, keep: Bools) -> "Problem":
+    def only(self, keep: Bools) -> Problem:
         """The same limits on some of the areas."""
         position = np.cumsum(keep, dtype=np.int32) - 1
         names = ("xy", "demand", "lock", "together", "home", "stretch", "home_stop")
@@ -219,7 +219,7 @@ class Problem:
         inner = keep[self.links[:, 0]] & keep[self.links[:, 1]]
         return replace(self.only_links(inner), links=position[self.links[inner]], **changed)
 
-    def only_links(self, keep: Bools) -> "Problem":
+    def only_links(self, keep: Bools) -> Problem:
         """The same problem with some of its links."""
         given = {name: getattr(self, name) for name in ("links", "border", "gap")}
         return replace(self, **{name: values[keep] for name, values in given.items() if values is not None})

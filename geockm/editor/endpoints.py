@@ -102,7 +102,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
 def _values(body: bytes, fields: tuple[str, ...]) -> list[object]:
     try:
         given = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         given = None
     if not isinstance(given, dict) or set(given) != set(fields):
         raise InputError(f"The request must be a JSON object with the fields [{', '.join(fields)}].")

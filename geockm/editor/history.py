@@ -1,6 +1,6 @@
 """Where each area is placed, and the steps that led there."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from geockm.plan_data import PlanData
 PLACEMENT = np.dtype([("territory", object), ("stop", np.int32), ("by_hand", np.bool_)])
 """An area's territory or "", its stop or 0 if it is yet to be fitted in, and whether Repair must leave it."""
 
-Placements: TypeAlias = NDArray[np.void]
+type Placements = NDArray[np.void]
 
 
 def placements_of(plan: PlanData) -> Placements:

@@ -1,7 +1,5 @@
 """The few vectorised steps that all of the geometry is built from."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -10,10 +8,10 @@ from scipy.sparse import csgraph
 from geockm.core import graph
 from geockm.core.problem import Bools, Floats
 
-Index: TypeAlias = NDArray[np.intp]
-Shapes: TypeAlias = NDArray[np.object_]
+type Index = NDArray[np.intp]
+type Shapes = NDArray[np.object_]
 
-Pairs: TypeAlias = NDArray[np.intp]
+type Pairs = NDArray[np.intp]
 """Shape (2, pairs), so that ``a, b = pairs`` and ``label[pairs]`` read naturally."""
 
 NO_PAIRS: Pairs = np.empty((2, 0), np.intp)
@@ -115,6 +113,6 @@ def spanning(pairs: Pairs, length: Floats) -> Index:
     best = least(pair_keys(pairs), length)
     best = best[np.argsort(length[best], kind="stable")]
     # Ranks stand in for lengths, so that zeros count and the answer says which pairs it chose.
-    ranked = matrix(pairs.max(initial=0) + 1, pairs[:, best], np.arange(1.0, len(best) + 1))
+    ranked = matrix(int(pairs.max(initial=0)) + 1, pairs[:, best], np.arange(1.0, len(best) + 1))
     rank: Index = csgraph.minimum_spanning_tree(ranked).data.astype(np.intp)
     return best[rank - 1]

@@ -24,7 +24,7 @@ def dissolve(given: Shapes, metres: Shapes, labels: Index, cracked: Index) -> Sh
     Labels run from 0 without gaps, and -1 is no territory. The areas in `cracked` meet others
     inexactly, and their territories have such cracks closed.
     """
-    used, count = labels >= 0, labels.max() + 1
+    used, count = labels >= 0, int(labels.max()) + 1
     groups = collect(polygonal(shapely.force_2d(given[used])), labels[used], count)
     outlines = np.empty_like(groups)
     clean = np.setdiff1d(np.arange(count), labels[cracked])

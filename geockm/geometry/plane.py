@@ -1,11 +1,8 @@
 """The local metric plane on which everything is measured."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypeVar
 
 import geopandas as gpd
 import numpy as np
@@ -26,8 +23,6 @@ SURROUNDINGS = 2_000.0
 
 CLOSE = 100.0
 """Metres that the outline of even a single point may reach."""
-
-Layer = TypeVar("Layer", bound=gpd.GeoSeries | gpd.GeoDataFrame)
 
 
 @dataclass(frozen=True)
@@ -158,7 +153,9 @@ def _wrap(shape: shapely.Geometry, turn: float) -> shapely.Geometry:
     return shapely.union_all([world & shapely.affinity.translate(shape, x) for x in (-turn, 0, turn)])
 
 
-def near(layers: Mapping[str, Layer], shapes: gpd.GeoSeries, *, close: bool = False) -> dict[str, Layer]:
+def near[Layer: gpd.GeoSeries | gpd.GeoDataFrame](
+    layers: Mapping[str, Layer], shapes: gpd.GeoSeries, *, close: bool = False
+) -> dict[str, Layer]:
     """The rows of each layer that lie among or around the shapes. All have the same CRS.
 
     `close` asks only for those as far out as the shapes' outlines can reach.

@@ -83,7 +83,11 @@ def prepare(
     if barriers is not None and not (fences and contiguity):
         cause = "none lies near the areas" if contiguity else "territories may be in pieces"
         notices.append(f"The barriers have no effect, since {cause}.")
-    if contiguity and (fences or max_gap is not None) and (cuts := components(place.max() + 1, pairs).max()):
+    if (
+        contiguity
+        and (fences or max_gap is not None)
+        and (cuts := components(int(place.max()) + 1, pairs).max())
+    ):
         cause = " and ".join(["the barriers"] * bool(fences) + ["--max-gap"] * (max_gap is not None))
         notices.append(f"With {cause}, the areas fall into {cuts + 1:,} parts that cannot share a territory.")
     return PreparedAreas(

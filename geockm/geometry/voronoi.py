@@ -68,7 +68,7 @@ def regions(mesh: Mesh, labels: Index) -> tuple[Shapes, Floats, Index]:
     first, patch = classes(patch)
     shells_first = np.lexsort([-np.maximum.reduceat(corners[:, 0], starts), patch])
     polygons = shapely.polygons(rings[shells_first], indices=patch[shells_first])
-    return multipolygons(polygons, labels[inside[starts[first]]], labels.max() + 1), corners, inside
+    return multipolygons(polygons, labels[inside[starts[first]]], int(labels.max()) + 1), corners, inside
 
 
 def _cycles(following: Index) -> tuple[Index, Index]:

@@ -1,7 +1,6 @@
 """Decide what the coordinates mean, and catch those that would give a plausible but wrong plan."""
 
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -13,7 +12,7 @@ from geockm.errors import InputError
 from geockm.inputs.column_lookup import Rows
 from geockm.inputs.table import Table
 
-Positions: TypeAlias = NDArray[np.float64]
+type Positions = NDArray[np.float64]
 """x and y of each row, NaN where it has no shape."""
 
 WGS84 = CRS.from_epsg(4326)

@@ -1,7 +1,5 @@
 """Where the rounds start: one position, or a point for each group."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from numbers import Real

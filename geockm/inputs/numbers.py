@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import NUMBER_LIKE, Rows, as_text
 
-Notation: TypeAlias = Mapping[str, bool]
+type Notation = Mapping[str, bool]
 """Whether the mark in ``1,234`` and in ``1.234`` divides or groups. It is left out where nothing shows."""
 
 PLAIN: Notation = {".": True}

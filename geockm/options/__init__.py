@@ -2,14 +2,16 @@
 
 # ruff: noqa: RUF009 - `_option` returns a dataclass field, not a shared default
 
-from __future__ import annotations
+from __future__ import annotations  # or the dataclasses' fields would load the lazy imports
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
+
+lazy import pandas as pd
 
 from geockm.errors import InputError
 from geockm.options.rules import (
@@ -32,16 +34,12 @@ from geockm.options.rules import (
     choice,
     per_demand,
 )
+lazy from geockm.plan_data import PlanData
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from geockm.plan_data import PlanData
-
-Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+type Source = str | os.PathLike[str] | pd.DataFrame
 """A file, or a frame that is already in memory."""
 
-Progress: TypeAlias = Callable[[str, float | None], None]
+type Progress = Callable[[str, float | None], None]
 """Told what is being done, and which share of it is finished where that is known."""
 
 COUNT = "count"

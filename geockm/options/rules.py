@@ -1,7 +1,5 @@
 """The values that options take."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping

@@ -1,19 +1,20 @@
 """Writing a plan's map or handouts, in the format that the file's suffix names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from geockm.errors import InputError
 from geockm.options.rules import listed
 from geockm.outputs.cartography.tiles import background
 from geockm.outputs.saving.safety import HANDOUTS, MAP, staged
 from geockm.phrases import first_few
-
-if TYPE_CHECKING:
-    from geockm.plan_data import PlanData
+lazy from geockm.outputs.cartography.map_layers import size_notices
+lazy from geockm.outputs.formats.gpx import write_gpx
+lazy from geockm.outputs.printing.figure_files import saved_figure
+lazy from geockm.outputs.printing.handout_pages import write_pages
+lazy from geockm.outputs.printing.stills import STILL_INCHES, draw_still
+lazy from geockm.outputs.web import explore
+lazy from geockm.plan_data import PlanData
 
 
 def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles: str | None = None) -> None:
@@ -24,18 +25,10 @@ def check_map_target(path: Path, *, sources: Iterable[Path], force: bool, tiles:
 
 def write_map(plan: PlanData, path: Path, *, tiles: str | None = None, force: bool = False) -> list[str]:
     """Write the web map or a still picture, and return the notices."""
-    # Each kind of map has a heavy library of its own.
-    from geockm.outputs.cartography.map_layers import size_notices
-
     check_map_target(path, sources=plan.sources, force=force, tiles=tiles)
     if path.suffix.lower() != ".html":
-        from geockm.outputs.printing.figure_files import saved_figure
-        from geockm.outputs.printing.stills import STILL_INCHES, draw_still
-
         with saved_figure(path, STILL_INCHES) as figure:
             return size_notices(plan) + draw_still(plan, figure.add_subplot())
-
-    from geockm.outputs.web import explore
 
     page = explore(plan, tiles=tiles).get_root().render()
     with staged(path) as draft:
@@ -55,8 +48,5 @@ def write_handouts(
         raise InputError(
             f"There is no territory {unknown[0]!r}. The plan has {first_few(names, len(names), 20)}."
         )
-    if path.suffix.lower() == ".gpx":
-        from geockm.outputs.formats.gpx import write_gpx as write
-    else:
-        from geockm.outputs.printing.handout_pages import write_pages as write
+    write = write_gpx if path.suffix.lower() == ".gpx" else write_pages
     return write(plan, path, list(dict.fromkeys(wanted.values())))

@@ -132,7 +132,9 @@ def _statistics(scores: Iterable[GroupScore]) -> tuple[Stage, ...]:
     totals: dict[str, Stage] = {}
     for stage in (stage for score in scores for stage in score.statistics):
         known = totals.get(stage.name)
-        totals[stage.name] = stage if known is None else Stage(stage.name, *map(add, known[1:], stage[1:]))
+        totals[stage.name] = (
+            stage if known is None else Stage(stage.name, *map(add, known[1:], stage[1:], strict=True))
+        )
     return tuple(totals.values())
 
 

@@ -38,7 +38,7 @@ def own_territories(areas: Areas, reading: Reading, other_way: str = "") -> pd.S
 
 
 def joined_territories(
-    inputs: RunInputs, plan: "Source | PlanData", reading: Reading
+    inputs: RunInputs, plan: Source | PlanData, reading: Reading
 ) -> tuple[RunInputs, pd.Series, int]:
     """Each area's territory in another `plan`, or its own where that plan does not name the area.
 

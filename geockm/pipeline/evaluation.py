@@ -68,7 +68,9 @@ class Evaluation:
             kept = ~names.astype("str").isin(changed)
             return pd.concat([old.loc[kept, list(new)].set_axis(names[kept].astype(new.index.dtype)), new])
 
-        return Drawing(*map(merged, (earlier.territories, earlier.crossings, earlier.routes), fresh))
+        return Drawing(
+            *map(merged, (earlier.territories, earlier.crossings, earlier.routes), fresh, strict=True)
+        )
 
     def _table(self) -> pd.DataFrame:
         def stacked(figure: str) -> np.ndarray:

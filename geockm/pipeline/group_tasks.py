@@ -1,7 +1,7 @@
 """All the work on one group, as one task for a thread or a cluster."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Screening(NamedTuple):
     out_of_reach: list[Ints]
 
 
-GroupOutcome: TypeAlias = list[GroupPlan | core.UnsolvedError]
+type GroupOutcome = list[GroupPlan | core.UnsolvedError]
 """For each of a task's rules, a plan or the reason why there is none."""
 
 

@@ -51,7 +51,7 @@ class NamedTerritories:
         owner = group if self.home is None else owners(self.owner, self.home)
         return np.where(owner == NONE, group, owner)
 
-    def pinning(self, pinned: Bools, group: Ints) -> "NamedTerritories":
+    def pinning(self, pinned: Bools, group: Ints) -> NamedTerritories:
         """The same with the `pinned` areas locked to their `home`, unless a lock or their `group` forbids."""
         home = np.full_like(group, NONE) if self.home is None else self.home
         lock = np.where(pinned & (owners(self.owner, home) == group), home, NONE)

@@ -6,25 +6,22 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from importlib.util import find_spec
 
 from joblib import Parallel, cpu_count, delayed
 from numba.core import event
+lazy from distributed import Client, as_completed
 
 from geockm.core.settings import silent
 from geockm.errors import GeockmError, InputError
 from geockm.options import Options, Progress
 from geockm.pipeline.group_tasks import GroupTask
 
-if TYPE_CHECKING:
-    from distributed import Client
-
 _CONNECT_S = 4
 _FIRST_WORKER_S = 10
 
 
-Outcome = TypeVar("Outcome")
-GroupStep: TypeAlias = Callable[[GroupTask, Progress], Outcome]
+type GroupStep[Outcome] = Callable[[GroupTask, Progress], Outcome]
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Batch:
     sizes: Mapping[int, int]
     options: Options
 
-    def run(self, step: GroupStep[Outcome], stage: str) -> dict[int, Outcome]:
+    def run[Outcome](self, step: GroupStep[Outcome], stage: str) -> dict[int, Outcome]:
         """Take a step on every task, and return the outcomes in the order of the groups."""
         jobs, present, progress = self.options.n_jobs or -1, cpu_count(), self.options.progress or silent
         cores = min(jobs, 4 * present) if jobs > 0 else max(present + 1 + jobs, 1)
@@ -76,7 +73,9 @@ class Batch:
                 task = replace(task, settings=replace(settings, jobs=cores, time_limit=seconds))
             yield group, task
 
-    def _in_threads(self, step: GroupStep[Outcome], done: Callable[[int, Outcome], None], cores: int) -> None:
+    def _in_threads[Outcome](
+        self, step: GroupStep[Outcome], done: Callable[[int, Outcome], None], cores: int
+    ) -> None:
         over = threading.Event()
 
         def heed(_stage: str, _share: float | None) -> None:
@@ -94,12 +93,10 @@ class Batch:
         finally:
             over.set()
 
-    def _on_cluster(
+    def _on_cluster[Outcome](
         self, step: GroupStep[Outcome], done: Callable[[int, Outcome], None], address: str
     ) -> None:
         with _connect(address) as client:
-            from distributed import as_completed
-
             with warnings.catch_warnings():
                 # Dask advises scattering large tasks, but only what it keeps itself survives a lost worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
@@ -123,12 +120,10 @@ class Batch:
 
 
 @contextmanager
-def _connect(address: str) -> Iterator["Client"]:
+def _connect(address: str) -> Iterator[Client]:
     """A client of a cluster that has a worker."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install it with: pip install 'geockm[dask]'") from error
+    if find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask. Install it with: pip install 'geockm[dask]'")
     try:
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -97,7 +97,7 @@ class RunInputs:
             )
         return pd.Index(self.areas.ids)
 
-    def noting(self, *notices: str) -> "RunInputs":
+    def noting(self, *notices: str) -> RunInputs:
         """The same inputs, with more notices for their plans."""
         return replace(self, areas=replace(self.areas, notices=(*self.areas.notices, *notices)))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from math import inf
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import geopandas as gpd
 import pandas as pd
@@ -18,8 +18,6 @@ from geockm.options.rules import MAIN
 from geockm.pipeline.run_inputs import LAYERS, RunInputs
 from geockm.plan_data import PlanData
 from geockm.record import carried, is_plan, recall
-
-AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 _KEPT = (
     *("demand", "count", "on", "scale", "id", "label", "allow_far", "allow_missing", "crs", "objective"),
@@ -46,7 +44,7 @@ class _Carried:
         return self.file_name
 
 
-def source_of(areas: "Source | PlanData") -> Source:
+def source_of(areas: Source | PlanData) -> Source:
     """A file or a frame, which for a plan is its areas."""
     return areas.areas if isinstance(areas, PlanData) else areas
 
@@ -81,7 +79,7 @@ def remember(inputs: RunInputs, options: Options, renamed: Mapping[str, str | No
     return {name: value for name, value in values.items() if value != getattr(Options, name)}
 
 
-def with_memory(
+def with_memory[AnyOptions: Options](
     kind: type[AnyOptions],
     keywords: Mapping[str, Any],
     areas: object,

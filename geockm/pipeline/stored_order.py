@@ -23,7 +23,7 @@ class StoredOrder(NamedTuple):
     round: np.ndarray
     renumbered: np.ndarray
 
-    def take(self, rows: Ints) -> "StoredOrder":
+    def take(self, rows: Ints) -> StoredOrder:
         """The order of these rows, among which NONE has no stop."""
         blanks = (np.nan, NONE, False)
         return StoredOrder(*(np.append(each, blank)[rows] for each, blank in zip(self, blanks, strict=True)))

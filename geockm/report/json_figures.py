@@ -1,14 +1,11 @@
 """A plan's figures as data for programs."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
-    from geockm.plan_data import PlanData
+lazy from geockm.plan_data import PlanData
 
 
 def figures(plan: PlanData) -> dict[str, Any]:

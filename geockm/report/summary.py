@@ -1,22 +1,17 @@
 """A plan's figures in words for people."""
 
-from __future__ import annotations
-
 import html
 import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from geockm.options import as_typed
 from geockm.phrases import aligned, counted, figure, first_few, span
 from geockm.report.json_figures import moved_demand
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from geockm.plan_data import PlanData
+lazy from geockm.plan_data import PlanData
 
 _SHOWN = 20
 _TRUE_ENOUGH = 0.01

@@ -2,14 +2,11 @@ import runpy
 
 import geopandas as gpd
 import pandas as pd
-import pytest
-import shapely
 from geopandas.testing import assert_geodataframe_equal
 
 from tests.support import SAMPLE
 
 
-@pytest.mark.skipif(not hasattr(shapely, "coverage_clean"), reason="the generator needs shapely 2.2")
 def test_the_sample_town_is_what_its_generator_writes(tmp_path):
     runpy.run_path(str(SAMPLE.with_name("generate.py")))["main"](tmp_path)
     for name in ("areas.geojson", "areas.shp", "streets.geojson", "river.geojson", "depot.geojson"):

@@ -127,9 +127,7 @@ def test_edits_are_seen_in_the_other_formats(tmp_path):
     book["areas"]["B2"] = 2
     book.save(tmp_path / "plan.xlsx")
     for suffix in MARKED[1:]:
-        # Older releases of geopandas drop the mark when they rewrite a file.
-        cause = "has been edited|does not bear geockm's mark" if suffix == ".parquet" else "has been edited"
-        with pytest.raises(OutputError, match=cause):
+        with pytest.raises(OutputError, match="has been edited"):
             check_plan_target(tmp_path / f"plan{suffix}", sources=(), force=False)
 
 

@@ -40,7 +40,9 @@ def looks_like(pixel, colour):
 def test_areas_open_in_the_colours_of_the_map(qgis, tmp_path, family, labels):
     layer, colours = saved(tmp_path, SHAPES[family], labels)
     assert qgis("colours", layer + "areas") == colours
-    assert all(map(looks_like, qgis("draw", [layer + "areas"], spots=SPOTS[1:2])["spots"], colours[1:]))
+    assert all(
+        map(looks_like, qgis("draw", [layer + "areas"], spots=SPOTS[1:2])["spots"], colours[1:2], strict=True)
+    )
 
 
 @pytest.mark.parametrize("labels", [(1, 1, 2), NAMES])
@@ -55,7 +57,7 @@ def test_territories_open_coloured_and_labelled(qgis, tmp_path, labels):
 def test_each_kind_of_shape_in_a_mixed_layer_is_drawn(qgis, tmp_path, labels):
     layer, colours = saved(tmp_path, [shapes[i] for i, shapes in enumerate(SHAPES.values())], labels)
     drawn = qgis("draw", [f"{layer}areas|geometrytype={family}" for family in SHAPES], spots=SPOTS)
-    assert list(map(looks_like, drawn["spots"], colours)) == [True] * 3
+    assert list(map(looks_like, drawn["spots"], colours, strict=True)) == [True] * 3
 
 
 @pytest.mark.parametrize("name", [int, "Round {}".format])

@@ -10,6 +10,8 @@ from geockm.cli.invocation import Invocation
 from geockm.options import Options
 from geockm.outputs import maps
 from geockm.outputs.saving.safety import COMPARISON
+lazy from geockm import api
+lazy from geockm.comparison import wording
 
 
 @click.command(
@@ -29,9 +31,6 @@ def compare(*, new: str, output: Path | None, map_file: Path | None, tiles: str 
     Areas are joined by id. Options are for both plans, but --territory is for NEW only if that has no
     column 'territory'.
     """
-    from geockm import api
-    from geockm.comparison import wording
-
     run = Invocation(**rest)
     run.sources += (Path(new).expanduser().absolute(),)
     run.claim(output, COMPARISON.check)

@@ -8,6 +8,7 @@ import click
 
 from geockm.cli import console, flags
 from geockm.options import Options
+lazy from geockm import api
 
 
 @click.command(
@@ -27,8 +28,6 @@ def edit(*, source: str, as_json: bool, quiet: bool, **rest: Any) -> None:
     It prints the page's address, and runs until Quit on the page or Ctrl-C. Unsaved edits are kept, and
     offered the next time. Columns and limits that the plan remembers need not be repeated.
     """
-    from geockm.api.editing import edit
-
     with ExitStack() as preparing:
 
         def announce(address: str) -> None:
@@ -37,7 +36,7 @@ def edit(*, source: str, as_json: bool, quiet: bool, **rest: Any) -> None:
             if not quiet:
                 console.say("Edit the plan at this address. Quit there or Ctrl-C here ends it.", err=True)
 
-        edit(
+        api.edit(
             source,
             progress=preparing.enter_context(console.progress_display(quiet)),
             on_ready=announce,

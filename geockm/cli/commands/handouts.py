@@ -11,6 +11,8 @@ from geockm.cli.invocation import Invocation
 from geockm.options import Options
 from geockm.outputs.saving.safety import HANDOUTS
 from geockm.phrases import counted
+lazy from geockm.api import open_plan
+lazy from geockm.outputs.cartography import captions
 
 
 @click.command(
@@ -26,9 +28,6 @@ from geockm.phrases import counted
 )
 def handouts(*, output: Path | None, only: tuple[str, ...], **rest: Any) -> None:
     """Give each postman a map and a list to walk by, or a track for a phone."""
-    from geockm.api import open_plan
-    from geockm.outputs.cartography import captions
-
     run = Invocation(**rest)
     output = output or run.default("handouts_only.pdf" if only else "handouts.pdf")
     run.claim(output, HANDOUTS.check)

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 from typing import Any
+lazy import webbrowser
 
 import click
 
@@ -10,6 +11,7 @@ from geockm.cli import NOT_VALID, console, flags
 from geockm.cli.invocation import Invocation
 from geockm.options import Options, ReplanOptions
 from geockm.outputs.saving import plan_files
+lazy from geockm import api
 
 _PLAN_FILE = "The plan: .gpkg, .geojson, .shp, .parquet, .csv or .xlsx."
 _PLAN_OUTPUT = flags.output(f"{_PLAN_FILE} Default: maps/<input>_territories.gpkg.")
@@ -88,8 +90,6 @@ def _plan_command(
     **rest: Any,
 ) -> None:
     """Call the function of this name, and save, draw and print its plan."""
-    from geockm import api
-
     run = Invocation(**rest)
     output = output or {"check": None, "cover": run.default("cover.gpkg")}.get(name, run.default_plan())
     map_file = run.claim_plan(output, map_file, no_map=no_map, show=show, tiles=tiles)
@@ -112,7 +112,5 @@ def _plan_command(
 
 
 def _open(path: Path) -> None:
-    import webbrowser
-
     if not webbrowser.open(path.resolve().as_uri()):
         console.say(f"Note: no browser was found. Open {path} yourself.", err=True)

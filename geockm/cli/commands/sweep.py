@@ -9,6 +9,9 @@ from geockm.cli import console, flags
 from geockm.cli.invocation import Invocation
 from geockm.options import SweepOptions
 from geockm.outputs.saving import plan_files, safety
+lazy from geockm import api
+lazy from geockm.outputs.printing.chart import write_chart
+lazy from geockm.pipeline import sweep_rows
 
 
 @click.command(
@@ -28,9 +31,6 @@ def sweep(
     *, output: Path | None, chart: Path | None, no_chart: bool, plans: Path | None, **rest: Any
 ) -> None:
     """What if: compare several capacities, days, counts or scales."""
-    from geockm import api
-    from geockm.pipeline import sweep_rows
-
     run = Invocation(**rest)
     if not (chart or no_chart):
         chart = output.with_suffix(".png") if output else run.default("sweep.png")
@@ -47,8 +47,6 @@ def sweep(
         if output:
             plan_files.write_table(table.drop(columns="plan"), output, force=run.force)
         if chart:
-            from geockm.outputs.printing.chart import write_chart
-
             write_chart(table[table["error"].isna()], chart, force=run.force)
         for path, plan in zip(saved, table["plan"], strict=False):
             if plan:

@@ -38,7 +38,7 @@ def bound(problem: Problem, tie: Ints) -> Bound:
     tie_block[tie] = block
     shares = problem.demand / (problem.largest * (1 + TOLERANCE))
     items = graph.sums(tie, shares)
-    forced = {"capacity": np.max([_bins(size, tie_block) for size in items.T], axis=0)}
+    forced: dict[str, Ints] = {"capacity": np.array([_bins(size, tie_block) for size in items.T]).max(axis=0)}
     if problem.links is not None:
         place = np.arange(n) if problem.places is None else problem.places.place
         matrix, listed = graph.as_matrix(problem.links, n), np.bincount(place)[place] == 1

@@ -78,7 +78,7 @@ class Beam(NamedTuple):
     further: Floats  # and what each later trade would then add to the promise
 
     @classmethod
-    def empty(cls, territories: int, width: int, promise: Promise) -> "Beam":
+    def empty(cls, territories: int, width: int, promise: Promise) -> Beam:
         """A beam that holds only the state's own plan."""
         step = np.zeros((territories + 1, width), STEP)
         step["promise"], step["key"] = np.inf, NONE

@@ -6,12 +6,10 @@ import os
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from platformdirs import user_cache_dir
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels never allocate. That lets them run without numba's reference counting, which would otherwise
 # cost more than a move does. `_nrt` is the only switch for it.
@@ -38,27 +36,27 @@ def _cache_folder(kernels: Path) -> Path | None:
     return folder
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls, and keep it on disk. It may call only its own folder's code."""
     folder, default = _cache_folder(Path(inspect.getfile(function)).parent), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
-        return cast(_Function, _compile(function, cache=folder is not None))
+        return cast(F, _compile(function, cache=folder is not None))
     finally:
         numba.config.CACHE_DIR = default
 
 
-def routine(function: _Function) -> _Function:
+def routine[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels call."""
     return _callee(function)
 
 
-def inline(function: _Function) -> _Function:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Compile a small function into each kernel that calls it."""
     return _callee(function, forceinline=True)
 
 
-def _callee(function: _Function, forceinline: bool = False) -> _Function:
+def _callee[F: Callable[..., Any]](function: F, forceinline: bool = False) -> F:
     """It takes every signed integer as 64 bits, or numba would compile it anew for each width and literal."""
     compiled = _compile(function, no_cpython_wrapper=True, forceinline=forceinline)
     if not numba.config.DISABLE_JIT:
@@ -66,4 +64,4 @@ def _callee(function: _Function, forceinline: bool = False) -> _Function:
         compiled.get_call_template = lambda args, kws: typed(
             tuple(numba.int64 if isinstance(a, numba.types.Integer) and a.signed else a for a in args), kws
         )
-    return cast(_Function, compiled)
+    return cast(F, compiled)

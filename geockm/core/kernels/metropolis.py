@@ -70,7 +70,7 @@ class Schedule(NamedTuple):
     reach: float = 0.0
     surge: float = 0.0
 
-    def part(self, start: float, end: float) -> "Schedule":
+    def part(self, start: float, end: float) -> Schedule:
         """The part of the schedule between these shares of its work."""
         temperature, firmness, stiffness, learning = (
             (first ** (1 - start) * last**start, first ** (1 - end) * last**end) for first, last in self[:4]

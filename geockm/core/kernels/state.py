@@ -1,6 +1,6 @@
 """The arrays that kernels work on."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from geockm.core.problem import NONE, Floats, Ints
 EMPTY = 0
 """The bundle that holds nothing."""
 
-Records: TypeAlias = Any
+type Records = Any
 """A structured array. Kernels read a row's fields as attributes, Python reads columns by name."""
 
 

@@ -35,7 +35,7 @@ class Trades(NamedTuple):
     linked: Floats  # for each trade and each later one
 
     @classmethod
-    def empty(cls) -> "Trades":
+    def empty(cls) -> Trades:
         """Without any."""
         return cls(np.empty(MOST_TRADES, TRADE), np.empty((MOST_TRADES, MOST_TRADES)))
 

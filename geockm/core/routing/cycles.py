@@ -78,7 +78,9 @@ def refine(problem: Problem, current: Judged, aims: Aims, budget: Budget) -> Jud
     zone = grow_zones(touching(problem, current), verdict.centre, urgent, budget.rng)
     # Zones are grown around the urgent rounds first. Balance is the one limit that needs all the others.
     busy = zone < (
-        max(zone[urgent].max() + 1, ZONES.busy) if urgent.any() and problem.balance is None else len(zone)
+        max(int(zone[urgent].max()) + 1, ZONES.busy)
+        if urgent.any() and problem.balance is None
+        else len(zone)
     )
     inside, part, before = busy[row], problem, current
     if not busy.all():

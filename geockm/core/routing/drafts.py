@@ -76,7 +76,7 @@ class Drafts:
     def halved(self, plan: Routed, label: int) -> Routed | None:
         """The plan with half of a territory given to one more postman, if that is possible."""
         problem, inside = self._problem, plan.labels == label
-        free = [max(problem.named, plan.labels.max() + 1)]
+        free = [max(problem.named, int(plan.labels.max()) + 1)]
         if problem.roster is not None:
             free = [postman for postman in self.postmen() if postman not in plan.labels]
         part = problem.untimed().only(inside)

@@ -41,8 +41,7 @@ class StreetMap:
         self.post = np.empty(len(streets.xy), np.int64)
         self.post[self.node] = np.arange(len(self.node))
         self.gap_m = np.cumsum(np.append(streets.metres * streets.gap, 0)[edge])
-        pairs = tuple(streets.edges.T.astype(np.int32))  # older SciPy searches only graphs with such indices
-        self._graph = sparse.csr_array((streets.metres, pairs), (len(streets.xy),) * 2)
+        self._graph = sparse.csr_array((streets.metres, tuple(streets.edges.T)), (len(streets.xy),) * 2)
         self._from_depot: dict[int, Floats] = {}
 
         post = np.zeros(len(self.node), paths.POST)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from geockm.core.kernels.state import SearchState
 from geockm.core.search.parameters import EFFORT
 from geockm.core.search.states import cost
 from geockm.core.settings import Settings, Stage
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 def allowance(settings: Settings, areas: int, territories: int) -> float:
@@ -101,9 +97,9 @@ class Budget:
         self.meter.stages.append(Stage(name, time.monotonic() - began, self.spent - spent, *gains))
         return state
 
-    def map(
-        self, task: Callable[[_Item, "Budget"], _Result], items: Sequence[_Item], work: float
-    ) -> list[_Result]:
+    def map[Item, Result](
+        self, task: Callable[[Item, Budget], Result], items: Sequence[Item], work: float
+    ) -> list[Result]:
         """Run a task on each item, each with a budget of `work`. A lone task may use the threads itself."""
         alone = len(items) == 1
         shares = [
@@ -114,6 +110,6 @@ class Budget:
         self.spent += sum(share.spent for share in shares)
         return results
 
-    def within(self, share: float, task: Callable[["Budget"], _Result]) -> _Result:
+    def within[Result](self, share: float, task: Callable[[Budget], Result]) -> Result:
         """Run a task on a share of this budget."""
         return self.map(lambda _, budget: task(budget), [None], share * self.work)[0]

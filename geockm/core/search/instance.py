@@ -115,7 +115,7 @@ class Instance:
             if areas.connected:
                 label = graph.pieces(areas.links(), label)
             if label.max() + 1 in self.counts:
-                yield build_state(areas, label, *limits.rows(limits.hire(label.max() + 1, label[:0])))
+                yield build_state(areas, label, *limits.rows(limits.hire(int(label.max()) + 1, label[:0])))
 
     def shortfall(self, state: SearchState) -> float:
         """By how much a valid plan misses the aim: in territories, or as a share of the heaviest load."""

@@ -30,18 +30,18 @@ class LoadLimits:
     high: float = np.inf
 
     @classmethod
-    def of(cls, problem: Problem, unit: Floats) -> "LoadLimits":
+    def of(cls, problem: Problem, unit: Floats) -> LoadLimits:
         """The load limits of a problem. A capacity beyond all the demand is cut down, to keep sums finite."""
         capacity = problem.capacity[None] if problem.roster is None else problem.roster
         size = problem.sizes(np.arange(len(capacity)))
         capacity = np.minimum(capacity, 2 * problem.demand.sum(axis=0) + unit) / unit
         return cls(capacity, problem.roster is not None, size / size.max())
 
-    def within(self, low: float, high: float) -> "LoadLimits":
+    def within(self, low: float, high: float) -> LoadLimits:
         """The same limits, with every first load between these."""
         return replace(self, low=low, high=high or np.inf)  # 0 only where there is no demand
 
-    def balanced(self, areas: AreaGraph, names: Ints, spread: float) -> "LoadLimits":
+    def balanced(self, areas: AreaGraph, names: Ints, spread: float) -> LoadLimits:
         """The same limits, with the shares of these postmen within `spread` of their mean."""
         mean = areas.demand[:, 0].sum() / self.size[names * self.has_roster].sum()
         return self.within(mean * (1 - spread), mean * (1 + spread))

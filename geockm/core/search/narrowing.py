@@ -36,7 +36,7 @@ def whole_stretches(problem: Problem, tie: Ints, territories: int, rng: np.rando
     whole = (piece[a] == piece[b]) & free[a] & free[b]
     if problem.home is not None:
         whole &= problem.home[a] == problem.home[b]
-    return graph.components(tie[problem.links[whole]], tie.max() + 1)[tie]
+    return graph.components(tie[problem.links[whole]], int(tie.max()) + 1)[tie]
 
 
 def closed_gaps(
@@ -46,7 +46,7 @@ def closed_gaps(
     gap, ends = problem.gap, links.ends
     if gap is None or not gap.any() or problem.roster is not None or problem.home is not None:
         return links, bound
-    mass = graph.components(tie[ends[gap == 0]], tie.max() + 1)[tie]
+    mass = graph.components(tie[ends[gap == 0]], int(tie.max()) + 1)[tie]
     mean = problem.demand.sum(axis=0) / territories
     room = np.minimum(problem.capacity, mean * (1 + OBJECTIVE.spread) + problem.demand.min(axis=0)) + 1e-300
     if np.ptp(problem.demand, axis=0).any():
@@ -95,7 +95,7 @@ def _cut_tree(pairs: Ints, gap: Floats, load: Floats, territories: int) -> Ints:
         while not is_top[path[-1]]:
             path.append(parent[path[-1]])
         sides = np.array([below[mass], below[path[-1]] - below[mass]])
-        more = _needed(sides).sum() - _needed(below[path[-1]])
+        more = int(_needed(sides).sum() - _needed(below[path[-1]]))
         if more <= spare and sides.max(axis=1).min() >= OBJECTIVE.lightest:
             below[path] -= sides[0]
             is_top[mass], spare = True, spare - more

@@ -4,6 +4,7 @@ import heapq
 
 import numpy as np
 from scipy.spatial import KDTree
+lazy from scipy.cluster.hierarchy import fcluster, linkage
 
 from geockm.core import graph
 from geockm.core.kernels.state import SearchState
@@ -32,7 +33,7 @@ def bisected_state(
     counts = _apportion(graph.sums(block, weight[:, None])[:, 0], np.bincount(block), least, count)
     pinned = np.flatnonzero(area_graph.area["pinned"])
     kept = area_graph.area["home"][pinned]
-    names = rng.permutation(np.r_[kept, limits.hire(counts.sum() - len(kept), kept)])
+    names = rng.permutation(np.r_[kept, limits.hire(int(counts.sum()) - len(kept), kept)])
     high = limits.rows(names)[1]["high"]
     cell = bisect(area_graph.xy, weight, block, counts, high.mean(axis=1), rng, mix)
     fullness = (area_graph.demand.sum(axis=0) / high.sum(axis=0)).max()
@@ -59,8 +60,6 @@ def clustered_state(
         or area_graph.area["pinned"].any()
     ):
         return None
-    from scipy.cluster.hierarchy import fcluster, linkage
-
     sample = area_graph.xy[rng.permutation(len(area_graph.xy))[: min(DRAFTING.ward_sample, 30 * count)]]
     points, label = sample, fcluster(linkage(sample, "ward"), count, "maxclust") - 1
     for _ in range(3):

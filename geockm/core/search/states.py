@@ -48,7 +48,7 @@ class AreaGraph(NamedTuple):
     rules: Records
 
     @classmethod
-    def of(cls, state: SearchState) -> "AreaGraph":
+    def of(cls, state: SearchState) -> AreaGraph:
         """The graph under a state."""
         return cls(state.area, state.xy, state.demand, state.adjacent, state.cut_cost, state.rules)
 

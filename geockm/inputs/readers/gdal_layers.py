@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyogrio
 import shapely
+lazy import pyarrow.parquet
 
 from geockm.errors import InputError
 from geockm.inputs.column_lookup import as_text, fold
@@ -46,8 +47,6 @@ RENUMBERED = "Several features with id"
 
 def read_parquet(path: Path, request: Request) -> Table:
     """Read GeoParquet, or a plain Parquet table."""
-    import pyarrow.parquet
-
     with path.open("rb") as file:
         metadata = pyarrow.parquet.read_metadata(file)
         request.check_size(metadata.num_rows)

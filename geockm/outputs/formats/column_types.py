@@ -95,7 +95,7 @@ def exact_array(column: pd.Series) -> pa.Array | None:
         return None
     try:
         array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         return None
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 

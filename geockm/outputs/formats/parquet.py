@@ -6,6 +6,7 @@ from pathlib import Path
 import geopandas as gpd
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from geockm.outputs.formats import column_types
 from geockm.record import PARQUET_ATTRIBUTES
@@ -16,8 +17,6 @@ _UNWRITABLE = r"struct<>|dictionary<values=(extension|struct|list)"
 
 def write(frame: gpd.GeoDataFrame, _layer: str, path: Path, record: str) -> list[str]:
     """Write one layer, and return the notices."""
-    from pyarrow import parquet
-
     table, notices = column_types.without_shapes(frame, ignore_case=False)
     for name, column in table.items():
         if not _holds(column):

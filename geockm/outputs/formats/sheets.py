@@ -15,6 +15,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from openpyxl.utils import get_column_letter
 
 from geockm.errors import OutputError
 from geockm.outputs.formats import column_types
@@ -57,9 +60,6 @@ def check_xlsx(frame: pd.DataFrame) -> None:
 
 def write_xlsx(frames: Mapping[str, pd.DataFrame], path: Path, record: str | None = None) -> list[str]:
     """Write a sheet for each table, and return the notices."""
-    from openpyxl import Workbook
-    from openpyxl.utils import get_column_letter
-
     book, notices = Workbook(write_only=True), []
     book.properties.creator, book.properties.description = "geockm", record
     for title, frame in frames.items():
@@ -119,8 +119,6 @@ def _flat(frame: pd.DataFrame, most_letters: int | None = None) -> tuple[pd.Data
 
 def _cell(sheet: object, value: object) -> object:
     """What to append to `sheet` so that a spreadsheet shows exactly `value`."""
-    from openpyxl.cell import WriteOnlyCell
-
     if isinstance(value, np.number | np.bool_):
         value = value.item()
     if value is None or (isinstance(value, int) and abs(value) < 10**_MOST_DIGITS) or _is_plain_time(value):

@@ -1,7 +1,5 @@
 """Where a map's numbers go, and which parts of it are too dense to read and so are enlarged."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import NamedTuple

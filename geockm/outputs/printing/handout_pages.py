@@ -74,7 +74,9 @@ class _Handouts:
         if (groups := plan.territory_groups) is not None:
             columns.append(Column(str(groups.name), list(map(str, groups))))
         columns.append(Column("Areas", [f"{size:,}" for size in table["areas"]], 1))
-        columns += [Column(name, list(map(figure, load, most)), 1) for name, load, most in self.workloads]
+        columns += [
+            Column(name, list(map(figure, load, most, strict=True)), 1) for name, load, most in self.workloads
+        ]
         if "walk_m" in table:
             columns.append(Column("km", [f"{metres / 1000:,.1f}" for metres in table["walk_m"]], 1))
         listing, height = _fitted(document, columns, _USUAL_MAP)

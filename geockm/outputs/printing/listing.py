@@ -1,7 +1,5 @@
 """A list on paper, in as many blocks side by side as fit, over as many pages as it takes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product, zip_longest
 from math import ceil

@@ -1,7 +1,5 @@
 """A PDF of A4 pages that are filled from the top down. Positions are in points from the top left corner."""
 
-from __future__ import annotations
-
 import datetime as dt
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
+lazy import matplotlib.pyplot as plt
 
 from geockm.geometry import Plane
 from geockm.outputs.cartography import captions
@@ -37,8 +38,6 @@ def plot(plan: PlanData, ax: Axes | None = None) -> Axes:
         In the coordinates of `plan.areas`, so that other layers can be drawn on top.
     """
     if ax is None:
-        import matplotlib.pyplot as plt  # it picks a window system, which a file does not need
-
         ax = plt.subplots(figsize=STILL_INCHES)[1]
     draw_still(plan, ax)
     return ax

@@ -1,22 +1,18 @@
 """Saving a plan, or a table, in the format that its file's suffix names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import geopandas as gpd
+lazy import pandas as pd
 
 from geockm import record
 from geockm.errors import OutputError
 from geockm.outputs.saving import atomic, fingerprint, safety
-
-if TYPE_CHECKING:
-    import geopandas as gpd
-    import pandas as pd
-
-    from geockm.plan_data import PlanData
+lazy from geockm.outputs.formats import geojson, geopackage, parquet, shapefile, sheets
+lazy from geockm.plan_data import PlanData
 
 _WITH_ROUTES_FILE = (".geojson", ".parquet")
 """The one-layer formats with a record, by which routes that have gone stale are told from a user's own."""
@@ -44,8 +40,6 @@ def check_plan_target(path: Path, *, sources: Iterable[Path], force: bool, route
 
 def check_plan_fits(areas: gpd.GeoDataFrame, path: Path) -> None:
     """Raise OutputError if the format of `path` would cut a value of `areas`, to spare a search in vain."""
-    from geockm.outputs.formats import geopackage, shapefile, sheets
-
     match path.suffix.lower():
         case ".gpkg":
             geopackage.check(areas)
@@ -82,8 +76,6 @@ def write_plan(plan: PlanData, path: Path, *, force: bool, supersedes: Written |
 
 def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
     """Save a table without geometry."""
-    from geockm.outputs.formats import sheets
-
     safety.TABLE.check(path, force=force)
     with safety.staged(path) as draft:
         if draft.suffix == ".csv":
@@ -93,8 +85,6 @@ def write_table(frame: pd.DataFrame, path: Path, *, force: bool) -> None:
 
 
 def _write_drafts(plan: PlanData, draft: Path) -> list[str]:
-    from geockm.outputs.formats import geojson, geopackage, parquet, shapefile, sheets
-
     layers = {"areas": plan.areas, "territories": plan.territories}
     if plan.routes is not None and draft.suffix in (".gpkg", *_WITH_ROUTES_FILE):
         layers["routes"] = plan.routes

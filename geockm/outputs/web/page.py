@@ -106,8 +106,7 @@ class _Map(folium.Map):
     def render(self, **kwargs: object) -> None:
         super().render(**kwargs)
         if '"Icon"' in self.to_json() or '"JavascriptLink"' in self.get_root().header.to_json():
-            icon_font = getattr(folium.Map, "glyphicons_css", "")  # before folium 1.0, one of the links
-            self.libraries.text = f"<style>{icon_font}</style>" + "".join(
+            self.libraries.text = f"<style>{folium.Map.glyphicons_css}</style>" + "".join(
                 link(url).render()
                 for link, urls in ((JavascriptLink, folium.Map.default_js), (CssLink, folium.Map.default_css))
                 for name, url in urls

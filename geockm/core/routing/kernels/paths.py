@@ -1,7 +1,7 @@
 """Shortest ways along the streets, searched from junction to junction and only as far as needed."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from geockm.core.problem import Bools, Floats, Ints
 NONE = cast(int, np.int64(-1))
 """Constants are numpy's, as numba compiles a callee anew for each literal."""
 
-Records: TypeAlias = Any
+type Records = Any
 """A structured array. Kernels read a row's fields as attributes, Python reads columns by name."""
 
 
