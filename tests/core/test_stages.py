@@ -80,6 +80,14 @@ def test_the_beam_search_fills_territories_to_the_brim_at_little_cost():
     assert cost(fitted) < 1.07 * cost(draft)
 
 
+def test_the_beam_search_keeps_to_its_work_among_areas_without_demand():
+    demand = np.zeros((30, 30))
+    demand[0], demand[-1] = 60, 40
+    _, cut = start(towns.plain.grid_problem(demand, 100), 30)
+    fit(anneal_multilevel(cut, DRAFT, 3e6, budget(3e6)), 5e5, allowed := budget(5e5))
+    assert allowed.spent < 4 * allowed.work
+
+
 def test_repair_adds_the_territories_that_are_missing_and_few_more():
     instance, cut = start(towns.filled(600, 30, 0.97), 24)
     valid = repair(cut, instance.limits, 600, budget(1e7))

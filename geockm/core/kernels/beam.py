@@ -191,7 +191,7 @@ def _offer(
 
 @inline
 def _try_sets(
-    state: SearchState, beam: Beam, turn: int, parent: int, key: int, count: int, length: int
+    state: SearchState, beam: Beam, turn: int, parent: int, key: int, count: int, length: int, until: int
 ) -> int:
     """Offer the promising sets of so many of the `count` trades. Returns how many got to their last one."""
     own, promise, trade, further = beam.turn[turn], beam.promise, beam.trades.trade, beam.further
@@ -202,7 +202,7 @@ def _try_sets(
     price = promise.scarcity * own.waiting**2 * promise.ample / (left * (left + promise.ample * own.waiting))
     depth = first = tried = 0
     held = 1 << MOST_TRADES
-    while depth >= 0 and tried < 5 * _SETS:
+    while depth >= 0 and tried < 5 * _SETS and state.rules[0].work < until:
         so_far, room = beam.sums[depth, 0], beam.sums[depth, 1]
         # A plan with one more violation than the best is not worth a place in the beam.
         most = min(worst.promise, best.promise + promise.jump / 2) - so_far
@@ -234,8 +234,8 @@ def _try_sets(
 
 
 @routine
-def _branch(state: SearchState, beam: Beam, turn: int, parent: int) -> None:
-    """Offer steps from the state's plan: without a trade, then with ever more."""
+def _branch(state: SearchState, beam: Beam, turn: int, parent: int, until: int) -> None:
+    """Offer steps from the state's plan: without a trade, then with more `until` the work is spent."""
     s, before = beam.turn[turn].territory, beam.step[turn, parent]
     key, a = before.key, state.territory[s].head
     while a != NONE:
@@ -253,7 +253,7 @@ def _branch(state: SearchState, beam: Beam, turn: int, parent: int) -> None:
     _offer(state, beam, turn, parent, key, 0, beam.sums[0, 0])
     total = 0
     for length in range(1, _LONGEST + 1):
-        tried = _try_sets(state, beam, turn, parent, key, count, length)
+        tried = _try_sets(state, beam, turn, parent, key, count, length, until)
         total += tried
         if not tried or total >= _SETS:
             break
@@ -263,15 +263,15 @@ def _branch(state: SearchState, beam: Beam, turn: int, parent: int) -> None:
 def take_turns(state: SearchState, beam: Beam, turn: int, pause: int, most: int) -> int:
     """Take turns from this one on, until the state's count of work reaches `pause`. Returns the next.
 
-    A turn that has taken `most` work leaves out the less promising plans. The state is left at the most
-    promising one, with its lists and loads but not its costs up to date.
+    A turn that has taken `most` work leaves out the longer sets and the less promising plans. The state is
+    left at the most promising one, with its lists and loads but not its costs up to date.
     """
     while turn < len(beam.turn) and state.rules[0].work < pause:
         at, until = 0, state.rules[0].work + most
         for parent in range(beam.step.shape[1]):
             if beam.step[turn, parent].promise < math.inf and state.rules[0].work < until:
                 _walk(state, beam, turn, at, parent)
-                _branch(state, beam, turn, parent)
+                _branch(state, beam, turn, parent, until)
                 at = parent
         _walk(state, beam, turn, at, beam.step[turn + 1, 0].parent)
         _toggle(state, beam, turn, 0)
