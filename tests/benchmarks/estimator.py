@@ -1,10 +1,13 @@
 """The estimator at fast effort beside k-means-constrained at its defaults, both on all cores."""
 
+import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
-from k_means_constrained import KMeansConstrained
 
 import geockm
 from geockm import core, geometry
@@ -14,6 +17,14 @@ from tests.benchmarks import common, generated
 def buildings(data, name):
     shapes = gpd.read_file(common.real(data, name)).geometry
     return geometry.prepare(shapes, contiguity=False).xy
+
+
+def peer(xy, count, size):
+    """The labels of k-means-constrained, and its seconds."""
+    line = [sys.executable, "-m", "uv", "run", "--quiet", "--python", "3.14", "--script"]
+    script, task = Path(__file__).with_name("constrained_kmeans.py"), json.dumps([xy.tolist(), count, size])
+    labels, seconds = json.loads(subprocess.check_output([*line, script], input=task, text=True))
+    return np.array(labels), seconds
 
 
 def main():
@@ -28,14 +39,13 @@ def main():
         ("Even", even[:5000], 25, 210),
         ("Even", even, 100, 100),
     ]
-    KMeansConstrained(2, size_max=10, n_jobs=-1).fit(even[:20])  # starts its worker processes
     common.header("Points", "Number", "K", "Size limit", "Peer, s", "geockm, s", "Times as fast", "Distance")
     for name, xy, count, size in cases:
         if not re.search(args.only, name):
             continue
-        peer, slow = common.timed(KMeansConstrained(count, size_max=size, n_jobs=-1, random_state=0).fit, xy)
+        labels, slow = peer(xy, count, size)
         ours, quick = common.timed(geockm.CapacitatedKMeans(size, n_clusters=count, effort="fast").fit, xy)
-        theirs = core.judge(core.Problem(xy, np.ones((len(xy), 1)), np.array([size])), peer.labels_).distance
+        theirs = core.judge(core.Problem(xy, np.ones((len(xy), 1)), np.array([size])), labels).distance
         common.row(
             name,
             len(xy),
