@@ -80,6 +80,7 @@ class _Fleet:
         self._problem, self._settings, self._drafts = problem, settings, drafts
         self._headcount = Headcount(problem, counts, drafts)
         self._aims: Aims | None = None
+        self._stuck = np.zeros(len(problem.xy), bool)
         self.best: Judged | None = None
 
     def note(self, judged: Judged) -> Judged:
@@ -149,11 +150,14 @@ class _Fleet:
     def _restaffed(self, current: Judged, count: int, budget: Budget) -> Judged:
         """The plan with so many rounds. Even if that is no more, the worst gets a postman from elsewhere."""
         problem, drafts = self._problem, self._drafts
+        self._stuck |= (current.breaches[current.row] > 0) & (self.best is not None)
         current = hire(problem, drafts, current, max(count - current.count, not current.verdict.valid))
         if current.count > count and not current.verdict.valid:
             current = self._cycle(refine, current, budget)
         if current.count > count:
-            current = dismiss(problem, drafts, self.note(current), current.count - count, budget.rng)
+            current = dismiss(
+                problem, drafts, self.note(current), current.count - count, self._stuck, budget.rng
+            )
         return self.note(current)
 
     def _has_time(self, current: Judged, budget: Budget, work: float = 0) -> bool:

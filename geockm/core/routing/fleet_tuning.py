@@ -146,10 +146,13 @@ class StaffParameters:
         How far the work of a dismissed round is expected to spread; about the square of the rounds crossed.
     chance
         The harm of each dismissal is stretched by up to this factor, so that attempts differ.
+    stuck
+        Where an attempt has failed, rounds count as fuller by this share of a day.
     """
 
     reach: float = 3
     chance: float = 1.5
+    stuck: float = 0.1
 
 
 FLEET, HEADCOUNT = FleetParameters(), HeadcountParameters()

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
 from geockm.core import graph
-from geockm.core.problem import Floats, Ints, Problem
+from geockm.core.problem import Bools, Floats, Ints, Problem
 from geockm.core.routing.cycles import Judged, touching
 from geockm.core.routing.drafts import Drafts
 from geockm.core.routing.fleet_tuning import STAFF
@@ -27,13 +27,17 @@ def hire(problem: Problem, drafts: Drafts, current: Judged, more: int) -> Judged
 
 
 def dismiss(
-    problem: Problem, drafts: Drafts, current: Judged, fewer: int, rng: np.random.Generator
+    problem: Problem, drafts: Drafts, current: Judged, fewer: int, stuck: Bools, rng: np.random.Generator
 ) -> Judged:
-    """The plan with so many rounds merged into their nearest, if possible: those that are missed least."""
+    """The plan with so many rounds merged into their nearest, if possible: those that are missed least.
+
+    The `stuck` areas are spared, since their rounds broke a limit in an earlier attempt.
+    """
     verdict, pairs = current.verdict, touching(problem, current)
     borders = graph.as_matrix(pairs, current.count, np.ones(len(pairs)))
     loads, limits = np.c_[verdict.minutes, verdict.load], np.c_[verdict.day, verdict.capacity]
     usage, seepage = (loads / limits.clip(1e-9)).max(axis=1), _seepage(borders)
+    usage += STAFF.stuck * np.bincount(current.row, stuck) / np.bincount(current.row)
     is_free = ~np.isin(verdict.labels, [key for key in (problem.lock, problem.home) if key is not None])
     may_go, heir = is_free & (np.diff(borders.indptr) > 0), verdict.labels.copy()
     for _ in range(fewer):

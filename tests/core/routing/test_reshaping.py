@@ -55,15 +55,24 @@ def test_a_postman_is_hired_where_the_overtime_is():
 def test_a_postman_is_dismissed_where_the_neighbours_have_room():
     # The first round is the lightest, but its work could only go to full ones.
     sizes = [11, 20, 20, 20, 20, 20, 14, 14, 14, 14, 14]
-    fewer = staffing.dismiss(*along_a_road(sizes), 1, np.random.default_rng(0))
+    fewer = staffing.dismiss(*along_a_road(sizes), 1, np.zeros(sum(sizes), bool), np.random.default_rng(0))
     assert fewer.verdict.labels.tolist() == list(range(10))
     assert fewer.verdict.areas[:6].tolist() == sizes[:6]
     assert sorted(fewer.verdict.areas[6:]) == [14, 14, 14, 28]
 
 
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_postman_is_not_dismissed_again_where_that_has_failed(end):
+    stuck = np.arange(190) // 95 == end
+    fewer = staffing.dismiss(*along_a_road([19] * 10), 1, stuck, np.random.default_rng(0))
+    assert not stuck[fewer.verdict.areas[fewer.row] > 19].any()
+
+
 def test_the_weakest_postman_without_locks_is_the_one_to_leave():
     limits = {"roster": np.full((4, 1), np.inf), "roster_day": np.array([30, 15, 25, 10])}
     lock = np.where(np.arange(40) == 39, 3, core.NONE)
-    fewer = staffing.dismiss(*along_a_road([10] * 4, lock=lock, **limits), 1, np.random.default_rng(0))
+    fewer = staffing.dismiss(
+        *along_a_road([10] * 4, lock=lock, **limits), 1, np.zeros(40, bool), np.random.default_rng(0)
+    )
     assert fewer.verdict.labels.tolist() == [0, 2, 3]
     assert fewer.plan.labels[39] == 3
