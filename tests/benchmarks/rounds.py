@@ -148,7 +148,7 @@ def main():
             score = judge["score_rounds"](
                 areas, streets, np.full(len(areas), case.door), case.speed, case.depot_speed
             )
-            assert score["longest_day"] <= case.day * 1.0001, json.dumps(score)
+            assert score["longest_day"] <= case.day * judge["SLACK"], json.dumps(score)
             assert abs(score["travel_minutes"] / travel - 1) < 0.005, json.dumps(score)
             others = peer(case, streets, 10 * cpu) if with_peer and len(areas) <= MOST_FOR_PEER else ()
         target = ("", "", "")
